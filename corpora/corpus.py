@@ -1,0 +1,64 @@
+"""A corpus with its protocol: what the benchmark knows and a locator does not."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from corpora.records import Example
+
+Metric = Literal["answer", "token"]
+
+
+class CorpusError(ValueError):
+    """A corpus cannot be read. The message names the cause and the remedy."""
+
+
+class CorpusUnavailable(CorpusError):
+    """A public corpus is not on disk and could not be downloaded."""
+
+
+@dataclass(frozen=True)
+class Item:
+    """An example with its id, and `tags` to break results down by (`variety`, `pun_type`)."""
+
+    id: str
+    example: Example
+    tags: Mapping[str, str] = field(default_factory=dict)
+    offensive: bool = False
+
+
+@dataclass(frozen=True)
+class Fold:
+    """One fit: learn on `train`, choose on `dev`, answer `test`."""
+
+    index: int
+    train: tuple[Item, ...]
+    dev: tuple[Item, ...]
+    test: tuple[Item, ...]
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """`metric` names the headline F1: SemEval's one answer per text, or token-level.
+
+    Corpora that are trained together have equal folds, so a fold may hold texts that are not in `items`.
+    """
+
+    name: str
+    language: str
+    metric: Metric
+    items: tuple[Item, ...]
+    folds: tuple[Fold, ...]
+
+    @cached_property
+    def by_id(self) -> dict[str, Item]:
+        return {item.id: item for item in self.items}
+
+    def scored(self, fold: Fold) -> list[Item]:
+        """The fold's test texts that count for this corpus."""
+        return [item for item in fold.test if item.id in self.by_id]
+
+    def test_items(self) -> list[Item]:
+        """Every text that is scored, fold by fold."""
+        return [item for fold in self.folds for item in self.scored(fold)]

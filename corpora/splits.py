@@ -1,0 +1,66 @@
+"""Splits that keep a group in one part. Order comes from hashes, so they are the same everywhere."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from scipy.cluster.hierarchy import DisjointSet
+
+from corpora.corpus import Fold, Item
+from corpora.similarity import near_duplicates
+
+SPLIT_SEED = 0
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def with_groups(items: Sequence[Item]) -> list[Item]:
+    """Join the groups that the items came with to their near-duplicates, under opaque names."""
+    joined = DisjointSet(range(len(items)))
+    first_of_group: dict[str, int] = {}
+    for index, item in enumerate(items):
+        if item.example.group:
+            joined.merge(index, first_of_group.setdefault(item.example.group, index))
+    for first, second, _ in near_duplicates([item.example for item in items]):
+        joined.merge(first, second)
+    names: dict[int, str] = {}
+    for members in joined.subsets():
+        names.update(dict.fromkeys(members, _digest(min(items[index].id for index in members))))
+    return [replace(item, example=replace(item.example, group=names[i])) for i, item in enumerate(items)]
+
+
+def partition(
+    items: Sequence[Item], shares: Sequence[float], *, stratify: str = "", salt: str = ""
+) -> list[tuple[Item, ...]]:
+    """Deal whole groups into parts of the given relative sizes, within each value of the tag `stratify`."""
+    groups: dict[str, list[Item]] = defaultdict(list)
+    for item in items:
+        groups[item.example.group].append(item)
+    sizes: dict[str, list[int]] = defaultdict(lambda: [0] * len(shares))
+    part_of: dict[str, int] = {}
+    for name in sorted(groups, key=lambda name: _digest(f"{SPLIT_SEED}/{salt}/{name}")):
+        filled = sizes[groups[name][0].tags.get(stratify, "")]
+        part_of[name] = min(range(len(shares)), key=lambda part: filled[part] / shares[part])
+        filled[part_of[name]] += len(groups[name])
+    return [
+        tuple(item for item in items if part_of[item.example.group] == part) for part in range(len(shares))
+    ]
+
+
+def holdout(items: Sequence[Item], *, stratify: str = "") -> Fold:
+    """One 70/10/20 split."""
+    return Fold(0, *partition(items, (7, 1, 2), stratify=stratify))
+
+
+def cross_validation(items: Sequence[Item], folds: int, *, stratify: str = "") -> tuple[Fold, ...]:
+    """Each text is tested once. A tenth of each fold's other texts is its dev part."""
+    result = []
+    for index, test in enumerate(partition(items, [1] * folds, stratify=stratify)):
+        held_out = {item.id for item in test}
+        rest = [item for item in items if item.id not in held_out]
+        train, dev = partition(rest, (9, 1), stratify=stratify, salt=f"dev{index}")
+        result.append(Fold(index, train, dev, test))
+    return tuple(result)

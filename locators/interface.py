@@ -1,0 +1,63 @@
+"""The contract between a locator and the benchmark."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol, runtime_checkable
+
+from corpora import Example, Text
+
+
+class LocatorError(ValueError):
+    """A locator cannot do what was asked. The message names the cause and the remedy."""
+
+
+class UnsupportedLanguage(LocatorError):
+    """The locator has no resources for this language. Its row is skipped, not failed."""
+
+
+@dataclass(frozen=True)
+class Location:
+    """One score per token, and the indices claimed as the pun. `details` is JSON, stored with them.
+
+    >>> Location([0.1, 0.7, 0.7], marked=[1, 2]).answer
+    2
+    """
+
+    scores: Sequence[float]
+    marked: Sequence[int]
+    details: Mapping[str, Any] | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "scores", tuple(self.scores))
+        object.__setattr__(self, "marked", tuple(sorted(self.marked)))
+
+    @property
+    def answer(self) -> int | None:
+        """The marked index with the highest score, the later one on a tie."""
+        return max(self.marked, key=lambda index: (self.scores[index], index), default=None)
+
+
+@runtime_checkable
+class Locator(Protocol):
+    """Two methods are enough. A locator may also have:
+
+    - `Settings`, a frozen dataclass that its constructor takes and keeps as `settings`. The runner fills
+      fields named `seed` and `device`.
+    - `version`, raised whenever its output changes.
+    - `fingerprint(language)`, a JSON object of whatever else decides its output: an encoder's revision, a
+      table's hash. It must be quick, and may raise `UnsupportedLanguage`.
+    """
+
+    def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None: ...
+
+    def locate(self, texts: Sequence[Text]) -> list[Location]: ...
+
+
+@runtime_checkable
+class Storable(Protocol):
+    """A locator whose fitted state goes to a folder and back, never as a pickle."""
+
+    def save(self, folder: Path) -> None: ...
+
+    def load(self, folder: Path) -> None: ...

@@ -1,0 +1,96 @@
+"""Locators by name, imported on first use."""
+
+import copy
+import pkgutil
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+from locators.interface import Locator, LocatorError
+
+
+@dataclass(frozen=True)
+class Entry:
+    """`settings` are what the name stands for, and `cost` orders a run, cheapest first.
+
+    An entry with `fit_of` differs from that one only after training: its `settings` are put on a copy of
+    that locator once it is fitted, so the two share one fit.
+    """
+
+    target: str
+    summary: str
+    cost: int = 1
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    fit_of: str = ""
+
+
+_VECHTOMOVA = "locators.vechtomova:Vechtomova"
+_GAMEIRO = "locators.gameiro:Gameiro"
+_MOE = "locators.moe:TwoStageMoE"
+
+LOCATORS = {
+    "random": Entry("locators.baselines:RandomWord", "Baseline: any word", 0),
+    "last-word": Entry("locators.baselines:LastWord", "Baseline: the last word", 0),
+    "rarest-word": Entry("locators.baselines:RarestWord", "Baseline: the least frequent word", 0),
+    "vechtomova": Entry(_VECHTOMOVA, "Vechtomova's rule scorer as submitted, with the corrected f7"),
+    "vechtomova-best": Entry(
+        _VECHTOMOVA,
+        "The last row of her Table 3",
+        settings={"features": ("f1", "f4", "f6", "f7", "f8", "f10", "f11", "f12", "f13")},
+    ),
+    "gameiro": Entry(_GAMEIRO, "A fine-tuned token classifier", 100),
+    "gameiro-lw": Entry(_GAMEIRO, "The same, keeping the last word", 100, {"postprocess": "lw"}, "gameiro"),
+    "gameiro-ls": Entry(
+        _GAMEIRO, "The same, keeping the last sequence", 100, {"postprocess": "ls"}, "gameiro"
+    ),
+    "moe": Entry(_MOE, "Anchiêta's gate, then an ensemble of mixtures of experts", 300),
+    "moe-nogate": Entry(_MOE, "Its second stage alone", 300, {"gate": False}, "moe"),
+}
+
+
+def entry(name: str) -> Entry:
+    if name not in LOCATORS:
+        raise LocatorError(f"Unknown locator '{name}'. Choose from: {', '.join(LOCATORS)}.")
+    return LOCATORS[name]
+
+
+def fitted_as(name: str) -> str:
+    """The locator whose fit this one uses: itself, unless it is a variant."""
+    return entry(name).fit_of or name
+
+
+def variants(name: str) -> list[str]:
+    """Every locator that shares this one's fit, itself included."""
+    base = fitted_as(name)
+    return [base, *(other for other, candidate in LOCATORS.items() if candidate.fit_of == base)]
+
+
+def default_settings(name: str) -> dict[str, Any]:
+    """The locator's settings with their values before any preset."""
+    settings_class = getattr(pkgutil.resolve_name(entry(name).target), "Settings", None)
+    if settings_class is None:
+        return {}
+    settings = settings_class(**entry(name).settings)
+    return {setting.name: getattr(settings, setting.name) for setting in fields(settings)}
+
+
+def create(name: str, **settings: Any) -> Locator:
+    """A new, unfitted locator.
+
+    >>> create("gameiro-ls", epochs=1).settings.postprocess
+    'ls'
+    """
+    known = default_settings(name)
+    if unknown := sorted(settings.keys() - known.keys()):
+        raise LocatorError(f"{name} has no setting '{unknown[0]}'. It has: {', '.join(known) or 'none'}.")
+    cls = pkgutil.resolve_name(entry(name).target)
+    return cls(cls.Settings(**known | settings)) if hasattr(cls, "Settings") else cls()
+
+
+def as_variant(fitted: Locator, name: str) -> Locator:
+    """The variant `name` of a fitted locator. The two share their weights."""
+    if not entry(name).fit_of:
+        return fitted
+    variant: Any = copy.copy(fitted)
+    variant.settings = replace(variant.settings, **entry(name).settings)
+    return variant
