@@ -1,0 +1,8 @@
+"""Stated limits on input. Each is far above real use, so that a wrong file is refused at once."""
+
+MAX_TOKENS = 10_000
+MAX_LINE_BYTES = 1_000_000
+# XML has no use for line ends, so its limit is on the file. SemEval's largest has 1.5 MB.
+MAX_XML_BYTES = 200_000_000
+# A file that declares an entity is refused, so nothing is ever expanded.
+MAX_XML_ENTITIES = 0
