@@ -1,0 +1,77 @@
+"""A fine-tuned token classifier, after Gameiro et al. (2024) as Anchiêta et al. describe it in Section 2."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from torch import nn
+
+from corpora import Text
+from locators.interface import Location
+from locators.neural.batching import Batch
+from locators.neural.inference import by_text
+from locators.neural.network import ExactLinear, Output, WordNetwork
+from locators.neural.settings import NeuralSettings, require
+from locators.neural.tagger import Tagger
+
+
+def last_word(marked: list[int]) -> list[int]:
+    """LW: keep only the last marked word.
+
+    >>> last_word([1, 4, 5])
+    [5]
+    """
+    return marked[-1:]
+
+
+def last_sequence(marked: list[int]) -> list[int]:
+    """LS: keep only the last unbroken run of marked words.
+
+    >>> last_sequence([1, 4, 5])
+    [4, 5]
+    """
+    start = max(len(marked) - 1, 0)
+    while start > 0 and marked[start - 1] == marked[start] - 1:
+        start -= 1
+    return marked[start:]
+
+
+POSTPROCESSING: dict[str, Callable[[list[int]], list[int]]] = {
+    "none": list,
+    "lw": last_word,
+    "ls": last_sequence,
+}
+
+
+@dataclass(frozen=True)
+class GameiroSettings(NeuralSettings):
+    dropout: float = 0.1
+    postprocess: str = "none"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(0 <= self.dropout < 1, "dropout must be from 0 to below 1")
+        require(self.postprocess in POSTPROCESSING, f"postprocess must be one of {', '.join(POSTPROCESSING)}")
+
+
+class TokenClassifier(WordNetwork):
+    def __init__(self, encoder: Any, dropout: float) -> None:
+        super().__init__(encoder)
+        self.dropout = nn.Dropout(dropout)
+        self.classifier = ExactLinear(encoder.config.hidden_size, 2)
+
+    def forward(self, batch: Batch) -> Output:
+        return {"logits": self.classifier(self.dropout(self.word_states(batch)))}
+
+
+class Gameiro(Tagger[GameiroSettings]):
+    Settings = GameiroSettings
+    version = 1
+
+    def build(self, encoder: Any) -> WordNetwork:
+        return TokenClassifier(encoder, self.settings.dropout)
+
+    def locate(self, texts: Sequence[Text]) -> list[Location]:
+        (output,) = self.member_outputs(texts)
+        keep = POSTPROCESSING[self.settings.postprocess]
+        return [Location(scores, keep(self.mark(scores))) for scores in by_text(output["scores"], texts)]

@@ -1,0 +1,81 @@
+"""Stage 1 (Section 4.1): is there a pun at all? Three classifiers over TF-IDF, soft-voted."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from corpora import Example, Text
+
+PAPER_SEED = 40
+_CALIBRATION_FOLDS = 5
+# What a saved gate may hold beyond the types that skops trusts by itself.
+_TRUSTED = [
+    "sklearn.calibration._CalibratedClassifier",
+    "sklearn.calibration._SigmoidCalibration",
+    "sklearn.tree._tree.Tree",
+    "sklearn.utils._bunch.Bunch",
+]
+
+
+def _stop_words(language: str) -> list[str] | None:
+    """spaCy's list stands in for NLTK's, which needs a download."""
+    from spacy.util import get_lang_class
+
+    try:
+        words = get_lang_class(language).Defaults.stop_words
+    except ImportError:
+        return None
+    return sorted(word for word in words if word.isalpha())
+
+
+def _documents(texts: Sequence[Text]) -> list[str]:
+    return [" ".join(text.tokens) for text in texts]
+
+
+def _classifier(language: str, folds: int, seed: int) -> Any:
+    from sklearn.calibration import CalibratedClassifierCV
+    from sklearn.ensemble import RandomForestClassifier, VotingClassifier
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.pipeline import make_pipeline
+    from sklearn.svm import SVC
+
+    voters = [
+        ("forest", RandomForestClassifier(100, criterion="entropy", max_depth=15, random_state=seed)),
+        ("logistic", LogisticRegression()),
+        ("svm", CalibratedClassifierCV(SVC(), cv=folds, ensemble=False)),
+    ]
+    words = TfidfVectorizer(ngram_range=(1, 2), stop_words=_stop_words(language))
+    return make_pipeline(words, VotingClassifier(voters, voting="soft"))
+
+
+class Gate:
+    """Passes everything until it is fitted on texts of both kinds."""
+
+    def __init__(self) -> None:
+        self._pipeline: Any = None
+
+    def fit(self, train: Sequence[Example], seed: int = PAPER_SEED) -> "Gate":
+        has_pun = [int(bool(example.gold)) for example in train]
+        folds = min(_CALIBRATION_FOLDS, has_pun.count(0), has_pun.count(1))
+        if folds >= 2:
+            language = Counter(example.language for example in train).most_common(1)[0][0]
+            self._pipeline = _classifier(language, folds, seed).fit(_documents(train), has_pun)
+        return self
+
+    def probabilities(self, texts: Sequence[Text]) -> list[float]:
+        if self._pipeline is None or not texts:
+            return [1.0] * len(texts)
+        return self._pipeline.predict_proba(_documents(texts))[:, 1].tolist()
+
+    def save(self, path: Path) -> None:
+        import skops.io
+
+        skops.io.dump(self._pipeline, path)
+
+    def load(self, path: Path) -> "Gate":
+        import skops.io
+
+        self._pipeline = skops.io.load(path, trusted=_TRUSTED)
+        return self

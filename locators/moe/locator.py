@@ -1,0 +1,79 @@
+"""The two stages together, and the ensemble of Section 4.3."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+
+from corpora import Example, Text
+from locators.interface import Location
+from locators.moe.gate import PAPER_SEED, Gate
+from locators.moe.network import MoENetwork
+from locators.moe.settings import MoESettings
+from locators.neural.inference import by_text
+from locators.neural.network import WordNetwork
+from locators.neural.tagger import Tagger
+
+PAPER_MEMBER_SEEDS = (42, 123, 456)
+_SEED_STRIDE = 1000  # so that repeats of a run share no member
+
+
+def soft_vote(member_scores: Sequence[np.ndarray]) -> np.ndarray:
+    """Equation 17."""
+    return np.mean(member_scores, axis=0)
+
+
+class TwoStageMoE(Tagger[MoESettings]):
+    """`details` holds the gate's probability, and each member's scores and chosen experts."""
+
+    Settings = MoESettings
+    version = 1
+    optional_stages: ClassVar = {"gate": ("sklearn", "spacy")}  # a setting, and the packages it needs
+
+    def build(self, encoder: Any) -> WordNetwork:
+        return MoENetwork(encoder, self.settings)
+
+    def member_seeds(self) -> list[int]:
+        members, last = self.settings.members, PAPER_MEMBER_SEEDS[-1]
+        seeds = [*PAPER_MEMBER_SEEDS, *range(last + 1, last + members)][:members]
+        return [seed + _SEED_STRIDE * self.settings.seed for seed in seeds]
+
+    def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None:
+        super().fit(train, dev)
+        self.gate = Gate().fit(train, PAPER_SEED + self.settings.seed) if self.settings.gate else Gate()
+
+    def _second_stage(self, texts: Sequence[Text]) -> Iterator[tuple[list[float], dict[str, Any]]]:
+        outputs = self.member_outputs(texts)
+        voted = by_text(soft_vote([output["scores"] for output in outputs]), texts)
+        members = [by_text(output["scores"].astype(float).round(4), texts) for output in outputs]
+        experts = [by_text(output["experts"], texts) for output in outputs]
+        for index, scores in enumerate(voted):
+            yield scores, {"members": [m[index] for m in members], "experts": [e[index] for e in experts]}
+
+    def locate(self, texts: Sequence[Text]) -> list[Location]:
+        self.require_fitted()
+        if not self.settings.gate:
+            return [Location(scores, self.mark(scores), more) for scores, more in self._second_stage(texts)]
+        probabilities, threshold = self.gate.probabilities(texts), self.settings.gate_threshold
+        passed = self._second_stage(
+            [text for text, p in zip(texts, probabilities, strict=True) if p >= threshold]
+        )
+        locations = []
+        for text, probability in zip(texts, probabilities, strict=True):
+            details = {"gate": round(probability, 6)}
+            if probability >= threshold:
+                scores, more = next(passed)
+                locations.append(Location(scores, self.mark(scores), details | more))
+            else:
+                locations.append(Location([0.0] * len(text.tokens), [], details))
+        return locations
+
+    def save(self, folder: Path) -> None:
+        super().save(folder)
+        if self.settings.gate:
+            self.gate.save(folder / "gate.skops")
+
+    def load(self, folder: Path) -> None:
+        super().load(folder)
+        self.gate = Gate().load(folder / "gate.skops") if self.settings.gate else Gate()

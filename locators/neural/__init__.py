@@ -1,0 +1,1 @@
+"""What every encoder model shares: word alignment, batching, the training loop."""

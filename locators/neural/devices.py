@@ -1,0 +1,63 @@
+"""Where a network runs, and at what precision."""
+
+from dataclasses import dataclass
+
+import torch
+
+from locators.interface import LocatorError
+
+_DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+# A CPU is fastest while activations stay in its cache; a GPU needs large batches to be kept busy.
+_TOKEN_BUDGETS = {"cpu": 1536, "mps": 8192, "cuda": 32768}
+
+
+@dataclass(frozen=True)
+class Hardware:
+    device: torch.device
+    precision: str
+
+    @property
+    def dtype(self) -> torch.dtype:
+        return _DTYPES[self.precision]
+
+    @property
+    def token_budget(self) -> int:
+        return _TOKEN_BUDGETS[self.device.type]
+
+    def autocast(self) -> torch.autocast:
+        if self.precision == "fp32":
+            return torch.autocast(self.device.type, enabled=False)
+        return torch.autocast(self.device.type, self.dtype)
+
+
+def choose_device(name: str = "auto") -> torch.device:
+    """CUDA, then MPS, then the CPU, unless one is named."""
+    gpus = torch.cuda.device_count() if torch.cuda.is_available() else 0
+    present = ["cuda"] * bool(gpus) + ["mps"] * torch.backends.mps.is_available() + ["cpu"]
+    if name == "auto":
+        return torch.device(present[0])
+    if name not in present + [f"cuda:{index}" for index in range(gpus)]:
+        raise LocatorError(f"There is no device '{name}' here. Choose from: auto, {', '.join(present)}.")
+    return torch.device(name)
+
+
+def _fastest_precision(device: torch.device) -> str:
+    if device.type == "cuda":
+        return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
+    # Emulated bf16 is slower than fp32, so the processor must have the instructions.
+    if device.type == "cpu" and (torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()):
+        return "bf16"
+    return "fp32"
+
+
+def choose_hardware(device: str = "auto", precision: str = "auto") -> Hardware:
+    chosen = choose_device(device)
+    return Hardware(chosen, _fastest_precision(chosen) if precision == "auto" else precision)
+
+
+def is_out_of_memory(error: RuntimeError) -> bool:
+    """Only CUDA has an exception class for this; MPS and the CPU say it in words."""
+    message = str(error)
+    return isinstance(error, torch.OutOfMemoryError) or any(
+        sign in message for sign in ("out of memory", "can't allocate memory")
+    )

@@ -1,0 +1,108 @@
+"""Finding and loading a pretrained encoder. What is cached is used without asking the network."""
+
+import copy
+import hashlib
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from locators.interface import LocatorError
+from locators.neural import standin
+from locators.neural.windows import Aligner
+
+_STANDIN_SEED = 0
+
+
+def _unloadable(name: str, error: Exception) -> LocatorError:
+    cause = (str(error).strip() or type(error).__name__).splitlines()[0][:160].rstrip(".")
+    return LocatorError(
+        f"The encoder '{name}' will not load ({cause}). "
+        "Check its name and the network, or name another with --set LOCATOR.encoder=NAME_OR_FOLDER."
+    )
+
+
+def revision(name: str) -> str:
+    """The commit of a hub model, written NAME or NAME@REVISION, or a hash of a local folder's files."""
+    if name.startswith(standin.PREFIX):
+        standin.shape(name)
+        return "random"
+    if Path(name).is_dir():
+        digest = hashlib.sha256()
+        for path in sorted(filter(Path.is_file, Path(name).iterdir())):
+            with path.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+        return digest.hexdigest()[:40]
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    repository, _, wanted = name.partition("@")
+    try:
+        cached = try_to_load_from_cache(repository, "config.json", revision=wanted or None)
+        if not isinstance(cached, str):
+            cached = hf_hub_download(repository, "config.json", revision=wanted or None)
+    except Exception as error:  # the hub's errors have no common base
+        raise _unloadable(name, error) from error
+    return Path(cached).parent.name
+
+
+@dataclass(frozen=True)
+class Encoder:
+    model: Any
+    aligner: Aligner
+
+    def fresh_model(self, freeze_embeddings: bool) -> Any:
+        """A copy to train. Frozen embeddings are shared, as they are most of a multilingual model."""
+        table = self.model.get_input_embeddings().weight
+        model = copy.deepcopy(self.model, {id(table): table} if freeze_embeddings else {})
+        model.requires_grad_(True)
+        model.get_input_embeddings().requires_grad_(not freeze_embeddings)
+        return model
+
+
+def without_pooler(model: Any) -> Any:
+    """No head here reads the pooled output, and many checkpoints lack its weights."""
+    if getattr(model, "pooler", None) is not None:
+        model.pooler = None
+    return model
+
+
+def _from_pretrained(source: str, **where: Any) -> Encoder:
+    from transformers import AutoModel, AutoTokenizer
+
+    model = AutoModel.from_pretrained(source, dtype=torch.float32, trust_remote_code=False, **where)
+    tokenizer = AutoTokenizer.from_pretrained(source, add_prefix_space=True, trust_remote_code=False, **where)
+    if len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise OSError("it has no tokenizer files")
+    positions = min(tokenizer.model_max_length, getattr(model.config, "max_position_embeddings", 512) - 2)
+    unknown = tokenizer.unk_token_id if tokenizer.unk_token_id is not None else tokenizer.mask_token_id
+    aligner = Aligner(tokenizer.backend_tokenizer, unknown or 0, tokenizer.pad_token_id or 0, positions)
+    return Encoder(without_pooler(model), aligner)
+
+
+@lru_cache(maxsize=1)
+def _load(name: str, commit: str) -> Encoder:
+    from transformers import AutoModel, logging
+
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    if name.startswith(standin.PREFIX):
+        torch.manual_seed(_STANDIN_SEED)
+        model = AutoModel.from_config(standin.config(name))
+        return Encoder(without_pooler(model), Aligner(standin.tokenizer(), 1, 0, 512))
+    if Path(name).is_dir():
+        return _from_pretrained(name)
+    repository = name.partition("@")[0]
+    try:
+        return _from_pretrained(repository, revision=commit, local_files_only=True)
+    except (OSError, ValueError):
+        return _from_pretrained(repository, revision=commit)
+
+
+def load_encoder(name: str) -> Encoder:
+    commit = revision(name)
+    try:
+        return _load(name, commit)
+    except Exception as error:  # a damaged checkpoint can raise nearly anything
+        raise _unloadable(name, error) from error

@@ -1,0 +1,66 @@
+"""Running a network over texts, and turning its scores into marks."""
+
+import copy
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import torch
+from torch import nn
+
+from corpora import Text
+from locators.neural.batching import TokenBudget, collate
+from locators.neural.devices import Hardware
+from locators.neural.network import WordNetwork
+from locators.neural.windows import Window
+
+
+def for_inference(network: WordNetwork, hardware: Hardware) -> WordNetwork:
+    """A copy with its matrices cast once, where autocast would cast them for every batch."""
+    shared = {id(parameter): parameter for parameter in network.parameters()}
+    for module in network.modules():
+        if type(module) is nn.Linear:
+            for parameter in module.parameters():
+                shared[id(parameter)] = nn.Parameter(parameter.detach().to(hardware.dtype), False)
+    return copy.deepcopy(network, shared).eval()
+
+
+def predict(
+    network: WordNetwork, windows: Sequence[Window], pad_id: int, hardware: Hardware, budget: TokenBudget
+) -> dict[str, np.ndarray]:
+    """`scores` and the network's stored outputs, with one row per word, in the order of the texts."""
+
+    def forward(batches: Iterator[list[Window]]) -> dict[str, np.ndarray]:
+        words, outputs = [], []
+        for batch_windows in batches:
+            batch = collate(batch_windows, pad_id, hardware.device)
+            output = network(batch)
+            words.append(batch.words)
+            outputs.append(
+                {"scores": output["logits"].softmax(-1)[:, 1]} | {n: output[n] for n in network.stored}
+            )
+        # Results stay on the device until here, so the host prepares a batch while the last one runs.
+        order = torch.cat(words).argsort()
+        return {name: torch.cat([part[name] for part in outputs])[order].cpu().numpy() for name in outputs[0]}
+
+    if not windows:
+        return {name: np.zeros(0) for name in ("scores", *network.stored)}
+    network.eval()
+    with torch.inference_mode(), hardware.autocast():
+        return budget.run(windows, forward)
+
+
+def by_text(per_word: np.ndarray, texts: Sequence[Text]) -> list[list]:
+    """Cut an array with one row per word into one list per text."""
+    rows, result, start = per_word.tolist(), [], 0
+    for text in texts:
+        result.append(rows[start : start + len(text.tokens)])
+        start += len(text.tokens)
+    return result
+
+
+def mark(scores: Sequence[float], threshold: float, always_answer: bool) -> list[int]:
+    """The tokens that reach the threshold (Equation 18), or else the top one if every text has a pun."""
+    marked = [index for index, score in enumerate(scores) if score >= threshold]
+    if always_answer and scores and not marked:
+        return [max(range(len(scores)), key=lambda index: (scores[index], index))]
+    return marked

@@ -1,0 +1,39 @@
+"""What the training loop needs of a model."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from locators.neural.batching import Batch
+
+Output = dict[str, Tensor]
+
+
+class WordNetwork(nn.Module):
+    """`forward` returns tensors with one row per word: `logits` over (plain, pun), and whatever else."""
+
+    stored: tuple[str, ...] = ()  # outputs that are kept with a prediction
+
+    def __init__(self, encoder: Any) -> None:
+        super().__init__()
+        self.encoder = encoder
+
+    def word_states(self, batch: Batch, last_layers: int = 1) -> Tensor:
+        """Each word's first subword, in the last layers side by side. Padding is left behind here."""
+        output = self.encoder(
+            input_ids=batch.ids, attention_mask=batch.mask, output_hidden_states=last_layers > 1
+        )
+        layers = output.hidden_states[-last_layers:] if last_layers > 1 else [output.last_hidden_state]
+        return torch.cat([layer.flatten(0, 1).index_select(0, batch.starts) for layer in layers], dim=-1)
+
+    def loss(self, output: Output, labels: Tensor) -> Tensor:
+        return nn.functional.cross_entropy(output["logits"], labels)
+
+
+class ExactLinear(nn.Linear):
+    """Stays in fp32 under autocast: with 8 bits of precision, near scores would tie."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        with torch.autocast(input.device.type, enabled=False):
+            return super().forward(input.float())

@@ -1,0 +1,39 @@
+"""The settings that every encoder model has."""
+
+from dataclasses import dataclass
+
+from locators.interface import LocatorError
+
+PRECISIONS = ("auto", "fp32", "bf16", "fp16")
+
+
+def require(condition: bool, rule: str) -> None:
+    if not condition:
+        raise LocatorError(f"Bad setting: {rule}.")
+
+
+@dataclass(frozen=True)
+class NeuralSettings:
+    encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    max_length: int = 128  # subwords in a window
+    epochs: int = 2  # at most; the best on dev is kept
+    patience: int = 2
+    learning_rate: float = 2e-4
+    weight_decay: float = 0.01
+    warmup_steps: int = 0  # 0 is a tenth of all steps
+    batch_size: int = 32  # windows in a training step
+    token_budget: int = 0  # padded subwords in a forward pass; 0 is the device's default
+    freeze_embeddings: bool = True
+    threshold: float = 0.5
+    seed: int = 0
+    device: str = "auto"
+    precision: str = "auto"
+
+    def __post_init__(self) -> None:
+        for name in ("patience", "learning_rate", "batch_size"):
+            require(getattr(self, name) > 0, f"{name} must be above 0")
+        for name in ("epochs", "weight_decay", "warmup_steps", "token_budget", "seed"):
+            require(getattr(self, name) >= 0, f"{name} must be 0 or more")
+        require(self.max_length >= 8, "max_length must be 8 or more")
+        require(0 <= self.threshold <= 1, "threshold must be from 0 to 1")
+        require(self.precision in PRECISIONS, f"precision must be one of {', '.join(PRECISIONS)}")

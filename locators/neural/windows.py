@@ -1,0 +1,78 @@
+"""Words to subwords. Every word is scored at its first subword, in exactly one window."""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain
+from typing import NamedTuple
+
+from tokenizers import Tokenizer
+
+from corpora import Text
+
+
+class Window(NamedTuple):
+    """`first_word` counts through all texts of the call; `starts` are the scored words' places in `ids`."""
+
+    ids: list[int]
+    starts: list[int]
+    first_word: int
+
+
+def spans(sizes: Sequence[int], room: int) -> Iterator[tuple[int, int, int, int]]:
+    """(left, start, end, right): words start:end are scored, with left:right in view. No size exceeds room/2.
+
+    >>> list(spans([1] * 10, room=8))
+    [(0, 0, 4, 6), (2, 4, 8, 10), (6, 8, 10, 10)]
+    """
+    edges = [0, *accumulate(sizes)]
+    start = 0
+    while start < len(sizes):
+        end = start + 1
+        while end < len(sizes) and edges[end + 1] - edges[start] <= room // 2:
+            end += 1
+        left, right = start, end
+        while left > 0 and edges[start] - edges[left - 1] <= room // 4:
+            left -= 1
+        while right < len(sizes) and edges[right + 1] - edges[end] <= room // 4:
+            right += 1
+        yield left, start, end, right
+        start = end
+
+
+class Aligner:
+    def __init__(self, tokenizer: Tokenizer, unknown_id: int, pad_id: int, positions: int) -> None:
+        # A saved tokenizer may pad and cut by itself, and would read a typed "<s>" as its own mark.
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        tokenizer.encode_special_tokens = True
+        self.tokenizer, self.unknown_id, self.pad_id, self.positions = (
+            tokenizer,
+            unknown_id,
+            pad_id,
+            positions,
+        )
+        probe = tokenizer.encode(["a"], is_pretokenized=True)
+        inside = [place for place, word in enumerate(probe.word_ids) if word is not None]
+        self._opening, self._closing = probe.ids[: inside[0]], probe.ids[inside[-1] + 1 :]
+
+    def _subwords(self, texts: Sequence[Text], most: int) -> dict[str, list[int]]:
+        words = list(set(chain.from_iterable(text.tokens for text in texts)))
+        encoded = self.tokenizer.encode_batch_fast(
+            [[word] for word in words], is_pretokenized=True, add_special_tokens=False
+        )
+        # A tokenizer drops a word that is only whitespace, which would shift every label after it.
+        return {word: e.ids[:most] or [self.unknown_id] for word, e in zip(words, encoded, strict=True)}
+
+    def windows(self, texts: Sequence[Text], max_length: int) -> list[Window]:
+        room = min(max_length, self.positions) - len(self._opening) - len(self._closing)
+        subwords = self._subwords(texts, room // 2)
+        windows, offset = [], 0
+        for text in texts:
+            pieces = [subwords[token] for token in text.tokens]
+            sizes = list(map(len, pieces))
+            whole = [(0, 0, len(sizes), len(sizes))]
+            for left, start, end, right in whole if 0 < sum(sizes) <= room else spans(sizes, room):
+                ids = [*self._opening, *chain.from_iterable(pieces[left:right]), *self._closing]
+                starts = list(accumulate(sizes[left : end - 1], initial=len(self._opening)))
+                windows.append(Window(ids, starts[start - left :], offset + start))
+            offset += len(sizes)
+        return windows
