@@ -1,9 +1,12 @@
 """The corpora by name. Readers are imported on first use, so that listing is instant."""
 
+import os
 import pkgutil
 from dataclasses import dataclass
+from pathlib import Path
 
 from corpora.corpus import Corpus, CorpusError
+from corpora.quoting import harmless
 
 
 @dataclass(frozen=True)
@@ -37,10 +40,23 @@ DEFAULT = ("semeval-hom", "semeval-het", "puntuguese", "puntuguese-grouped")
 SAMPLES = ("sample-en", "sample-pt")
 
 
-def load(name: str, *, folds: int = 5) -> Corpus:
-    """A corpus by name. `folds` applies to those that have no training part of their own."""
-    if name not in CORPORA:
-        raise CorpusError(f"Unknown corpus '{name}'. Choose from: {', '.join(CORPORA)}.")
-    entry = CORPORA[name]
-    reader = pkgutil.resolve_name(entry.reader)
-    return reader(folds) if entry.cross_validated else reader(*entry.arguments)
+def load(
+    name_or_path: str | Path, *, folds: int = 5, language: str | None = None, encoding: str = "utf-8"
+) -> Corpus:
+    """A built-in corpus by name, or a user's file (docs/your-corpus.md).
+
+    `folds` applies to the cross-validated corpora, and `language` and `encoding` to files.
+    """
+    if isinstance(name_or_path, str) and name_or_path in CORPORA:
+        entry = CORPORA[name_or_path]
+        reader = pkgutil.resolve_name(entry.reader)
+        return reader(folds) if entry.cross_validated else reader(*entry.arguments)
+    path = Path(os.path.expanduser(name_or_path))  # noqa: PTH111 (pathlib's raises on an unknown user)
+    if not os.path.isfile(path):  # noqa: PTH113 (pathlib's raises on a name that is too long)
+        raise CorpusError(
+            f"Unknown corpus '{harmless(str(name_or_path))}': no such name or file. "
+            f"Give a file's path, or choose from: {', '.join(CORPORA)}."
+        )
+    from corpora.user.load import load_file
+
+    return load_file(path, language, encoding, taken_names=CORPORA)

@@ -18,6 +18,10 @@ class CorpusUnavailable(CorpusError):
     """A public corpus is not on disk and could not be downloaded."""
 
 
+class CorpusWarning(UserWarning):
+    """A corpus was read, with a choice that its owner should know of."""
+
+
 @dataclass(frozen=True)
 class Item:
     """An example with its id, and `tags` to break results down by (`variety`, `pun_type`)."""

@@ -35,7 +35,7 @@ def _folds(sources: tuple[tuple[str, Path, Path], ...], senses: Path, folds: int
     sounds_like = {word_id: _lemmas(target) for word_id, _, target in _columns(senses)}
     items = []
     for pun_type, xml, gold_file in sources:
-        pun_word = {text_id: word_id for text_id, word_id in _columns(gold_file)}
+        pun_word = {row[0]: row[1] for row in _columns(gold_file)}
         for text_id, words in read_xml(xml):
             word_id = pun_word.get(text_id, "")
             gold = [list(words).index(word_id)] if word_id else []

@@ -1,44 +1,93 @@
 """Near-duplicates, from the tokens alone."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy.sparse import csr_matrix
+from scipy.sparse.csgraph import connected_components
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+from corpora.corpus import CorpusError
+from corpora.limits import MAX_WORD_MATCHES
 from corpora.records import Text
 
 # Low enough for a short joke whose punchline was replaced, high enough to part jokes that share a formula.
 NEAR_DUPLICATE_COSINE = 0.5
-_CELLS_PER_BLOCK = 4_000_000
+# Any length under the threshold finds the same pairs. A longer one leaves more of them to check in full.
+_COMMON_LENGTH = 0.4
+_MATCHES_PER_BLOCK = 2_000_000
+_DIGITS = 9
+
+
+def _words(text: Text) -> list[str]:
+    joined = " ".join(text.tokens).lower()
+    return re.findall(r"\w+", joined) or [joined]
 
 
 def tfidf_vectors(texts: Sequence[Text]) -> csr_matrix:
     """Unit-length TF-IDF vectors of lower-cased words, one row per text."""
-    vectorizer = TfidfVectorizer(token_pattern=r"\w+", sublinear_tf=True)
-    documents = [" ".join(text.tokens) for text in texts]
-    if not any(map(vectorizer.build_analyzer(), documents)):
-        return csr_matrix((len(texts), 1))
-    return vectorizer.fit_transform(documents)
+    return TfidfVectorizer(analyzer=_words, sublinear_tf=True).fit_transform(texts)
 
 
-def cosine_blocks(queries: csr_matrix, targets: csr_matrix) -> Iterator[tuple[int, np.ndarray]]:
-    """(first query row, cosines with every target), in blocks so that memory stays bounded."""
-    step = max(1, _CELLS_PER_BLOCK // max(1, targets.shape[0]))
-    transposed = targets.T.tocsr()
-    for start in range(0, queries.shape[0], step):
-        # Rounded, so that a pair on the threshold falls on the same side on every processor.
-        yield start, (queries[start : start + step] @ transposed).toarray().round(9)
+class NearDuplicates:
+    """An exact search for the pairs whose cosine reaches the threshold, without trying every pair.
+
+    A text's commonest words, up to a length under the threshold, cannot make it a near-duplicate by
+    themselves. So only texts that share one of their other, rarer words are compared (prefix filtering).
+    """
+
+    def __init__(self, texts: Sequence[Text]) -> None:
+        vectors = tfidf_vectors(texts)
+        self._vectors = vectors[:, np.argsort(-vectors.getnnz(axis=0), kind="stable")].sorted_indices()
+        running = np.concatenate([[0], np.cumsum(self._vectors.data**2)])
+        starts, sizes = self._vectors.indptr[:-1], np.diff(self._vectors.indptr)
+        self._rare = self._vectors.copy()
+        self._rare.data[running[1:] - np.repeat(running[starts], sizes) < _COMMON_LENGTH**2] = 0
+        self._rare.eliminate_zeros()
+        self._common_length = np.sqrt((self._vectors - self._rare).power(2).sum(axis=1).A1)
+
+    def pairs(self, queries: np.ndarray, targets: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
+        """(query indices, target indices, cosines), in blocks of whole queries so that memory is bounded."""
+        rare_targets = self._rare[targets].T.tocsr()
+        all_targets = self._vectors[targets].T.tocsr()
+        matches = np.cumsum(self._rare[queries].sign() @ rare_targets.getnnz(axis=1))
+        if matches.max(initial=0) > MAX_WORD_MATCHES:
+            raise CorpusError(
+                f"too many texts share words to search for near-duplicates (limit: {MAX_WORD_MATCHES:,} "
+                "matches). Use fewer texts or, to load without the search, give each a split and a group."
+            )
+        for block in np.split(queries, np.flatnonzero(np.diff(matches // _MATCHES_PER_BLOCK)) + 1):
+            shared = (self._rare[block] @ rare_targets).tocoo()
+            first, second = block[shared.row], targets[shared.col]
+            most_to_add = np.maximum(self._common_length[first], self._common_length[second])
+            possible = shared.data + most_to_add >= NEAR_DUPLICATE_COSINE - 1e-6
+            first, second = first[possible], second[possible]
+            if len(first) > len(block) * len(targets) / 10:
+                # Among texts that are much alike, one product is quicker than pair by pair.
+                product = (self._vectors[block] @ all_targets).toarray()
+                cosines = product[shared.row[possible], shared.col[possible]]
+            else:
+                cosines = self._vectors[first].multiply(self._vectors[second]).sum(axis=1).A1
+            # Rounded, so that a pair on the threshold falls on the same side on every processor.
+            cosines = cosines.round(_DIGITS)
+            near = cosines >= NEAR_DUPLICATE_COSINE
+            yield first[near], second[near], cosines[near]
+
+    def nearest(self, queries: Sequence[int], targets: Sequence[int]) -> dict[int, tuple[int, float]]:
+        """(closest target, cosine) for each query that has a near-duplicate. The first wins a tie."""
+        found = {}
+        for first, second, cosines in self.pairs(np.array(queries, int), np.array(targets, int)):
+            order = np.lexsort((second, -cosines, first))
+            for best in order[np.unique(first[order], return_index=True)[1]]:
+                found[int(first[best])] = int(second[best]), float(cosines[best])
+        return found
 
 
-def near_duplicates(
-    texts: Sequence[Text], threshold: float = NEAR_DUPLICATE_COSINE
-) -> list[tuple[int, int, float]]:
-    """(i, j, cosine) for each pair i < j at or above the threshold."""
-    vectors = tfidf_vectors(texts)
-    return [
-        (start + int(row), int(column), float(block[row, column]))
-        for start, block in cosine_blocks(vectors, vectors)
-        for row, column in np.argwhere(block >= threshold)
-        if start + row < column
-    ]
+def clusters(texts: Sequence[Text]) -> list[int]:
+    """A number per text, shared by the texts that a chain of near-duplicates links."""
+    everything = labels = np.arange(len(texts))
+    for first, second, _ in NearDuplicates(texts).pairs(everything, everything):
+        links = csr_matrix((np.ones(len(first)), (labels[first], labels[second])), shape=(len(texts),) * 2)
+        labels = connected_components(links, directed=False)[1][labels]
+    return labels.tolist()

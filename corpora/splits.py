@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from scipy.cluster.hierarchy import DisjointSet
 
-from corpora.corpus import Fold, Item
-from corpora.similarity import near_duplicates
+from corpora.corpus import CorpusError, Fold, Item
+from corpora.similarity import clusters
 
 SPLIT_SEED = 0
 
@@ -21,11 +21,11 @@ def with_groups(items: Sequence[Item]) -> list[Item]:
     """Join the groups that the items came with to their near-duplicates, under opaque names."""
     joined = DisjointSet(range(len(items)))
     first_of_group: dict[str, int] = {}
-    for index, item in enumerate(items):
-        if item.example.group:
-            joined.merge(index, first_of_group.setdefault(item.example.group, index))
-    for first, second, _ in near_duplicates([item.example for item in items]):
-        joined.merge(first, second)
+    first_of_cluster: dict[int, int] = {}
+    for index, cluster in enumerate(clusters([item.example for item in items])):
+        joined.merge(index, first_of_cluster.setdefault(cluster, index))
+        if group := items[index].example.group:
+            joined.merge(index, first_of_group.setdefault(group, index))
     names: dict[int, str] = {}
     for members in joined.subsets():
         names.update(dict.fromkeys(members, _digest(min(items[index].id for index in members))))
@@ -41,7 +41,10 @@ def partition(
         groups[item.example.group].append(item)
     sizes: dict[str, list[int]] = defaultdict(lambda: [0] * len(shares))
     part_of: dict[str, int] = {}
-    for name in sorted(groups, key=lambda name: _digest(f"{SPLIT_SEED}/{salt}/{name}")):
+    order = sorted(groups, key=lambda name: _digest(f"{SPLIT_SEED}/{salt}/{name}"))
+    # A group of over a tenth of the texts would swamp a small part, so those go first, while there is room.
+    order.sort(key=lambda name: -max(len(groups[name]), len(items) / 10))
+    for name in order:
         filled = sizes[groups[name][0].tags.get(stratify, "")]
         part_of[name] = min(range(len(shares)), key=lambda part: filled[part] / shares[part])
         filled[part_of[name]] += len(groups[name])
@@ -57,6 +60,8 @@ def holdout(items: Sequence[Item], *, stratify: str = "") -> Fold:
 
 def cross_validation(items: Sequence[Item], folds: int, *, stratify: str = "") -> tuple[Fold, ...]:
     """Each text is tested once. A tenth of each fold's other texts is its dev part."""
+    if not 2 <= folds <= len({item.example.group for item in items}):
+        raise CorpusError(f"Cannot make {folds} folds. Choose at least 2, and no more than there are texts.")
     result = []
     for index, test in enumerate(partition(items, [1] * folds, stratify=stratify)):
         held_out = {item.id for item in test}
