@@ -36,9 +36,15 @@ def manifest() -> dict[str, str]:
 def fetch(name: str) -> Path:
     """The path of a corpus file, downloaded if it is absent, and checked against its hash every time."""
     path = data_folder() / name
-    if not path.exists():
-        _download(name, path)
-    if hashlib.sha256(path.read_bytes()).hexdigest() != manifest()[name]:
+    try:
+        if not path.exists():
+            _download(name, path)
+        content = path.read_bytes()
+    except OSError as error:
+        raise CorpusError(
+            f"Cannot read {path} ({error.strerror}). Check it, or set PUNBENCH_DATA."
+        ) from error
+    if hashlib.sha256(content).hexdigest() != manifest()[name]:
         raise CorpusError(f"{path} is damaged: its SHA-256 is wrong. Delete it and run `punbench fetch`.")
     return path
 
@@ -57,5 +63,16 @@ def _download(name: str, path: Path) -> None:
             url, manifest()[name], path.name, path.parent, downloader=pooch.HTTPDownloader(timeout=_TIMEOUT_S)
         )
     except (OSError, ValueError) as error:
-        cause = "its hash is wrong" if type(error) is ValueError else type(error).__name__
-        raise CorpusUnavailable(f"Could not download {url} to {path} ({cause}). {HOW_TO_GET}") from error
+        message = f"Could not download {url} to {path} ({_cause(error)}). {HOW_TO_GET}"
+        raise CorpusUnavailable(message) from error
+
+
+def _cause(error: OSError | ValueError) -> str:
+    """A few words, since the libraries' own messages run to many lines."""
+    if type(error) is ValueError:
+        return "its hash is wrong"
+    if (response := getattr(error, "response", None)) is not None:
+        return f"HTTP {response.status_code}"
+    kind = type(error).__name__
+    known = {"ChunkedEncodingError": "it was cut off", "ConnectionError": "no connection"}
+    return known.get(kind) or getattr(error, "strerror", None) or kind

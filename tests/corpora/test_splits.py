@@ -1,0 +1,69 @@
+import random
+
+import numpy as np
+import pytest
+
+from corpora import Example, Text, similarity
+from corpora.corpus import CorpusError, Item
+from corpora.similarity import NEAR_DUPLICATE_COSINE, NearDuplicates, clusters, tfidf_vectors
+from corpora.splits import holdout, with_groups
+
+
+def texts(*lines):
+    return [Text(line.split(), "en") for line in lines]
+
+
+def random_texts(count, vocabulary):
+    generator = random.Random(vocabulary)
+    words, zipf = [f"w{rank}" for rank in range(vocabulary)], [1 / (rank + 1) for rank in range(vocabulary)]
+    return [Text(generator.choices(words, zipf, k=generator.randint(1, 12)), "en") for _ in range(count)]
+
+
+@pytest.mark.parametrize("vocabulary", [5, 50, 2000])
+def test_the_search_finds_what_trying_every_pair_finds(vocabulary, monkeypatch):
+    monkeypatch.setattr(similarity, "_MATCHES_PER_BLOCK", 2000)
+    sample = random_texts(400, vocabulary)
+    vectors = tfidf_vectors(sample)
+    cosines = (vectors @ vectors.T).toarray().round(9)
+    queries, targets = np.arange(0, 400, 2), np.arange(1, 400, 2)
+    expected = {
+        (i, j): cosines[i, j] for i in queries for j in targets if cosines[i, j] >= NEAR_DUPLICATE_COSINE
+    }
+    search = NearDuplicates(sample)
+    found = {(i, j): c for block in search.pairs(queries, targets) for i, j, c in zip(*block, strict=True)}
+    assert expected
+    assert found == pytest.approx(expected)
+    nearest = {query: cosine for query, (_, cosine) in search.nearest(queries, targets).items()}
+    assert nearest == pytest.approx({i: cosines[i, targets].max() for i, _ in expected})
+
+
+def test_a_chain_of_near_duplicates_is_one_cluster(monkeypatch):
+    monkeypatch.setattr(similarity, "_MATCHES_PER_BLOCK", 1)
+    chain = [" ".join(f"w{i}" for i in range(start, start + 6)) for start in (0, 6, 2, 4)]
+    labels = clusters(texts(*chain, "something else"))
+    assert len(set(labels[:4])) == 1
+    assert labels[4] != labels[0]
+
+
+def test_texts_without_words_match_only_their_copies():
+    first, copy, other = clusters(texts("🐑 !", "🐑 !", "🦉 ?"))
+    assert first == copy != other
+
+
+def test_too_much_work_is_refused_before_it_starts(monkeypatch):
+    monkeypatch.setattr(similarity, "MAX_WORD_MATCHES", 100)
+    with pytest.raises(CorpusError, match="limit: 100 matches"):
+        clusters(texts(*["the same words"] * 20))
+
+
+def test_groups_and_split_do_not_depend_on_the_order_of_the_texts():
+    items = [Item(str(i), Example(text.tokens, "en")) for i, text in enumerate(random_texts(200, 5000))]
+    forward, backward = holdout(with_groups(items)), holdout(with_groups(items[::-1]))
+    assert forward.test == backward.test[::-1] != ()
+
+
+@pytest.mark.parametrize("large", "abcdefgh")
+def test_a_large_group_goes_to_train(large):
+    groups = [large] * 50 + [str(number) for number in range(50)]
+    fold = holdout([Item(str(i), Example(["x"], "en", group=group)) for i, group in enumerate(groups)])
+    assert [len(fold.train), len(fold.dev), len(fold.test)] == [70, 10, 20]
