@@ -1,0 +1,7 @@
+"""What runs and compares: plan, run, store, score, render."""
+
+__version__ = "0.1.0"
+
+
+class UsageError(ValueError):
+    """Bad usage or input. The message names the cause and the remedy."""

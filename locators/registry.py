@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
+from locators import external
 from locators.interface import Locator, LocatorError
 
 
@@ -24,6 +25,7 @@ class Entry:
     fit_of: str = ""
 
 
+_UNKNOWN_COST = 20
 _VECHTOMOVA = "locators.vechtomova:Vechtomova"
 _GAMEIRO = "locators.gameiro:Gameiro"
 _MOE = "locators.moe:TwoStageMoE"
@@ -38,20 +40,35 @@ LOCATORS = {
         "The last row of her Table 3",
         settings={"features": ("f1", "f4", "f6", "f7", "f8", "f10", "f11", "f12", "f13")},
     ),
+    "ranker": Entry("locators.ranker:Ranker", "Ours: learned lexical features, no encoder", 10),
     "gameiro": Entry(_GAMEIRO, "A fine-tuned token classifier", 100),
     "gameiro-lw": Entry(_GAMEIRO, "The same, keeping the last word", 100, {"postprocess": "lw"}, "gameiro"),
     "gameiro-ls": Entry(
         _GAMEIRO, "The same, keeping the last sequence", 100, {"postprocess": "ls"}, "gameiro"
     ),
-    "moe": Entry(_MOE, "Anchiêta's gate, then an ensemble of mixtures of experts", 300),
-    "moe-nogate": Entry(_MOE, "Its second stage alone", 300, {"gate": False}, "moe"),
+    "moe": Entry(_MOE, "Anchiêta's gate, then an ensemble of mixtures of experts", 200),
+    "moe-nogate": Entry(_MOE, "Its second stage alone", 200, {"gate": False}, "moe"),
 }
 
 
+def names() -> list[str]:
+    """The built-in locators, then those of installed packages."""
+    return list(dict.fromkeys([*LOCATORS, *external.installed()]))
+
+
 def entry(name: str) -> Entry:
-    if name not in LOCATORS:
-        raise LocatorError(f"Unknown locator '{name}'. Choose from: {', '.join(LOCATORS)}.")
-    return LOCATORS[name]
+    """`name` is a registered one, or `module:Class`."""
+    if name in LOCATORS:
+        return LOCATORS[name]
+    target = name if ":" in name else external.installed().get(name)
+    if target is None:
+        raise LocatorError(f"Unknown locator '{name}'. Choose from: {', '.join(names())}, or module:Class.")
+    return Entry(target, f"From {target}", _UNKNOWN_COST)
+
+
+def locator_class(name: str) -> Any:
+    target = entry(name).target
+    return pkgutil.resolve_name(target) if name in LOCATORS else external.import_class(target)
 
 
 def fitted_as(name: str) -> str:
@@ -67,7 +84,7 @@ def variants(name: str) -> list[str]:
 
 def default_settings(name: str) -> dict[str, Any]:
     """The locator's settings with their values before any preset."""
-    settings_class = getattr(pkgutil.resolve_name(entry(name).target), "Settings", None)
+    settings_class = getattr(locator_class(name), "Settings", None)
     if settings_class is None:
         return {}
     settings = settings_class(**entry(name).settings)
@@ -83,7 +100,7 @@ def create(name: str, **settings: Any) -> Locator:
     known = default_settings(name)
     if unknown := sorted(settings.keys() - known.keys()):
         raise LocatorError(f"{name} has no setting '{unknown[0]}'. It has: {', '.join(known) or 'none'}.")
-    cls = pkgutil.resolve_name(entry(name).target)
+    cls = locator_class(name)
     return cls(cls.Settings(**known | settings)) if hasattr(cls, "Settings") else cls()
 
 

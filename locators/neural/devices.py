@@ -1,6 +1,9 @@
 """Where a network runs, and at what precision."""
 
+import ctypes
+import platform
 from dataclasses import dataclass
+from functools import cache
 
 import torch
 
@@ -53,6 +56,15 @@ def _fastest_precision(device: torch.device) -> str:
 def choose_hardware(device: str = "auto", precision: str = "auto") -> Hardware:
     chosen = choose_device(device)
     return Hardware(chosen, _fastest_precision(chosen) if precision == "auto" else precision)
+
+
+@cache
+def reuse_freed_memory() -> None:
+    """glibc returns each batch's activations to the system, and then faults them in again page by page."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        ctypes.CDLL(None).mallopt(trim_threshold, 2**30)
+        ctypes.CDLL(None).mallopt(mmap_threshold, 2**25)
 
 
 def is_out_of_memory(error: RuntimeError) -> bool:

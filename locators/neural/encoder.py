@@ -4,10 +4,12 @@ import copy
 import hashlib
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 import torch
+from torch import nn
 
 from locators.interface import LocatorError
 from locators.neural import standin
@@ -52,13 +54,22 @@ class Encoder:
     model: Any
     aligner: Aligner
 
-    def fresh_model(self, freeze_embeddings: bool) -> Any:
-        """A copy to train. Frozen embeddings are shared, as they are most of a multilingual model."""
-        table = self.model.get_input_embeddings().weight
-        model = copy.deepcopy(self.model, {id(table): table} if freeze_embeddings else {})
-        model.requires_grad_(True)
-        model.get_input_embeddings().requires_grad_(not freeze_embeddings)
-        return model
+    def _below(self, layer: int) -> list[nn.Parameter]:
+        """The parameters that come before a layer, embeddings included."""
+        depth = self.model.config.num_hidden_layers
+        stacks = [m for m in self.model.modules() if isinstance(m, nn.ModuleList) and len(m) == depth]
+        if not stacks or layer >= depth:
+            raise LocatorError(f"This encoder cannot have {layer} frozen layers. Lower frozen_layers.")
+        first_trained = next(stacks[0][layer].parameters())
+        return list(takewhile(lambda parameter: parameter is not first_trained, self.model.parameters()))
+
+    def fresh_model(self, freeze_embeddings: bool, frozen_layers: int = 0) -> Any:
+        """A copy to train. What is frozen is shared: embeddings alone are most of a multilingual model."""
+        frozen = [self.model.get_input_embeddings().weight] if freeze_embeddings else []
+        if frozen_layers:
+            frozen = self._below(frozen_layers)
+        shared = {id(parameter): nn.Parameter(parameter.data, requires_grad=False) for parameter in frozen}
+        return copy.deepcopy(self.model, shared)
 
 
 def without_pooler(model: Any) -> Any:

@@ -44,7 +44,8 @@ def predict(
 
     if not windows:
         return {name: np.zeros(0) for name in ("scores", *network.stored)}
-    network.eval()
+    if network.training:
+        network.eval()
     with torch.inference_mode(), hardware.autocast():
         return budget.run(windows, forward)
 

@@ -1,6 +1,6 @@
 """What the training loop needs of a model."""
 
-from typing import Any
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
@@ -18,6 +18,18 @@ class WordNetwork(nn.Module):
     def __init__(self, encoder: Any) -> None:
         super().__init__()
         self.encoder = encoder
+        self._attention = encoder.config._attn_implementation
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        for module in self.encoder.modules():
+            trained = [parameter.requires_grad for parameter in module.parameters()]
+            if trained and not any(trained):
+                module.eval()  # a frozen layer has nothing to overfit, and dropout is slow
+        # The CPU's fused attention has no dropout, and what torch falls back on is slower than eager.
+        eager = mode and next(self.parameters()).is_cpu
+        self.encoder.set_attn_implementation("eager" if eager else self._attention)
+        return self
 
     def word_states(self, batch: Batch, last_layers: int = 1) -> Tensor:
         """Each word's first subword, in the last layers side by side. Padding is left behind here."""

@@ -16,7 +16,7 @@ from corpora import Example, Text
 from locators import progress
 from locators.interface import LocatorError
 from locators.neural.batching import TokenBudget
-from locators.neural.devices import Hardware, choose_hardware
+from locators.neural.devices import Hardware, choose_hardware, reuse_freed_memory
 from locators.neural.encoder import load_encoder, revision, without_pooler
 from locators.neural.inference import by_text, for_inference, mark, predict
 from locators.neural.network import WordNetwork
@@ -35,6 +35,7 @@ class Tagger(ABC, Generic[SettingsT]):
     def __init__(self, settings: SettingsT | None = None) -> None:
         self.settings = settings or self.Settings()
         self.networks: list[WordNetwork] = []
+        reuse_freed_memory()
 
     @abstractmethod
     def build(self, encoder: Any) -> WordNetwork: ...
@@ -69,7 +70,8 @@ class Tagger(ABC, Generic[SettingsT]):
         self.networks, self.dev_history = [], []
         for member, seed in enumerate(seeds):
             torch.manual_seed(seed)
-            network = self.build(encoder.fresh_model(settings.freeze_embeddings)).to(hardware.device)
+            model = encoder.fresh_model(settings.freeze_embeddings, settings.frozen_layers)
+            network = self.build(model).to(hardware.device)
             dev_score = partial(self._dev_f1, network, dev) if any(example.gold for example in dev) else None
             on_step = partial(_report_member, member, len(seeds))
             trainer = Trainer(network, windows, labels, self.aligner.pad_id, settings, hardware)

@@ -1,0 +1,56 @@
+"""The command line. Commands import what they need when they run, so that `--help` is instant."""
+
+import errno
+import io
+import os
+import sys
+import warnings
+
+import typer
+
+from bench import UsageError
+from bench.cli import data, locate, results, run, speed
+from bench.cli.common import tell
+from corpora.corpus import CorpusError, CorpusWarning
+from locators import LocatorError
+
+app = typer.Typer(
+    help="A benchmark for pun location. Start with: run --locators all",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for _command in (
+    *(run.run, data.list_, data.fetch, data.export, results.score, results.report, results.compare),
+    *(speed.speed, data.audit, data.index, locate.train, locate.locate),
+):
+    app.command(_command.__name__.rstrip("_"))(_command)
+
+
+def _show_warning(message: Warning | str, category: type[Warning], *where: object) -> None:
+    tell(f"Warning: {message}" if category is CorpusWarning else f"{category.__name__}: {message}")
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Exits with 0 when done, 1 for a failed job or a regression, and 2 for bad usage or input."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning  # type: ignore[assignment]
+            app(arguments, prog_name="punbench")
+    except (UsageError, CorpusError, LocatorError) as error:
+        tell(f"Error: {error}")
+        sys.exit(2)
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            tell("Error: the disk is full. Earlier results are whole: free some space, and run this again.")
+            sys.exit(1)
+        tell(
+            f"Error: {error.filename}: {error.strerror}. Check the path."
+            if error.filename
+            else f"Error: {error}"
+        )
+        sys.exit(2)

@@ -1,0 +1,47 @@
+"""Options and output that several commands share."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Annotated
+
+from typer import Option
+
+from bench.escaping import terminal
+
+
+def _language_code(code: str | None) -> str | None:
+    """EN and pt-BR are en and pt."""
+    return code and code.strip().lower().replace("_", "-").partition("-")[0]
+
+
+Locators = Annotated[str, Option("--locators", help="all, or names and module:Class, with commas.")]
+OneCorpus = Annotated[str, Option("--corpus", help="A corpus's name, or a file.")]
+Language = Annotated[
+    str | None,
+    Option("--lang", help="The language of your texts, such as en or pt.", callback=_language_code),
+]
+Encoding = Annotated[str, Option("--encoding", help="The encoding of your file.")]
+PresetName = Annotated[str, Option("--preset", help="quick, standard or paper.")]
+Assignments = Annotated[
+    list[str] | None, Option("--set", help="LOCATOR.SETTING=VALUE. May be repeated.", metavar="K=V")
+]
+Tag = Annotated[str, Option("--tag", help="Names the rows that --set changes: LOCATOR@TAG.")]
+Device = Annotated[str, Option("--device", help="auto, cpu, cuda, cuda:N or mps.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+
+
+def tell(message: str) -> None:
+    """Progress and errors, on standard error."""
+    print(terminal(message), file=sys.stderr, flush=True)
+
+
+def say(message: str = "") -> None:
+    """Results, on standard output."""
+    print(terminal(message), flush=True)
+
+
+def say_columns(rows: Iterable[Sequence[str]]) -> None:
+    cells = [list(map(terminal, row)) for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        say("  ".join(map(str.ljust, row, widths)).rstrip())

@@ -1,0 +1,100 @@
+"""The commands on answers that exist already: `score`, `report` and `compare`."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from bench import UsageError, presets
+from bench.cli import common
+from bench.cli.common import say, say_columns, tell
+from bench.sources import Source
+
+_LONGEST_NAME = 60
+
+
+def score(
+    file: Annotated[Path, Argument(help="Predictions as JSONL, or SemEval's `text-id word-id` lines.")],
+    corpus: common.OneCorpus,
+    as_json: common.Json = False,
+    out: Annotated[Path | None, Option(help="Add the answers to this folder's leaderboard.")] = None,
+    name: Annotated[str, Option(help="The row's name. Default: the file's.")] = "",
+    preset: Annotated[str, Option(help="Score this preset's folds. Default: those of --out, or all.")] = "",
+    lang: common.Language = None,
+    encoding: common.Encoding = "utf-8",
+) -> None:
+    """Score someone else's answers."""
+    from bench import measures, store
+    from bench.answers import read_answers
+    from bench.exchange import add_row, in_table_order
+    from bench.gold import gold_of
+
+    if out and not preset:
+        preset = store.read(out).results["preset"] if store.has_results(out) else presets.DEFAULT
+    source, chosen = Source(corpus, lang, encoding), presets.load(preset or presets.DEFAULT)
+    whole = source.load(chosen, every_fold=True)
+    answers = read_answers(file, whole)
+    gold = gold_of(replace(whole, folds=whole.folds[: chosen.folds_run]) if preset else whole, source)
+    if len(gold.texts) < len(whole.test_items()):
+        tell(f"Scoring the {len(gold.texts):,} texts that the preset {preset} holds out.")
+    if missing := sum(text.id not in answers for text in gold.texts):
+        tell(f"{missing:,} of {len(gold.texts):,} texts have no line in {file}, and count as unanswered.")
+    if out:
+        if len(name := name or file.stem) > _LONGEST_NAME:
+            raise UsageError(f"The row's name is over {_LONGEST_NAME} characters. Shorten it with --name.")
+        add_row(out, preset, gold, name, answers)
+        tell(f"Added {name} to {out / 'leaderboard.md'}")
+    figures = measures.summary(gold, in_table_order(gold, answers))
+    if as_json:
+        say(json.dumps(figures | {"n": len(gold.texts), "metric": gold.metric}))
+    else:
+        names = {"f1": "official F1" if gold.metric == "answer" else "token F1"}
+        say_columns((names.get(figure, figure), f"{value:.4f}") for figure, value in figures.items())
+
+
+def report(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A folder that `run` wrote.")] = Path(
+        "reports/latest"
+    ),
+    html: Annotated[bool, Option("--html", help="Also write errors.html, which quotes the corpora.")] = False,
+    speed_only: Annotated[
+        bool, Option("--speed-only", help="From now on, take this folder's throughput only from `speed`.")
+    ] = False,
+) -> None:
+    """Score and render stored predictions again."""
+    from bench import store
+    from bench.report import publish
+
+    store.read(folder)  # so that a wrong path is not created
+    with store.locked(folder):
+        run = store.read(folder)
+        if speed_only:
+            run.results["speed_only"] = True
+        tables = publish(run)
+    say(str(folder / "leaderboard.md"))
+    if html:
+        from bench.report.browser import write_page
+
+        say(str(write_page(run, tables)))
+
+
+def compare(
+    base: Annotated[Path, Argument(metavar="BASE_DIR")],
+    new: Annotated[Path, Argument(metavar="NEW_DIR")],
+    tolerance: Annotated[float, Option(min=0, max=1, help="The drop in F1 that never fails.")] = 0.01,
+    speed_tolerance: Annotated[
+        float | None, Option(min=0, max=1, help="Fail on losing this share of throughput, on like hardware.")
+    ] = None,
+) -> None:
+    """Write the regression report, and exit with 1 on a regression."""
+    from bench import store
+    from bench.compare import Comparison
+
+    if not tolerance >= 0:
+        raise UsageError("--tolerance must be a number from 0 to 1.")
+    comparison = Comparison(store.read(base), store.read(new), tolerance, speed_tolerance)
+    changes = comparison.changes()
+    print(comparison.report(changes))
+    raise Exit(int(any(change.fails for change in changes)))

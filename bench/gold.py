@@ -1,0 +1,71 @@
+"""The answer key of one table. It is stored with the predictions, so scoring needs no corpus."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import NamedTuple
+
+from bench.answers import participants
+from bench.files import digest, json_bytes
+from bench.sources import Source
+from corpora.corpus import Corpus, Fold, Item, Metric
+
+
+class GoldText(NamedTuple):
+    id: str
+    fold: int
+    group: str
+    size: int
+    gold: Sequence[int]
+    twin_in_train: bool
+
+
+@dataclass(frozen=True)
+class Gold:
+    """`digest` covers the folds whole, and `test_digest` the scored texts and their labels.
+
+    `field` holds each 2017 participant's answers.
+    """
+
+    name: str
+    language: str
+    metric: Metric
+    source: Source
+    digest: str
+    test_digest: str
+    texts: Sequence[GoldText]
+    field: Mapping[str, Sequence[int | None]]
+
+    def encode(self) -> bytes:
+        return json_bytes(vars(self) | {"source": asdict(self.source)})
+
+    @classmethod
+    def decode(cls, content: bytes) -> "Gold":
+        stored = json.loads(content)
+        texts = [GoldText(*text) for text in stored["texts"]]
+        return cls(**stored | {"source": Source(**stored["source"]), "texts": texts})
+
+
+def fold_digest(fold: Fold) -> str:
+    parts = (fold.train, fold.dev, fold.test)
+    return digest([fold.index, *([(item.id, vars(item.example)) for item in part] for part in parts)])
+
+
+def _family(item: Item) -> str:
+    """PUNTUGUESE says which texts are twins. Elsewhere, a twin is any text of the same group."""
+    return item.tags.get("joke", item.example.group)
+
+
+def gold_of(corpus: Corpus, source: Source) -> Gold:
+    texts = []
+    for fold in corpus.folds:
+        trained = set(map(_family, fold.train))
+        for item in corpus.scored(fold):
+            example, twin = item.example, _family(item) in trained
+            texts.append(
+                GoldText(item.id, fold.index, example.group, len(example.tokens), example.gold, twin)
+            )
+    field = {team: [found.get(text.id) for text in texts] for team, found in participants(corpus).items()}
+    data = digest([fold_digest(fold) for fold in corpus.folds])
+    tested = digest(sorted((item.id, item.example.tokens, item.example.gold) for item in corpus.test_items()))
+    return Gold(corpus.name, corpus.language, corpus.metric, source, data, tested, texts, field)

@@ -1,0 +1,46 @@
+"""Which speed figure stands beside a row."""
+
+from typing import NamedTuple
+
+from bench.speed import records
+from bench.store import Row, Run
+
+
+class Figure(NamedTuple):
+    """`method` says on what and how it was timed."""
+
+    texts_per_s: float
+    method: str
+
+
+def _method(record: records.Record) -> str:
+    method = f"{record['device_name']}, by punbench speed"
+    method += ", with random weights on made-up texts" * record["random_weights"]
+    method += f", without the {' and '.join(record['left_out'])}" * bool(record["left_out"])
+    return method + ", while other work ran" * (not record["idle"])
+
+
+class Throughput:
+    """From `speed` where it has measured the row. Else from the run, unless the folder is `speed_only`."""
+
+    def __init__(self, run: Run) -> None:
+        self._run, self._speed_only = run, run.results.get("speed_only", False)
+        usable = [
+            record
+            for record in records.read_all(run.folder)
+            if record["preset"] == run.results["preset"]
+            and record["texts_per_s"]
+            and (record["idle"] or not self._speed_only)
+        ]
+        # The last one counts: real weights before random ones, and then the newest.
+        usable.sort(key=lambda record: (not record["random_weights"], record["date"]))
+        self._measured = {(r["locator"], r["language"], r["device"] != "cpu"): r for r in usable}
+
+    def of(self, row: Row, gpu: bool) -> Figure | None:
+        record = self._measured.get((row["locator"], self._run.gold(row["corpus"]).language, gpu))
+        if record and record["recipe"] == row.get("recipe"):
+            return Figure(record["texts_per_s"], _method(record))
+        if row["texts_per_s"] and not self._speed_only and (row["device"] != "cpu") == gpu:
+            name = row.get("device_name", row["device"])
+            return Figure(row["texts_per_s"], f"{name}, timed once during the run, so only a rough guide")
+        return None

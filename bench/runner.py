@@ -1,0 +1,117 @@
+"""Running a plan: jobs come from the cache or from workers, and rows are published as they finish."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+from bench import cache, jobs, machine, store
+from bench.jobs import Finished, Job, Outcome, Unfinished
+from bench.plan import PlannedRow, distinct_jobs
+from bench.predictions import Prediction
+from bench.progress import RunProgress
+from bench.report import publish
+from locators import progress
+
+_PUBLISH_EVERY_S = 10
+
+
+class Workers(Protocol):
+    def fingerprint(self, locator: str, settings: Mapping[str, Any], language: str) -> dict[str, Any]: ...
+
+    def execute(self, todo: Sequence[Job], watcher: RunProgress) -> Iterator[tuple[Job, Outcome]]: ...
+
+
+class ThisProcess:
+    fingerprint = staticmethod(jobs.fingerprint)
+
+    def execute(self, todo: Sequence[Job], watcher: RunProgress) -> Iterator[tuple[Job, Outcome]]:
+        for job in todo:
+            with progress.listening(watcher.start(job)):
+                outcome = jobs.execute(job)
+            yield job, outcome
+
+
+def _problem(row: PlannedRow, outcomes: Mapping[str, Outcome]) -> Unfinished | None:
+    results = [row.refused, *(outcomes[job.key] for job in row.all_jobs)]
+    return next((result for result in results if isinstance(result, Unfinished)), None)
+
+
+def _assemble(row: PlannedRow, outcomes: Mapping[str, Outcome]) -> tuple[store.Row, list[list[Prediction]]]:
+    """The row without its scores, and its predictions for each seed."""
+    locator = row.recipe.locator
+    record: store.Row = {"locator": row.recipe.name, "corpus": row.gold.name, "status": "ok"}
+    record |= dict.fromkeys(("n", "precision", "recall", "f1", "f1_ci", "texts_per_s", "fit_s", "device"))
+    record |= {"signature": row.signature, "runs": locator, "flags": row.flags}
+    if problem := _problem(row, outcomes):
+        return record | vars(problem) | {"n": 0}, []
+    by_seed = [[o for job in folds if isinstance(o := outcomes[job.key], Finished)] for folds in row.jobs]
+    first = by_seed[0]
+    located = sum(len(fold.predictions[locator]) for fold in first)
+    record |= {
+        "texts_per_s": round(located / sum(fold.locate_s[locator] for fold in first), 1),
+        "fit_s": round(sum(fold.fit_s for fold in first) / len(first), 2),
+        "device": row.facts["device"],
+        "device_name": first[0].device_name,
+        "encoder": row.facts.get("encoder"),
+        "models": row.facts.get("models", 1),
+        "seeds": row.seeds,
+        "recipe": row.recipe.digest(row.gold.language),
+    }
+    pooled = [{p.id: p for fold in folds for p in fold.predictions[locator]} for folds in by_seed]
+    return record, [[by_id[text.id] for text in row.gold.texts] for by_id in pooled]
+
+
+def open_folder(folder: Path, rows: Sequence[PlannedRow]) -> store.Run:
+    golds = list({row.gold.name: row.gold for row in rows}.values())
+    return store.read_for(folder, rows[0].recipe.preset.name, golds, [row.recipe.name for row in rows])
+
+
+def cached_outcomes(rows: Sequence[PlannedRow]) -> dict[str, Outcome]:
+    return {job.key: found for job in distinct_jobs(rows) if (found := cache.read(job.key))}
+
+
+def run(
+    rows: Sequence[PlannedRow],
+    folder: Path,
+    workers: Workers,
+    *,
+    force: bool = False,
+    notice: str = "",
+    tell: Callable[[str], None] = print,
+) -> bool:
+    """Returns whether no row failed. `notice` goes at the top of the leaderboard."""
+    open_folder(folder, rows)  # to refuse a folder before any work
+    outcomes = {} if force else cached_outcomes(rows)
+    todo = [job for job in distinct_jobs(rows) if job.key not in outcomes]
+    waiting = list(rows)
+
+    def publish_finished() -> None:
+        finished = [row for row in waiting if all(job.key in outcomes for job in row.all_jobs)]
+        if not finished:
+            return
+        with store.locked(folder):
+            stored = open_folder(folder, rows)
+            for row in finished:
+                record, by_seed = _assemble(row, outcomes)
+                stored.put(record | ({"notice": notice} if notice else {}), row.gold, by_seed)
+            stored.results["environment"] = machine.environment()
+            waiting[:] = [row for row in waiting if not any(row is done for done in finished)]
+            publish(stored, plots=not waiting)
+
+    tell(f"{len(rows)} rows need {len(todo) + len(outcomes)} jobs, of which {len(outcomes)} are cached.")
+    publish_finished()
+    published = time.monotonic()
+    with RunProgress(todo, tell) as watcher:
+        for job, outcome in workers.execute(todo, watcher):
+            if isinstance(outcome, Finished):
+                cache.write(job.key, outcome)
+            outcomes[job.key] = outcome
+            watcher.finish(job, outcome)
+            # Rendering takes longer than a cheap job, so those are published in bunches.
+            peers_left = any(other.cost <= job.cost and other.key not in outcomes for other in todo)
+            if not peers_left or time.monotonic() - published > _PUBLISH_EVERY_S:
+                publish_finished()
+                published = time.monotonic()
+    problems = filter(None, (_problem(row, outcomes) for row in rows))
+    return all(problem.status != "failed" for problem in problems)

@@ -1,0 +1,1 @@
+"""Fair timing: what `punbench speed` measures, on which texts, and where it keeps the figures."""

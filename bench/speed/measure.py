@@ -1,0 +1,211 @@
+"""Timing one locator, in a process of its own so that its load time and memory are its own."""
+
+import multiprocessing
+import resource
+import statistics
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+from importlib.util import find_spec
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+import psutil
+
+from bench import jobs, machine
+from bench.recipes import Recipe
+from bench.speed.records import Record
+from bench.speed.workload import Workload
+from locators import Locator, registry
+
+_LATENCY_TEXTS = 40
+_SHORTEST_TIMING_S = 0.2
+_STEPS_TIMED = {"cpu": 4, "mps": 16, "cuda": 120}
+_MOST_OTHER_LOAD = 0.25  # cores
+_LOAD_TEXTS = 32
+
+
+@dataclass(frozen=True)
+class Options:
+    repeats: int = 3
+    random_weights: bool = False
+
+
+def _seconds(work: Callable[[], object], device: str) -> float:
+    """Work that is still queued on a GPU counts."""
+
+    def now() -> float:
+        if device != "cpu":
+            sys.modules["torch"].get_device_module(device).synchronize()
+        return time.perf_counter()
+
+    start = now()
+    work()
+    return now() - start
+
+
+def _rates(work: Callable[[], object], texts: int, device: str, repeats: int) -> list[float]:
+    rates = []
+    for _ in range(repeats):
+        spent: list[float] = []
+        while sum(spent) < _SHORTEST_TIMING_S:
+            spent.append(_seconds(work, device))
+        rates.append(texts * len(spent) / sum(spent))
+    return rates
+
+
+def _spread(name: str, rates: Sequence[float]) -> Record:
+    return {
+        name: round(statistics.median(rates), 1),
+        f"{name}_range": [round(f(rates), 1) for f in (min, max)],
+    }
+
+
+def _inference(locator: Locator, work: Workload, device: str, repeats: int) -> Record:
+    locator.locate(work.warm_up)
+    every_text = partial(locator.locate, work.texts)
+    first_pass_s = _seconds(every_text, device)
+    rates = _rates(every_text, len(work.texts), device, repeats)
+    singles = [_seconds(partial(locator.locate, [text]), device) for text in work.texts[:_LATENCY_TEXTS]]
+    tokens_per_text = statistics.fmean(len(text.tokens) for text in work.texts)
+    return _spread("texts_per_s", rates) | {
+        "tokens_per_s": round(statistics.median(rates) * tokens_per_text),
+        "first_pass_texts_per_s": round(len(work.texts) / first_pass_s, 1),
+        "latency_ms_median": round(1000 * float(np.median(singles)), 3),
+        "latency_ms_p95": round(1000 * float(np.quantile(singles, 0.95)), 3),
+    }
+
+
+def _training(name: str, settings: dict[str, Any], work: Workload, device: str, repeats: int) -> Record:
+    """A locator with epochs is timed over one epoch of a few steps, with every member of its ensemble."""
+    train = work.train
+    if "epochs" in settings:
+        settings = settings | {"epochs": 1}
+        size = _STEPS_TIMED[device] * settings.get("batch_size", _LOAD_TEXTS)
+        # Neighbours in length, as the batches of a whole epoch would be, from across the lengths.
+        ordered, step = sorted(train, key=lambda example: len(example.tokens)), size // _STEPS_TIMED[device]
+        middles = np.linspace(0, len(ordered), 2 * _STEPS_TIMED[device] + 1)[1::2].astype(int)
+        train = [e for middle in middles for e in ordered[max(0, middle - step // 2) :][:step]]
+
+    def fit() -> None:
+        registry.create(name, **settings).fit(train, [])
+
+    if _seconds(fit, device) < 1e-6 * len(train):  # the untimed warm-up; one this quick learns nothing
+        return {"train_texts_per_s": None}
+    return _spread("train_texts_per_s", _rates(fit, len(train), device, repeats))
+
+
+def _peak_memory(device: str) -> Record:
+    unit = 1 if sys.platform == "darwin" else 1024
+    peak = {"peak_memory_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit // 10**6}
+    if device == "cuda":
+        peak["peak_gpu_memory_mb"] = sys.modules["torch"].cuda.max_memory_allocated() // 10**6
+    return peak
+
+
+def _stand_in(name: str, settings: dict[str, Any]) -> list[str]:
+    """Change the settings to random weights, and switch off and return the stages that lack a package."""
+    if "encoder" in settings:
+        from locators.neural.standin import PREFIX
+
+        settings["encoder"] = PREFIX + settings["encoder"].removeprefix(PREFIX)
+    stages = getattr(registry.locator_class(name), "optional_stages", {})
+    left_out = [
+        stage for stage, needs in stages.items() if settings[stage] and not all(map(find_spec, needs))
+    ]
+    settings.update(dict.fromkeys(left_out, False))
+    return left_out
+
+
+def _measure(family: Sequence[Recipe], work: Workload, options: Options) -> list[Record]:
+    began, base = time.perf_counter(), registry.fitted_as(family[0].locator)
+    settings = family[0].settings(work.language)
+    left_out = _stand_in(base, settings) if options.random_weights else []
+    facts = jobs.fingerprint(base, settings, work.language)
+    device, imports_s = facts["device"], time.perf_counter() - began
+    # Fine-tuning changes the weights, and not the time that they take.
+    untuned = settings | ({"epochs": 0} if "epochs" in settings else {})
+
+    def first_answer() -> None:
+        small = registry.create(base, **untuned)
+        small.fit(work.train[:_LOAD_TEXTS], [])
+        small.locate(work.warm_up[:1])
+
+    load_s = imports_s + max(0, _seconds(first_answer, device) - _seconds(first_answer, device))
+    fitted = registry.create(base, **untuned)
+    fitted.fit(work.train, [])
+    timings = [
+        _inference(registry.as_variant(fitted, r.locator), work, device, options.repeats) for r in family
+    ]
+    del fitted
+    shared = _training(base, settings, work, device, options.repeats) | _peak_memory(device)
+    shared |= {"load_s": round(load_s, 2), "encoder": facts.get("encoder"), "models": facts.get("models", 1)}
+    where = {
+        "device": device,
+        "device_name": machine.device_name(device),
+        "precision": facts.get("precision", "fp64"),
+    }
+    return [
+        where
+        | timing
+        | shared
+        | {"left_out": [stage for stage in left_out if stage not in registry.entry(recipe.locator).settings]}
+        | {"recipe": recipe.digest(work.language)}
+        for recipe, timing in zip(family, timings, strict=True)
+    ]
+
+
+def _measure_or_explain(family: Sequence[Recipe], work: Workload, options: Options) -> list[Record]:
+    try:
+        return _measure(family, work, options)
+    except Exception as error:  # one locator's fault must not end the others' timing
+        problem = jobs.Unfinished.because(error)
+        if isinstance(error, ModuleNotFoundError) and options.random_weights:
+            problem = jobs.Unfinished("skipped", f"Left out, since the package {error.name} is missing.")
+        return [vars(problem)] * len(family)
+
+
+def _busy_seconds() -> float:
+    """Processor time of the whole machine."""
+    times = psutil.cpu_times()
+    return times.user + times.system + times.nice
+
+
+def _timed_apart(family: Sequence[Recipe], work: Workload, options: Options) -> list[Record]:
+    """Also says whether the machine was otherwise idle throughout."""
+
+    def others() -> float:
+        own = psutil.Process().cpu_times()
+        return _busy_seconds() - own.user - own.system
+
+    began, before = time.monotonic(), others()
+    records = _measure_or_explain(family, work, options)
+    load = (others() - before) / max(1, time.monotonic() - began)
+    return [record | {"idle": load < max(_MOST_OTHER_LOAD, 0.05 * machine.cores())} for record in records]
+
+
+def measure(recipes: Sequence[Recipe], work: Workload, options: Options) -> Iterator[Record]:
+    """One record for each recipe. Variants that share a fit share a process."""
+    common = {
+        "status": "ok",
+        "device": None,
+        "precision": None,
+        "texts_per_s": None,
+        "language": work.language,
+    }
+    common |= {"timed_on": work.name, "texts": len(work.texts), **vars(options)}
+    common |= {"date": datetime.now(UTC).isoformat(timespec="seconds"), "environment": machine.environment()}
+    for _, group in groupby(
+        recipes, key=lambda recipe: (registry.fitted_as(recipe.locator), recipe.overrides)
+    ):
+        family = list(group)
+        # A plain fork or spawn would start from this process's peak memory.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
+            found = pool.submit(_timed_apart, family, work, options).result()
+        for recipe, record in zip(family, found, strict=True):
+            yield {"locator": recipe.name, "preset": recipe.preset.name} | common | record

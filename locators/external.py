@@ -1,0 +1,82 @@
+"""Locators from outside this project: a class in the current folder, or an installed package's."""
+
+import hashlib
+import pkgutil
+import sys
+import traceback
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from locators.interface import LocatorError
+
+ENTRY_POINT_GROUP = "punbench.locators"
+_OUR_PACKAGES = ["bench", "corpora", "locators"]
+
+
+@cache
+def installed() -> dict[str, str]:
+    """`module:Class` by name, from the entry points of installed packages."""
+    from importlib.metadata import entry_points
+
+    return {point.name: point.value for point in entry_points(group=ENTRY_POINT_GROUP)}
+
+
+def describe_error(error: BaseException) -> str:
+    """One line for an exception of any origin, with its place if it is not one of our own messages."""
+    if isinstance(error, LocatorError):
+        return str(error)
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename[0] != "<"]
+    place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
+    if isinstance(error, SyntaxError | ModuleNotFoundError):
+        place = ""
+    return f"{type(error).__name__}: {' '.join(str(error).split())[:300]}{place}"
+
+
+def import_class(target: str) -> Any:
+    # The `punbench` script, unlike `python -m bench`, does not look in the current folder.
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    # Python would reuse bytecode after an edit that keeps the file's size and falls in the same second.
+    before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        cls = pkgutil.resolve_name(target)
+    except Exception as error:
+        cause = str(error) if isinstance(error, AttributeError) else describe_error(error)
+        raise LocatorError(
+            f"Cannot import {target}: {cause}. Write module:Class, for a module that is installed or is in "
+            "the current folder."
+        ) from error
+    finally:
+        sys.dont_write_bytecode = before
+    if not (isinstance(cls, type) and hasattr(cls, "fit") and hasattr(cls, "locate")):
+        raise LocatorError(f"{target} must be a class with the methods fit(train, dev) and locate(texts).")
+    return cls
+
+
+def source_files(target: str) -> dict[str, Path]:
+    """The class's module or whole package, and what that imports from beside it, by relative path."""
+    from modulefinder import ModuleFinder
+
+    import_class(target)
+    module = sys.modules[target.partition(":")[0]]
+    if not getattr(module, "__file__", None):
+        return {}
+    path = Path(str(module.__file__))
+    root = path.parents[module.__name__.count(".") + (path.stem == "__init__")]
+    found = {path, *(root / module.__name__.partition(".")[0]).rglob("*.py")}
+    if root.name not in ("site-packages", "dist-packages"):
+        finder = ModuleFinder([str(root)], excludes=_OUR_PACKAGES)
+        try:
+            finder.run_script(str(path)) if path.parent == root else finder.import_hook(module.__name__)
+        except (AttributeError, ImportError):  # it cannot follow a package that has no __init__.py
+            found.update(root.glob("*.py"), root.glob("*/*.py"))
+        found.update(Path(file) for m in finder.modules.values() if (file := getattr(m, "__file__", None)))
+    return {file.relative_to(root).as_posix(): file for file in sorted(found)}
+
+
+def source_digest(target: str) -> str:
+    digest = hashlib.sha256()
+    for name, path in source_files(target).items():
+        digest.update(name.encode() + hashlib.sha256(path.read_bytes()).digest())
+    return digest.hexdigest()[:16]

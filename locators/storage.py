@@ -1,0 +1,71 @@
+"""A fitted locator as a folder: `locator.json`, beside whatever the locator saves. Nothing is pickled."""
+
+import json
+import shutil
+import tempfile
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from locators import registry
+from locators.interface import Locator, LocatorError, Storable
+
+FORMAT = 1
+_MANIFEST = "locator.json"
+# These belong to the machine, and not to the model.
+_LOCAL_SETTINGS = ("device", "precision")
+
+
+def require_storable(name: str, folder: Path) -> None:
+    """Checked before training too, so that no fit is wasted."""
+    if not issubclass(registry.locator_class(name), Storable):
+        raise LocatorError(f"{name} cannot be saved. Give it the methods save(folder) and load(folder).")
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise LocatorError(f"{folder} is not empty. Name a new folder, or delete that one first.")
+
+
+def save(locator: Any, name: str, language: str, folder: Path) -> None:
+    """The folder appears whole or not at all."""
+    require_storable(name, folder)
+    settings = asdict(locator.settings) if hasattr(locator, "Settings") else {}
+    manifest = {
+        "format": FORMAT,
+        "locator": name,
+        "version": getattr(locator, "version", 0),
+        "language": language,
+    }
+    manifest["settings"] = {key: value for key, value in settings.items() if key not in _LOCAL_SETTINGS}
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    scratch = Path(tempfile.mkdtemp(prefix=".partial-", dir=folder.parent))
+    try:
+        (partial := scratch / "model").mkdir()
+        locator.save(partial)
+        (partial / _MANIFEST).write_text(json.dumps(manifest, indent=1), encoding="utf-8")
+        partial.replace(folder)
+    finally:
+        shutil.rmtree(scratch)
+
+
+def load(folder: Path, trusted: str = "") -> tuple[Locator, str]:
+    """The locator and its language. A folder may have been sent, so it cannot choose code to import:
+    a `module:Class` is loaded only if the caller names it as `trusted`."""
+    if not (folder / _MANIFEST).is_file():
+        raise LocatorError(f"{folder} has no {_MANIFEST}. Name a folder that `punbench train` wrote.")
+    try:
+        manifest = json.loads((folder / _MANIFEST).read_bytes())
+        if manifest["format"] != FORMAT:
+            raise LocatorError(f"{folder} has format {manifest['format']}, not {FORMAT}. Upgrade punbench.")
+        name = manifest["locator"]
+        if trusted and name != trusted:
+            raise LocatorError(f"{folder} holds {name}, not {trusted}. Leave out --locator.")
+        if ":" in name and name != trusted:
+            raise LocatorError(f"{folder} needs the code of {name}. If you trust it, add --locator {name}.")
+        settings = {k: tuple(v) if isinstance(v, list) else v for k, v in manifest["settings"].items()}
+        locator: Any = registry.create(name, **settings)
+        locator.load(folder)
+        return locator, manifest["language"]
+    except LocatorError:
+        raise
+    except Exception as error:  # a damaged file can raise nearly anything
+        cause = f"{type(error).__name__}: {' '.join(str(error).split())[:120]}"
+        raise LocatorError(f"{folder} is damaged ({cause}). Copy it or train it again.") from error
