@@ -1,0 +1,65 @@
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from corpora import Text
+from locators import lexicon
+from locators.baselines import Untrained
+from locators.interface import Location
+from locators.lexicon import npmi
+from locators.lexicon.resources import file_hash
+from locators.vechtomova import features
+from locators.vechtomova.reading import Candidate, Reading
+from locators.vechtomova.settings import Settings
+
+Feature = Callable[[Candidate, Reading], int]
+
+
+class Vechtomova(Untrained):
+    """Marks the content word of the second half with the most points, and nothing if there is none.
+
+    `details` has the answer's points under `features`, and under `fired` the features that any word got.
+
+    >>> tokens = "The crushed grape let out a little whine .".split()
+    >>> Vechtomova().locate([Text(tokens, "en")])[0].answer
+    7
+    """
+
+    Settings = Settings
+    version = 1
+
+    def __init__(self, settings: Settings | None = None) -> None:
+        self.settings = settings or Settings()
+
+    def fingerprint(self, language: str) -> dict[str, str]:
+        if not self.settings.index:
+            return lexicon.fingerprint(language, npmi.SHIPPED)
+        shared = lexicon.fingerprint(language)
+        npmi.table_of(language, self.settings.index)  # Refuses a missing, damaged or foreign table.
+        return shared | {"index": file_hash(Path(self.settings.index))}
+
+    def locate(self, texts: Sequence[Text]) -> list[Location]:
+        chosen = {name: getattr(features, name) for name in self.settings.features}
+        resources = {
+            language: (lexicon.lexicon_of(language), npmi.table_of(language, self.settings.index))
+            for language in {text.language for text in texts}
+        }
+        return [
+            _score(Reading(text.tokens, *resources[text.language], self.settings), chosen, len(text.tokens))
+            for text in texts
+        ]
+
+
+def _score(reading: Reading, chosen: dict[str, Feature], size: int) -> Location:
+    scores = [0.0] * size
+    points = {}
+    for x in reading.candidates:
+        points[x.index] = {name: value for name, feature in chosen.items() if (value := feature(x, reading))}
+        scores[x.index] = float(sum(points[x.index].values()))
+    if not points:
+        return Location(scores, [], {"features": {}, "fired": []})
+    # The tie rule: of equal words, the one closer to the end.
+    best = max(reversed(points), key=scores.__getitem__)
+    fired = set().union(*points.values())
+    return Location(
+        scores, [best], {"features": points[best], "fired": [name for name in chosen if name in fired]}
+    )

@@ -1,0 +1,75 @@
+"""Rebuild the tables in locators/lexicon/data. docs/lexicon.md says where the sources come from."""
+
+import argparse
+import gzip
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+import simplemma
+
+from locators.lexicon import LANGUAGES, npmi, rarity
+from locators.lexicon.index import build_index
+from locators.lexicon.resources import DATA, adapter_of
+from scripts import open_text
+
+VOCABULARY_ZIPF = 2.0
+
+
+def write_rows(path: Path, rows: Iterable[Iterable[object]]) -> None:
+    text = "\n".join("\t".join(map(str, row)) for row in rows)
+    path.write_bytes(gzip.compress(text.encode("utf-8"), mtime=0))
+
+
+def build_vocabulary(language: str, sources: argparse.Namespace) -> None:
+    adapter = adapter_of(language)
+    forms = [
+        form
+        for form, zipf in rarity.frequencies(language).items()
+        if zipf >= VOCABULARY_ZIPF and form.isalpha() and max(form) <= "ÿ"
+    ]
+
+    def listed(form: str) -> bool:
+        # simplemma knows names too, and gives them a capital.
+        return (
+            len(form) > 1
+            and simplemma.is_known(form, language)
+            and simplemma.lemmatize(form, language).islower()
+        )
+
+    write_rows(
+        DATA / f"{language}-vocabulary.tsv.gz",
+        ((form, adapter.lemma(form), " ".join(adapter.sounds(form)), int(listed(form))) for form in forms),
+    )
+
+
+def build_npmi(language: str, sources: argparse.Namespace) -> None:
+    documents = (
+        open_text.english_documents(sources.nltk_data / "corpora", sources.gcide)
+        if language == "en"
+        else open_text.portuguese_documents(sources.nltk_data / "corpora")
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        text = Path(folder, "text.txt")
+        text.write_text("\n\n".join(documents), encoding="utf-8")
+        print(language, build_index([text], language, DATA / f"{language}-{npmi.SHIPPED}"))
+
+
+# In the order in which they depend on each other.
+TABLES = {"vocabulary": build_vocabulary, "npmi": build_npmi}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--nltk-data", type=Path, required=True)
+    parser.add_argument("--gcide", type=Path, default=Path("/usr/share/dictd/gcide.dict.dz"))
+    parser.add_argument("--languages", nargs="+", choices=LANGUAGES, default=LANGUAGES)
+    parser.add_argument("--tables", nargs="+", choices=TABLES, default=TABLES)
+    arguments = parser.parse_args()
+    for language in arguments.languages:
+        for table in arguments.tables:
+            TABLES[table](language, arguments)
+
+
+if __name__ == "__main__":
+    main()

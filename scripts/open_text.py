@@ -1,0 +1,71 @@
+"""Readers for the openly licensed sources of the lexicon. docs/lexicon.md credits them."""
+
+import gzip
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+_WORDNET_FILES = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
+
+
+@dataclass(frozen=True)
+class Synset:
+    key: str
+    category: int
+    words: list[str]
+    related: list[str]
+    gloss: str
+
+
+def synsets(corpora: Path) -> dict[str, Synset]:
+    """WordNet 3.0. `related` holds the keys of hypernyms, domains, wholes and derived or similar words."""
+    found = {}
+    for part, name in _WORDNET_FILES.items():
+        for line in (corpora / "wordnet" / f"data.{name}").read_text(encoding="utf-8").splitlines():
+            if not line.startswith(" "):
+                head, _, gloss = line.partition(" | ")
+                offset, category, _, count, *rest = head.split()
+                words = [
+                    re.sub(r"\(.*", "", word).replace("_", " ") for word in rest[: 2 * int(count, 16) : 2]
+                ]
+                pointers = re.findall(r" (?:@i?|;c|#[pms]|[+&\\]) (\d{8}) ([nvar])", head)
+                related = list(dict.fromkeys(f"{target}-{kind}" for target, kind in pointers))
+                key = f"{offset}-{part}"
+                found[key] = Synset(key, int(category), words, related, gloss.strip())
+    return found
+
+
+def portuguese_words(corpora: Path) -> dict[str, list[str]]:
+    """The Portuguese words of each synset, from OpenWordnet-PT and Wiktionary."""
+    words = defaultdict(list)
+    for name in ("omw-1.4/por/wn-data-por.tab", "extended_omw/wikt/wn-wikt-por.tab"):
+        for line in (corpora / name).read_text(encoding="utf-8").splitlines()[1:]:
+            key, _, word = line.split("\t")
+            if word not in words[key]:
+                words[key].append(word)
+    return dict(words)
+
+
+def english_documents(corpora: Path, gcide: Path) -> Iterator[str]:
+    for synset in synsets(corpora).values():
+        yield f"{', '.join(synset.words)}: {synset.gloss}"
+    dictionary = gzip.decompress(gcide.read_bytes()).decode("utf-8", "replace")
+    for entry in re.split(r"\n\n(?=\S)", dictionary):
+        if "\\" in entry:
+            # Out go the pronunciations, the etymologies and source tags, and the authors of quotations.
+            text = re.sub(r"\\[^\\]*\\(,? *[a-z]+\.( *[ti]\.)?)?|\[[^\]]*\]|--[A-Z].*", " ", entry)
+            headword, *senses = re.split(r"\n\s*\n(?= +\d+\. )", text)
+            yield " ".join(headword.split())
+            for sense in senses:
+                yield " ".join([entry.split("\\")[0].strip(), *sense.split()[1:]])
+
+
+def portuguese_documents(corpora: Path) -> Iterator[str]:
+    for path in sorted((corpora / "machado").glob("*/*.txt")):
+        yield " ".join(path.read_text(encoding="latin-1").split())
+    words = portuguese_words(corpora)
+    for key, synset in synsets(corpora).items():
+        if key in words:
+            yield ", ".join(word for other in (key, *synset.related) for word in words.get(other, ()))

@@ -1,0 +1,152 @@
+import pytest
+
+from corpora import Text
+from locators import LocatorError, UnsupportedLanguage
+from locators.contract import broken_rule
+from locators.lexicon.index import build_index
+from locators.vechtomova import Vechtomova, features
+from locators.vechtomova.settings import FEATURES, Settings
+
+BEST = ("f1", "f4", "f6", "f7", "f8", "f10", "f11", "f12", "f13")
+
+
+@pytest.fixture(scope="module")
+def index(tmp_path_factory):
+    """N is 100. NPMI is 1 for door-bell, car-coupe and chicken-coop, and ln 50 / ln 100 = 0.85 for
+    grape-wine and cellar-wine. No other pair meets."""
+    folder = tmp_path_factory.mktemp("index")
+    documents = ["grape wine", "cellar wine", "door bell", "car coupe", "chicken coop", "the " * 90]
+    (folder / "text.txt").write_text("\n\n".join(documents), encoding="utf-8")
+    build_index([folder / "text.txt"], "en", folder / "table", min_count=1)
+    return str(folder / "table")
+
+
+def locate(sentence, *names, language="en", **settings):
+    return Vechtomova(Settings(names, **settings)).locate([Text(sentence.split(), language)])[0]
+
+
+def points(sentence, name, **settings):
+    scores = locate(sentence, name, **settings).scores
+    return {token: score for token, score in zip(sentence.split(), scores, strict=True) if score}
+
+
+def test_f1_counts_words_closer_to_the_homophone(index):
+    assert points("The grape in the cellar gave a sad whine", "f1", index=index) == {"whine": 2}
+    assert points("The grape in the cellar gave a sad wine", "f1", index=index) == {}
+
+
+@pytest.mark.parametrize(("prize", "token"), [("No-bell", "No-bell"), ("No - bell", "bell")])
+def test_f2_reads_a_hyphenated_word_however_it_is_split(index, prize, token):
+    assert points(f"Her new door has won a {prize} prize", "f2", index=index) == {token: 1}
+    assert points("Her new door has won a bell prize", "f2", index=index) == {}
+
+
+def test_f3_finds_a_made_up_word():
+    assert points("Those sticky birds are called velcrows", "f3") == {"velcrows": 1}
+
+
+def test_f4_finds_a_word_with_a_homophone():
+    assert points("It was only a little elephant whine", "f4") == {"whine": 1}
+
+
+def test_f5_counts_associations_after_the_homophone_maximum_and_the_hyphen_rule(index):
+    sentence = "The grape and the cellar door had a No-bell whine"
+    assert points(sentence, "f5", index=index) == {"No-bell": 1, "whine": 2}
+    assert points(sentence, "f5", index=index, m=0.86) == {"No-bell": 1}
+
+
+def test_f6_and_the_second_half_rule():
+    assert points("ant bat cat dog eel fox gnu hen . . .", "f6") == {"eel": 1, "fox": 1, "gnu": 2, "hen": 2}
+
+
+def test_f7_gives_one_point_in_the_last_sentence():
+    assert points("ant bat cat dog . eel ? fox gnu ! '", "f7") == {"fox": 1, "gnu": 1}
+    assert points("ant bat cat dog .", "f7") == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "cue", "language"),
+    [("f8", ",", "en"), ("f9", "Then", "en"), ("f10", "but", "en"), ("f10", "mas", "pt")],
+)
+def test_f8_to_f10_follow_the_earliest_cue(name, cue, language):
+    sentence = f"puma puma puma puma puma lama {cue} zebra {cue} panda"
+    assert points(sentence, name, language=language) == {"zebra": 1, "panda": 1}
+
+
+def test_f11_takes_the_rarest_word_of_the_second_half():
+    assert points("The axolotl and the walrus went home", "f11") == {"walrus": 1}
+
+
+def test_f12_needs_two_unrelated_associations(index):
+    assert points("The chicken took its car , a coupe", "f12", index=index) == {"coupe": 1}
+    assert points("The chicken took its car , a coupe", "f12", index=index, t=-1) == {}
+    assert points("The farmer took his car , a coupe", "f12", index=index) == {}
+
+
+def test_f13_compares_idf_with_the_threshold():
+    assert points("It was then that the walrus went home", "f13") == {"walrus": 1}
+    assert points("It was then that the walrus went home", "f13", i=9) == {}
+
+
+def test_a_tie_goes_to_the_later_word_and_details_name_the_points():
+    location = locate("ant bat cat dog , walrus home", "f8", "f9", "f3")
+    assert location.answer == 6
+    assert location.details == {"features": {"f8": 1}, "fired": ["f8"]}
+
+
+def test_the_score_is_made_by_the_named_functions(monkeypatch):
+    assert locate("It was then that the walrus went home", "f11").answer == 5
+    monkeypatch.setattr(features, "f11", lambda x, text: 0)
+    assert locate("It was then that the walrus went home", "f11").answer == 7
+
+
+def test_contractions_are_no_candidates():
+    assert locate("Walruses say that they won ' t", *FEATURES).answer is None
+
+
+def test_portuguese_hears_homophones():
+    assert points("O professor ficou de pé por falta de acento", "f4", language="pt")["acento"] == 1
+
+
+@pytest.mark.parametrize("language", ["en", "pt"])
+@pytest.mark.parametrize(
+    "tokens", [[], [" ", ""], ["-", "-", "?"], ["🙂", "日本"], ["whine", "-", "x" * 99, "'"] * 2500]
+)
+def test_odd_texts_keep_the_contract(tokens, language):
+    text = Text(tokens, language)
+    assert broken_rule(text, Vechtomova(Settings(FEATURES)).locate([text])[0]) is None
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"features": ("f14",)}, "Unknown feature 'f14'"),
+        ({"features": "f1"}, "must be a list"),
+        ({"features": ()}, "one or more"),
+        ({"features": ["f1", "f1"]}, "twice"),
+        ({"m": 2}, "from -1 to 1"),
+        ({"t": float("nan")}, "threshold t"),
+        ({"i": "high"}, "threshold i"),
+    ],
+)
+def test_bad_settings_are_refused(settings, message):
+    with pytest.raises(LocatorError, match=message):
+        Settings(**settings)
+
+
+def test_the_fingerprint_follows_the_table(index):
+    assert Vechtomova(Settings(index=index)).fingerprint("en") != Vechtomova().fingerprint("en")
+    with pytest.raises(LocatorError, match="no NPMI table"):
+        Vechtomova(Settings(index=f"{index}-absent")).fingerprint("en")
+    with pytest.raises(UnsupportedLanguage):
+        Vechtomova().fingerprint("de")
+
+
+@pytest.mark.parametrize(("name", "floor"), [("semeval-het", 0.83), ("semeval-hom", 0.66)])
+def test_the_best_set_keeps_its_accuracy(public, name, floor):
+    examples = [item.example for item in public(name).items]
+    locations = Vechtomova(Settings(BEST)).locate([example.text for example in examples])
+    right = sum(
+        location.answer in example.gold for location, example in zip(locations, examples, strict=True)
+    )
+    assert right / len(examples) >= floor
