@@ -1,7 +1,11 @@
 import os
+import sys
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from bench.cli import main
 from corpora import catalog
 from corpora.corpus import CorpusUnavailable
 
@@ -26,3 +30,23 @@ def public(no_downloads):
     except CorpusUnavailable:
         pytest.skip("needs the public corpora: run `punbench fetch`, or set PUNBENCH_DATA")
     return catalog.load
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capsys):
+    """Runs the command line in this process, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+
+    def call(*arguments):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main(list(map(str, arguments)))
+        # A user's module is imported afresh by each command, as it would be by a new process.
+        for name, module in list(sys.modules.items()):
+            if Path(vars(module).get("__file__") or "/").is_relative_to(tmp_path):
+                del sys.modules[name]
+        out, err = capsys.readouterr()
+        return SimpleNamespace(code=stop.value.code, out=out, err=err)
+
+    return call

@@ -52,7 +52,8 @@ def _say_scores(folder: Path, rows: "list[PlannedRow]") -> None:
     for corpus in stored.corpora:
         own = [row for row in stored.rows if row["corpus"] == corpus and (row["locator"], corpus) in wanted]
         if scored := sorted((row for row in own if row["status"] == "ok"), key=lambda row: -row["f1"]):
-            say(f"\n{corpus}: {scored[0]['n']:,} texts")
+            say()
+            say(f"{corpus}: {scored[0]['n']:,} texts")
             header = ("locator", "precision", "recall", f"{F1_NAMES[stored.gold(corpus).metric]} (95%)")
             figures = [
                 (

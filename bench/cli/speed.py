@@ -50,9 +50,7 @@ def _say_table(records: list[dict[str, Any]]) -> None:
         ]
         for r in records
     ]
-    say(
-        f"{records[0]['texts']:,} of: {records[0]['timed_on']}. Median and range of {records[0]['repeats']} repeats."
-    )
+    say("Timed on {texts:,} texts ({timed_on}). Median and range of {repeats} repeats.".format(**records[0]))
     if records[0]["random_weights"]:
         say("Random weights and a stand-in tokenizer: these figures say nothing of accuracy.")
     say_columns([[*header, "device"], *rows])

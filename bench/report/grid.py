@@ -6,7 +6,7 @@ from bench.escaping import markdown
 
 
 def grid(header: Sequence[str], rows: Iterable[Sequence[str]], align: str = "") -> str:
-    """Cells are escaped here. `align` has an `l` or `r` for each column; the default is names, then figures."""
+    """Cells are escaped here. `align` has an `l` or `r` for each column: by default, names then figures."""
     rule = ["---" if side == "l" else "--:" for side in align or "l" + "r" * (len(header) - 1)]
     lines = [list(map(markdown, header)), rule, *(list(map(markdown, row)) for row in rows)]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)

@@ -42,7 +42,7 @@ def _against_speed(throughput: Throughput, axes: Axes, table: Table) -> None:
         for gpu in (False, True):
             if line.row and (figure := throughput.of(line.row, gpu)):
                 style = {"marker": "^" if gpu else "o", "color": colour, "label": f" {name}" + ", GPU" * gpu}
-                axes.plot(figure.texts_per_s, line.scores["f1"], "", linestyle="", clip_on=False, **style)
+                axes.plot(figure.texts_per_s, line.scores["f1"], linestyle="", clip_on=False, **style)
     axes.set(ylim=(0, 1), xlabel="texts a second", ylabel=F1_NAMES[table.gold.metric])
     if not axes.lines:
         axes.set_xticks([])

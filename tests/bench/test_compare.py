@@ -1,0 +1,87 @@
+import json
+from pathlib import Path
+
+import pytest
+
+
+def edit(name, old, new):
+    Path(name).write_text(Path(name).read_text("utf-8").replace(old, new), "utf-8")
+
+
+@pytest.fixture
+def compare(cli, run):
+    """Runs mine:Fragile again, and compares it with its first run, which scored 0.75."""
+    run("mine:Fragile", "--out", "base")
+
+    def again(*flags, locators="mine:Fragile"):
+        run(locators, "--out", "new", "--force")
+        return cli("compare", "base", "new", *flags)
+
+    return again
+
+
+def test_a_planted_fault_fails_the_gate_and_a_rerun_passes(cli, public, monkeypatch):
+    command = ["run", "--locators", "vechtomova-best", "--corpora", "semeval-het", "--preset", "standard"]
+    cli(*command, "--out", "base")
+    cli(*command, "--out", "rerun", "--force")
+    monkeypatch.setattr("locators.vechtomova.features.f11", lambda x, text: 0)
+    cli(*command, "--out", "faulty", "--force")
+    assert cli("compare", "base", "rerun").code == 0
+    faulty = cli("compare", "base", "faulty")
+    assert faulty.code == 1 and "FAIL: regression" in faulty.out
+
+
+def test_a_rerun_has_no_change(compare):
+    result = compare()
+    assert result.code == 0 and "| +0.000 (+0.000 to +0.000) | 1.000 | 0 | 0 |" in result.out
+
+
+def test_a_drop_fails_only_above_the_tolerance(cli, compare):
+    edit("mine.py", "place = -1", "place = 0")
+    result = compare()
+    assert result.code == 1 and "| 0.750 | 0.250 | -0.500 (" in result.out and "| 10 | 30 |" in result.out
+    assert compare("--tolerance", "0.6").code == 0
+    gain = cli("compare", "new", "base")
+    assert gain.code == 0 and "better" in gain.out
+
+
+def test_a_drop_that_chance_explains_passes(compare):
+    edit("mine.py", "self.place %", "(self.place - (t.tokens[0] in ('a1', 'a2'))) %")
+    result = compare("--tolerance", "0")
+    assert result.code == 0 and "-0.050" in result.out
+
+
+def test_a_vanished_row_fails_and_a_new_one_does_not(compare):
+    result = compare(locators="last-word")
+    assert result.code == 1 and "FAIL: vanished" in result.out
+    assert compare().code == 0
+
+
+def test_a_failed_row_fails(compare):
+    Path("trouble").write_text("<broken>", "utf-8")
+    result = compare()
+    assert result.code == 1 and "FAIL: failed: RuntimeError: &lt;broken&gt;" in result.out
+
+
+def test_other_texts_are_not_comparable(compare):
+    edit("toy.jsonl", '"a1"', '"other"')
+    result = compare()
+    assert result.code == 0 and "not comparable: scored on different texts" in result.out
+
+
+@pytest.mark.parametrize(
+    ("flags", "device", "code"),
+    [([], "one", 0), (["--speed-tolerance", "0.3"], "one", 1), (["--speed-tolerance", "0.3"], "other", 0)],
+)
+def test_throughput_is_gated_on_request_and_on_like_hardware(cli, compare, flags, device, code):
+    compare()
+    for folder, rate, name in [("base", 100, "one"), ("new", 50, device)]:
+        results = json.loads(Path(folder, "results.json").read_bytes())
+        results["rows"][0] |= {"texts_per_s": rate, "device_name": name}
+        Path(folder, "results.json").write_text(json.dumps(results), "utf-8")
+    result = cli("compare", "base", "new", *flags)
+    assert result.code == code and "-50%" in result.out
+
+
+def test_a_missing_folder_is_bad_usage(cli):
+    assert cli("compare", "base", "new").code == 2

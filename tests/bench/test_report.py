@@ -1,0 +1,107 @@
+import csv
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from bench import escaping
+
+LATEST = Path("reports/latest")
+COMMITTED = [path.parent for path in (Path(__file__).parents[2] / "reports").glob("*/results.json")]
+
+
+def text(name):
+    return (LATEST / name).read_text("utf-8")
+
+
+def headline(name):
+    return next(line for line in text("leaderboard.md").splitlines() if line.startswith(f"| {name} "))
+
+
+def test_rows_that_cannot_be_told_from_the_best_are_marked(run, rows):
+    run("last-word,mine:Mine,mine:First")
+    assert "★" in headline("last-word") and "≈" in headline("mine:Mine") and "≈" not in headline("mine:First")
+    assert rows()["mine:Mine"]["p_against_best"] == 1
+    # The sign test of 30 against 10 gives 0.0022, and Holm's correction doubles it.
+    assert rows()["mine:First"]["p_against_best"] == pytest.approx(0.0044, abs=0.003)
+    assert "not measured" in headline("last-word")
+
+
+def test_an_average_needs_every_corpus(cli, run):
+    run("last-word,random")
+    cli("run", "--locators", "last-word", "--corpora", "sample-en")
+    average = text("leaderboard.md").split("## All corpora")[1].split("##")[0]
+    assert "last-word" in average and "random" not in average
+
+
+def test_only_the_leaky_split_is_flagged_and_split_by_twin(cli, public):
+    cli("run", "--locators", "last-word", "--corpora", "puntuguese,puntuguese-grouped")
+    official, grouped = text("leaderboard.md").split("\n## ")[2:4]
+    assert "780 of its test texts have a twin in train" in official and "F1, no twin in train" in official
+    assert "twin" not in grouped
+
+
+@pytest.mark.with_plots
+def test_rendering_again_needs_no_corpus_locator_or_cache(cli, run):
+    run("last-word,mine:First")
+    derived = ["leaderboard.md", "leaderboard.csv", "leaderboard.tex", "f1.png", "throughput.png"]
+    before = {name: (LATEST / name).read_bytes() for name in derived}
+    for path in [Path("toy.jsonl"), Path("mine.py"), *(LATEST / name for name in derived)]:
+        path.unlink()
+    shutil.rmtree("cache")
+    assert cli("report", LATEST).code == 0
+    assert before == {name: (LATEST / name).read_bytes() for name in derived}
+    assert before["f1.png"].startswith(b"\x89PNG")
+    assert r"last-word & 0.750 & 0.750 & \textbf{0.750}" in text("leaderboard.tex")
+
+
+def test_scores_come_from_the_predictions(cli, run, rows):
+    run("last-word")
+    shutil.copy(LATEST / "predictions/toy/last-word.jsonl", "last.jsonl")
+    run("mine:First")
+    shutil.copy("last.jsonl", LATEST / "predictions/toy/mine:First.jsonl")
+    cli("report", LATEST)
+    assert rows()["mine:First"]["f1"] == 0.75
+
+
+@pytest.mark.parametrize("name", ["results.json", "gold/toy.json", "predictions/toy/last-word.jsonl"])
+def test_a_damaged_file_is_named(cli, run, name):
+    run("last-word")
+    (LATEST / name).write_bytes((LATEST / name).read_bytes()[:300])
+    result = cli("report", LATEST)
+    assert result.code == 2 and f"{name} is damaged" in result.err
+
+
+def test_a_newer_format_is_refused(cli, run):
+    run("last-word")
+    (LATEST / "results.json").write_text(text("results.json").replace('"format": 1', '"format": 9'), "utf-8")
+    assert "Upgrade punbench" in cli("report", LATEST).err
+
+
+@pytest.mark.with_plots
+def test_a_users_names_stay_text(cli, run):
+    name = "=1|<b>$\\x$\x1b[2J/../y"
+    result = run("random", "--set", "random.seed=1", "--tag", name)
+    Path("none.txt").touch()
+    added = cli("score", "--corpus", "toy.jsonl", "none.txt", "--out", LATEST, "--name", name)
+    assert (result.code, added.code) == (0, 0)
+    outputs = [result.out, result.err, added.err, *(text(f"leaderboard.{k}") for k in ("md", "csv", "tex"))]
+    assert not any("\x1b" in output for output in outputs)
+    assert "<b>" not in text("leaderboard.md").split("```")[0] and r"=1\|&lt;b&gt;" in text("leaderboard.md")
+    assert r"\textless{}b\textgreater{}\$\textbackslash{}x\$" in text("leaderboard.tex")
+    assert list(csv.DictReader(text("leaderboard.csv").splitlines()))[-1]["locator"].startswith("'=1|")
+    assert len(list((LATEST / "predictions/toy").iterdir())) == 2
+
+
+def test_markdown_makes_no_link_or_emphasis():
+    assert escaping.markdown("[a](http://b) *c*") == r"\[a\](http\://b) \*c\*"
+
+
+@pytest.mark.parametrize("folder", [f for f in COMMITTED if f.name != "latest"], ids=lambda f: f.name)
+def test_committed_figures_follow_from_the_committed_predictions(cli, folder):
+    shutil.copytree(folder, LATEST)
+    assert cli("report", LATEST).code == 0
+    assert json.loads(text("results.json")) == json.loads((folder / "results.json").read_bytes())
+    assert text("leaderboard.md") == (folder / "leaderboard.md").read_text("utf-8")
+    assert "timed once during the run" not in text("leaderboard.md")
