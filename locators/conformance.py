@@ -63,7 +63,7 @@ class Subject:
         return self.fit()
 
     def answers(self, texts: Sequence[Text], locator: Locator | None = None) -> list[Location]:
-        locations = (locator or self.fitted).locate(texts)
+        locations = (self.fitted if locator is None else locator).locate(texts)
         check_locations(texts, locations, [repr(" ".join(text.tokens)[:40]) for text in texts])
         return locations
 

@@ -41,7 +41,7 @@ def import_class(target: str) -> Any:
     before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
         cls = pkgutil.resolve_name(target)
-    except Exception as error:
+    except (Exception, SystemExit) as error:  # a script may exit as it is imported
         cause = str(error) if isinstance(error, AttributeError) else describe_error(error)
         raise LocatorError(
             f"Cannot import {target}: {cause}. Write module:Class, for a module that is installed or is in "
@@ -69,7 +69,7 @@ def source_files(target: str) -> dict[str, Path]:
         finder = ModuleFinder([str(root)], excludes=_OUR_PACKAGES)
         try:
             finder.run_script(str(path)) if path.parent == root else finder.import_hook(module.__name__)
-        except (AttributeError, ImportError):  # it cannot follow a package that has no __init__.py
+        except (AttributeError, ImportError, SyntaxError):  # a package without __init__.py, or a draft
             found.update(root.glob("*.py"), root.glob("*/*.py"))
         found.update(Path(file) for m in finder.modules.values() if (file := getattr(m, "__file__", None)))
     return {file.relative_to(root).as_posix(): file for file in sorted(found)}

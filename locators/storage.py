@@ -35,6 +35,7 @@ def save(locator: Any, name: str, language: str, folder: Path) -> None:
         "language": language,
     }
     manifest["settings"] = {key: value for key, value in settings.items() if key not in _LOCAL_SETTINGS}
+    folder = folder.resolve()  # a folder cannot be renamed onto a link, or onto "."
     folder.parent.mkdir(parents=True, exist_ok=True)
     scratch = Path(tempfile.mkdtemp(prefix=".partial-", dir=folder.parent))
     try:
@@ -60,6 +61,9 @@ def load(folder: Path, trusted: str = "") -> tuple[Locator, str]:
             raise LocatorError(f"{folder} holds {name}, not {trusted}. Leave out --locator.")
         if ":" in name and name != trusted:
             raise LocatorError(f"{folder} needs the code of {name}. If you trust it, add --locator {name}.")
+        saved, current = manifest["version"], getattr(registry.locator_class(name), "version", 0)
+        if saved != current:
+            raise LocatorError(f"{folder} holds version {saved} of {name}, not {current}. Train it again.")
         settings = {k: tuple(v) if isinstance(v, list) else v for k, v in manifest["settings"].items()}
         locator: Any = registry.create(name, **settings)
         locator.load(folder)

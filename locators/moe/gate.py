@@ -33,10 +33,15 @@ def _documents(texts: Sequence[Text]) -> list[str]:
     return [" ".join(text.tokens) for text in texts]
 
 
-def _classifier(language: str, folds: int, seed: int) -> Any:
+def _vectorizer(language: str) -> Any:
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    return TfidfVectorizer(ngram_range=(1, 2), stop_words=_stop_words(language))
+
+
+def _classifier(words: Any, folds: int, seed: int) -> Any:
     from sklearn.calibration import CalibratedClassifierCV
     from sklearn.ensemble import RandomForestClassifier, VotingClassifier
-    from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.linear_model import LogisticRegression
     from sklearn.pipeline import make_pipeline
     from sklearn.svm import SVC
@@ -46,12 +51,11 @@ def _classifier(language: str, folds: int, seed: int) -> Any:
         ("logistic", LogisticRegression()),
         ("svm", CalibratedClassifierCV(SVC(), cv=folds, ensemble=False)),
     ]
-    words = TfidfVectorizer(ngram_range=(1, 2), stop_words=_stop_words(language))
     return make_pipeline(words, VotingClassifier(voters, voting="soft"))
 
 
 class Gate:
-    """Passes everything until it is fitted on texts of both kinds."""
+    """Passes everything until it is fitted on two texts of each kind, with a word to go by."""
 
     def __init__(self) -> None:
         self._pipeline: Any = None
@@ -59,9 +63,11 @@ class Gate:
     def fit(self, train: Sequence[Example], seed: int = PAPER_SEED) -> "Gate":
         has_pun = [int(bool(example.gold)) for example in train]
         folds = min(_CALIBRATION_FOLDS, has_pun.count(0), has_pun.count(1))
+        self._pipeline = None
         if folds >= 2:
-            language = Counter(example.language for example in train).most_common(1)[0][0]
-            self._pipeline = _classifier(language, folds, seed).fit(_documents(train), has_pun)
+            words = _vectorizer(Counter(example.language for example in train).most_common(1)[0][0])
+            if any(map(words.build_analyzer(), _documents(train))):
+                self._pipeline = _classifier(words, folds, seed).fit(_documents(train), has_pun)
         return self
 
     def probabilities(self, texts: Sequence[Text]) -> list[float]:

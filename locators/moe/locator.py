@@ -40,8 +40,9 @@ class TwoStageMoE(Tagger[MoESettings]):
         return [seed + _SEED_STRIDE * self.settings.seed for seed in seeds]
 
     def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None:
-        super().fit(train, dev)
+        # The gate goes first: it takes seconds, so a missing package wastes no training.
         self.gate = Gate().fit(train, PAPER_SEED + self.settings.seed) if self.settings.gate else Gate()
+        super().fit(train, dev)
 
     def _second_stage(self, texts: Sequence[Text]) -> Iterator[tuple[list[float], dict[str, Any]]]:
         outputs = self.member_outputs(texts)

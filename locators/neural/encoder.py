@@ -82,8 +82,13 @@ def without_pooler(model: Any) -> Any:
 def _from_pretrained(source: str, **where: Any) -> Encoder:
     from transformers import AutoModel, AutoTokenizer
 
-    model = AutoModel.from_pretrained(source, dtype=torch.float32, trust_remote_code=False, **where)
-    tokenizer = AutoTokenizer.from_pretrained(source, add_prefix_space=True, trust_remote_code=False, **where)
+    model, report = AutoModel.from_pretrained(
+        source, dtype=torch.float32, trust_remote_code=False, output_loading_info=True, **where
+    )
+    # transformers would fill these with random numbers.
+    if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
+        raise OSError(f"its checkpoint lacks {len(missing)} weights, such as {missing[0]}")
+    tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False, **where)
     if len(tokenizer) <= len(tokenizer.all_special_ids):
         raise OSError("it has no tokenizer files")
     positions = min(tokenizer.model_max_length, getattr(model.config, "max_position_embeddings", 512) - 2)

@@ -31,6 +31,7 @@ class NeuralSettings:
     precision: str = "auto"
 
     def __post_init__(self) -> None:
+        require(bool(self.encoder), "encoder must name a model or a folder")
         for name in ("patience", "learning_rate", "batch_size"):
             require(getattr(self, name) > 0, f"{name} must be above 0")
         for name in ("epochs", "weight_decay", "warmup_steps", "token_budget", "frozen_layers", "seed"):

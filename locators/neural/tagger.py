@@ -116,6 +116,7 @@ class Tagger(ABC, Generic[SettingsT]):
         ]
 
     def save(self, folder: Path) -> None:
+        self.require_fitted()
         self.networks[0].encoder.config.to_json_file(folder / "config.json")
         self.aligner.tokenizer.save(str(folder / "tokenizer.json"))
         aligner = {name: getattr(self.aligner, name) for name in ("unknown_id", "pad_id", "positions")}
@@ -130,7 +131,9 @@ class Tagger(ABC, Generic[SettingsT]):
         state = json.loads((folder / "tagger.json").read_bytes())
         self.always_answer = state["always_answer"]
         self.aligner = Aligner(Tokenizer.from_file(str(folder / "tokenizer.json")), **state["aligner"])
-        config = AutoConfig.for_model(**json.loads((folder / "config.json").read_bytes()))
+        # A folder may have been sent, and an "implementation" can name a kernel to download and run.
+        described = json.loads((folder / "config.json").read_bytes())
+        config = AutoConfig.for_model(**{k: v for k, v in described.items() if "implementation" not in k})
         self.networks = []
         for member in range(len(self.member_seeds())):
             network = self.build(without_pooler(AutoModel.from_config(config, trust_remote_code=False)))

@@ -38,29 +38,35 @@ def spans(sizes: Sequence[int], room: int) -> Iterator[tuple[int, int, int, int]
         start = end
 
 
+def _as_in_a_sentence(word: str) -> str:
+    """Byte-level BPE needs the space before a word, and not every tokenizer obeys `add_prefix_space`."""
+    return " " + word.strip(" ").encode(errors="replace").decode()
+
+
 class Aligner:
     def __init__(self, tokenizer: Tokenizer, unknown_id: int, pad_id: int, positions: int) -> None:
         # A saved tokenizer may pad and cut by itself, and would read a typed "<s>" as its own mark.
         tokenizer.no_padding()
         tokenizer.no_truncation()
         tokenizer.encode_special_tokens = True
-        self.tokenizer, self.unknown_id, self.pad_id, self.positions = (
-            tokenizer,
-            unknown_id,
-            pad_id,
-            positions,
-        )
+        self.tokenizer, self.positions = tokenizer, positions
+        self.unknown_id, self.pad_id = unknown_id, pad_id
         probe = tokenizer.encode(["a"], is_pretokenized=True)
         inside = [place for place, word in enumerate(probe.word_ids) if word is not None]
         self._opening, self._closing = probe.ids[: inside[0]], probe.ids[inside[-1] + 1 :]
+        self._marks = {i for i, token in tokenizer.get_added_tokens_decoder().items() if token.special}
+
+    def _ordinary(self, ids: list[int]) -> list[int]:
+        """A SentencePiece vocabulary holds the marks too. And a tokenizer drops a word that is only
+        whitespace, which would shift every label after it."""
+        return [self.unknown_id if i in self._marks else i for i in ids] or [self.unknown_id]
 
     def _subwords(self, texts: Sequence[Text], most: int) -> dict[str, list[int]]:
         words = list(set(chain.from_iterable(text.tokens for text in texts)))
         encoded = self.tokenizer.encode_batch_fast(
-            [[word] for word in words], is_pretokenized=True, add_special_tokens=False
+            [[_as_in_a_sentence(word)] for word in words], is_pretokenized=True, add_special_tokens=False
         )
-        # A tokenizer drops a word that is only whitespace, which would shift every label after it.
-        return {word: e.ids[:most] or [self.unknown_id] for word, e in zip(words, encoded, strict=True)}
+        return {word: self._ordinary(e.ids[:most]) for word, e in zip(words, encoded, strict=True)}
 
     def windows(self, texts: Sequence[Text], max_length: int) -> list[Window]:
         room = min(max_length, self.positions) - len(self._opening) - len(self._closing)
