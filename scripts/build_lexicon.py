@@ -8,10 +8,11 @@ from pathlib import Path
 
 import simplemma
 
-from locators.lexicon import LANGUAGES, npmi, rarity
+from locators.lexicon import LANGUAGES, lexicon_of, meanings, npmi, phrases, rarity
 from locators.lexicon.index import build_index
 from locators.lexicon.resources import DATA, adapter_of
-from scripts import open_text
+from locators.lexicon.words import COMMON_ZIPF
+from scripts import open_text, word_vectors
 
 VOCABULARY_ZIPF = 2.0
 
@@ -55,8 +56,34 @@ def build_npmi(language: str, sources: argparse.Namespace) -> None:
         print(language, build_index([text], language, DATA / f"{language}-{npmi.SHIPPED}"))
 
 
+def build_meanings(language: str, sources: argparse.Namespace) -> None:
+    out = DATA / f"{language}-{meanings.SHIPPED}"
+    word_vectors.write_meanings(language, sources.nltk_data / "corpora", sources.gcide, out)
+
+
+def build_phrases(language: str, sources: argparse.Namespace) -> None:
+    corpora, lexicon = sources.nltk_data / "corpora", lexicon_of(language)
+    written = (
+        open_text.english_phrases(corpora, sources.gcide)
+        if language == "en"
+        else open_text.portuguese_phrases(corpora)
+    )
+    found = set()
+    for forms in (phrase.replace("-", " ").split() for phrase in written):
+        if 1 < len(forms) <= phrases.MAX_WORDS and all(
+            form.isalpha() and lexicon.zipf(form) >= COMMON_ZIPF for form in forms
+        ):
+            found.add(" ".join(lexicon.word(form).key for form in forms))
+    write_rows(DATA / f"{language}-{phrases.SHIPPED}", ([phrase] for phrase in sorted(found)))
+
+
 # In the order in which they depend on each other.
-TABLES = {"vocabulary": build_vocabulary, "npmi": build_npmi}
+TABLES = {
+    "vocabulary": build_vocabulary,
+    "npmi": build_npmi,
+    "meanings": build_meanings,
+    "phrases": build_phrases,
+}
 
 
 def main() -> None:

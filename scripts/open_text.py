@@ -48,11 +48,13 @@ def portuguese_words(corpora: Path) -> dict[str, list[str]]:
     return dict(words)
 
 
-def english_documents(corpora: Path, gcide: Path) -> Iterator[str]:
-    for synset in synsets(corpora).values():
-        yield f"{', '.join(synset.words)}: {synset.gloss}"
-    dictionary = gzip.decompress(gcide.read_bytes()).decode("utf-8", "replace")
-    for entry in re.split(r"\n\n(?=\S)", dictionary):
+def _gcide_text(gcide: Path) -> str:
+    return gzip.decompress(gcide.read_bytes()).decode("utf-8", "replace")
+
+
+def gcide_documents(gcide: Path) -> Iterator[str]:
+    """One document for each sense."""
+    for entry in re.split(r"\n\n(?=\S)", _gcide_text(gcide)):
         if "\\" in entry:
             # Out go the pronunciations, the etymologies and source tags, and the authors of quotations.
             text = re.sub(r"\\[^\\]*\\(,? *[a-z]+\.( *[ti]\.)?)?|\[[^\]]*\]|--[A-Z].*", " ", entry)
@@ -60,6 +62,25 @@ def english_documents(corpora: Path, gcide: Path) -> Iterator[str]:
             yield " ".join(headword.split())
             for sense in senses:
                 yield " ".join([entry.split("\\")[0].strip(), *sense.split()[1:]])
+
+
+def english_documents(corpora: Path, gcide: Path) -> Iterator[str]:
+    for synset in synsets(corpora).values():
+        yield f"{', '.join(synset.words)}: {synset.gloss}"
+    yield from gcide_documents(gcide)
+
+
+def english_phrases(corpora: Path, gcide: Path) -> Iterator[str]:
+    """WordNet's entries, and the collocations that GCIDE sets in braces."""
+    for synset in synsets(corpora).values():
+        yield from synset.words
+    for phrase in re.findall(r"\{([A-Za-z\s]+)\}", _gcide_text(gcide)):
+        yield phrase.removeprefix("To ")
+
+
+def portuguese_phrases(corpora: Path) -> Iterator[str]:
+    for words in portuguese_words(corpora).values():
+        yield from words
 
 
 def portuguese_documents(corpora: Path) -> Iterator[str]:

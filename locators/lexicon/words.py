@@ -30,6 +30,11 @@ class Word:
     lemma: str = ""
     tail: str = ""
 
+    @property
+    def key(self) -> str:
+        """What stands for the word in a phrase."""
+        return self.lemma or self.form
+
 
 class Lexicon:
     """The vocabulary file holds the adapter's answers for frequent words, since it is slow to start.

@@ -1,0 +1,118 @@
+"""Words that sound nearly alike, within a word or across several. Every search goes through an index."""
+
+import re
+from bisect import bisect_left
+from functools import cache
+from os.path import commonprefix
+
+from locators.lexicon import rarity
+from locators.lexicon.words import Lexicon, lexicon_of
+
+# A listener hears a changed or a hidden word only if it is a familiar one.
+FAMILIAR_ZIPF = 3.0
+_SHORTEST_PIECE = 3
+_SHORTEST_NEAR_JOIN = 6
+# Sounds that pass for each other in running speech.
+_BLURRED = {"en": str.maketrans("ɪɛʊɔzðʒ", "əəuɑsθʃ"), "pt": str.maketrans("oezʁʒ", "uisrʃ")}
+_DOUBLED = re.compile(r"(.)(?=\1)")
+
+
+def _shortened(sound: str) -> list[str]:
+    return [sound[:place] + sound[place + 1 :] for place in range(len(sound))]
+
+
+class SoundIndex:
+    """Two sounds are near if they are equal once each has lost at most one phoneme.
+
+    The index holds each familiar word under its sound and under each such shortening, so a search costs
+    one look-up a phoneme. Words are numbered by frequency, the most frequent first.
+
+    >>> index = sound_index_of("en")
+    >>> "lunch" in index.near("launch"), index.joined(index.sound("oar") + index.sound("deal"))
+    (True, ('ordeal', True))
+    """
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon, self._blurred = lexicon, _BLURRED[lexicon.language]
+        zipfs = rarity.frequencies(lexicon.language)
+        self._words: list[str] = []
+        self._exact: dict[str, str] = {}
+        self._near: dict[str, list[int]] = {}
+        for plain, forms in lexicon.by_sound.items():
+            sound, form = self._blur(plain), forms[0]
+            self._exact.setdefault(sound, form)
+            if zipfs.get(form, 0.0) >= FAMILIAR_ZIPF and len(form) > 1:
+                number = len(self._words)
+                self._words.append(form)
+                for key in (sound, *_shortened(sound)):
+                    self._near.setdefault(key, []).append(number)
+        self._forwards = sorted(self._words)
+        self._backwards = sorted(word[::-1] for word in self._words)
+
+    def _blur(self, sound: str) -> str:
+        return _DOUBLED.sub("", sound.translate(self._blurred))
+
+    def sound(self, form: str) -> str:
+        return self._blur(self._lexicon.sounds(form)[0])
+
+    def near(self, form: str) -> list[str]:
+        """The other words that sound nearly like this one, the most frequent first."""
+        sound = self.sound(form)
+        numbers = set(self._near.get(sound, ()))
+        if len(sound) > 2:
+            for key in _shortened(sound):
+                numbers.update(self._near.get(key, ()))
+        return [word for number in sorted(numbers) if (word := self._words[number]) != form]
+
+    def joined(self, sound: str, near: bool = True) -> tuple[str, bool] | None:
+        """The one word that several make, from their sounds run together, and whether it is exact."""
+        if word := self._exact.get(sound):
+            return word, True
+        if near and len(sound) >= _SHORTEST_NEAR_JOIN:
+            if numbers := self._near.get(sound):
+                return self._words[numbers[0]], False
+            for key in _shortened(sound):
+                if word := self._exact.get(key):
+                    return word, False
+        return None
+
+    def splits(self, form: str) -> list[tuple[str, str]]:
+        """The pairs of words that sound like this one word. The two may share the phoneme where they meet."""
+        sound, exact = self.sound(form), self._exact
+        return [
+            (first, second)
+            for cut in range(1, len(sound) - 1)
+            if (first := exact.get(sound[:cut]))
+            for second in (exact.get(sound[cut:]), exact.get(sound[cut - 1 :]) if cut > 1 else None)
+            if second
+        ]
+
+    def hidden(self, form: str) -> list[str]:
+        """The words that this one begins or ends with, by sound, the longest first."""
+        sound = self.sound(form)
+        return [
+            word
+            for size in range(len(sound) - 1, _SHORTEST_PIECE - 1, -1)
+            for piece in (sound[:size], sound[-size:])
+            if (word := self._exact.get(piece))
+        ]
+
+    def blend(self, form: str) -> tuple[str, str] | None:
+        """A word that begins like this one and another that ends like it, if together they spell all of it."""
+        letters = form.replace("-", "")
+        head, front = _longest_start(self._forwards, letters)
+        tail, back = _longest_start(self._backwards, letters[::-1])
+        whole = front + back >= len(letters) > max(front, back)
+        return (head, tail[::-1]) if whole and min(front, back) >= _SHORTEST_PIECE else None
+
+
+def _longest_start(words: list[str], letters: str) -> tuple[str, int]:
+    """Of sorted words, the one that shares the longest start with the letters, and that length."""
+    place = bisect_left(words, letters)
+    shared = [(word, len(commonprefix([word, letters]))) for word in words[max(place - 1, 0) : place + 1]]
+    return max(shared, key=lambda pair: (pair[1], -len(pair[0])))
+
+
+@cache
+def sound_index_of(language: str) -> SoundIndex:
+    return SoundIndex(lexicon_of(language))

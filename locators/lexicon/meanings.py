@@ -1,0 +1,48 @@
+"""What words mean: a vector for each lemma and for each of its senses, made from dictionary text."""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from locators.lexicon.resources import DATA
+
+SHIPPED = "meanings.npz"
+# A lemma's profile: its senses as each part of speech, the WordNet categories that they fall in, and the
+# share of them that are names, in percent.
+PROFILE = ("nouns", "verbs", "adjectives", "adverbs", "categories", "names")
+NO_MEANING = 0
+
+
+class Meanings:
+    """`vectors` has unit rows: first the lemmas', then the senses'. Row 0 is zero, for an unknown lemma.
+
+    >>> meanings = meanings_of("en")
+    >>> meanings.similarity("grape", "wine") > meanings.similarity("grape", "ship")
+    True
+    """
+
+    def __init__(self, language: str) -> None:
+        with np.load(DATA / f"{language}-{SHIPPED}", allow_pickle=False) as stored:
+            lemmas = stored["lemmas"].tobytes().decode("utf-8").split("\n")
+            vectors = stored["vectors"].astype(np.float32)
+            self._starts, self._senses = stored["starts"].tolist(), stored["senses"].tolist()
+            self.profiles: NDArray[np.uint8] = stored["profiles"]
+        vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors)).clip(min=1)[:, None]
+        self.vectors: NDArray[np.float32] = vectors
+        self._rows = dict(zip(lemmas, range(len(lemmas)), strict=True))
+
+    def row(self, lemma: str) -> int:
+        return self._rows.get(lemma, NO_MEANING)
+
+    def senses(self, row: int) -> list[int]:
+        """The rows of a lemma's senses, or its own row if it has fewer than two."""
+        return self._senses[self._starts[row] : self._starts[row + 1]] or [row]
+
+    def similarity(self, first: str, second: str) -> float:
+        return float(self.vectors[self.row(first)] @ self.vectors[self.row(second)])
+
+
+@cache
+def meanings_of(language: str) -> Meanings:
+    return Meanings(language)

@@ -1,0 +1,1 @@
+"""Learned weights over lexical features, with no encoder."""

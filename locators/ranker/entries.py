@@ -1,0 +1,177 @@
+"""What the ranker knows of a token out of context. It is worked out once for each token."""
+
+import math
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from locators.lexicon import Word, lexicon_of, rarity
+from locators.lexicon.alike import sound_index_of
+from locators.lexicon.meanings import NO_MEANING, meanings_of
+from locators.lexicon.tokens import ends_sentence, is_word
+from locators.lexicon.words import MAX_WORD_LENGTH, REMEMBERED_WORDS
+
+NAMES = (
+    "shape.word", "shape.content", "shape.comma", "shape.stop", "shape.question", "shape.quote",
+    "shape.article", "shape.preposition", "shape.pronoun", "shape.copula", "shape.conjunction",
+    "shape.capital", "shape.upper_case", "shape.inner_capital", "shape.hyphen", "shape.digit", "shape.length",
+    "shape.adverb", "shape.gerund", "shape.participle", "shape.plural",
+    "rarity.rarity", "rarity.unknown", "rarity.listed", "rarity.rare_form", "rarity.foreign",
+    "senses.count", "senses.categories", "senses.spread", "senses.noun", "senses.verb", "senses.adjective",
+    "senses.name",
+    "alike.homophone", "alike.homophone_commoner", "alike.neighbours", "alike.neighbour_commoner",
+    "across.split", "across.hidden", "blend.blend",
+)  # fmt: skip
+# The ways to hear a word: as written, in any of its senses, or as other words.
+READINGS = ("written", "sense", "homophone", "neighbour", "part")
+MAX_NEIGHBOURS = 16
+_MAX_PARTS = 8
+_QUOTES = frozenset("\"'“”«»")
+# Articles, prepositions, pronouns, forms of "to be" and conjunctions.
+_CLASSES = {
+    "en": (
+        "a an the my your his her its our their",
+        "of in on at to for with by from up out off down over into about",
+        "i you he she it we they me him them",
+        "am is are was were be been s re m",
+        "and but or because so when if that",
+    ),
+    "pt": (
+        "o a os as um uma uns umas meu minha seu sua",
+        "de do da dos das em no na nos nas com por para pra ao à sem",
+        "eu tu ele ela eles elas você me te se lhe",
+        "é são era foi ser sou está estou estava",
+        "e mas ou porque pois quando que",
+    ),
+}
+# Adverbs, gerunds, participles and plurals.
+_ENDINGS = {
+    "en": ("ly", "ing", "ed", "s"),
+    "pt": ("mente", "ndo", ("ado", "ada", "ido", "ida"), "s"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """`values` run along NAMES. `rows` are the meanings of all its readings, and `heard` says what each is.
+
+    Each of READINGS has at least one row, the first of which `starts` gives. `alikes` has every word that
+    sounds the same or nearly, by its key in a phrase.
+    """
+
+    word: Word
+    is_word: bool
+    sound: str
+    values: NDArray[np.float32]
+    rows: NDArray[np.int32]
+    starts: NDArray[np.int32]
+    heard: tuple[str, ...]
+    alikes: dict[str, str]
+
+
+class Entries:
+    def __init__(self, language: str) -> None:
+        self.lexicon = lexicon_of(language)
+        self.meanings, self.index = meanings_of(language), sound_index_of(language)
+        self._classes = [frozenset(words.split()) for words in _CLASSES[language]]
+        self.of = lru_cache(REMEMBERED_WORDS)(self._entry)
+        self.row = lru_cache(REMEMBERED_WORDS)(self._row)
+        self._key = lru_cache(REMEMBERED_WORDS)(self._key_of)
+
+    def _key_of(self, form: str) -> str:
+        return form if form in self.lexicon.adapter.FUNCTION_WORDS else self.lexicon.lemma(form)
+
+    def _row(self, form: str) -> int:
+        return self.meanings.row(self._key(form))
+
+    def _shape(self, token: str, word: Word) -> list[float]:
+        form = word.form
+        return [
+            is_word(form),
+            bool(word.lemma),
+            form in (",", ":", ";"),
+            ends_sentence(form),
+            form == "?",
+            form in _QUOTES,
+            *(form in words for words in self._classes),
+            token[:1].isupper(),
+            len(token) > 1 and token.isupper(),
+            not token.isupper() and token[1:] != token[1:].lower(),
+            "-" in form,
+            any(map(str.isdigit, form)),
+            min(len(form), 20) / 20,
+            *(bool(word.lemma) and form.endswith(ending) for ending in _ENDINGS[self.lexicon.language]),
+        ]
+
+    def _rarity(self, word: Word) -> list[float]:
+        if not is_word(word.form):
+            return [0.0] * 5
+        return [
+            1 - word.zipf / 8,
+            word.zipf == 0,
+            self.lexicon.is_listed(word.form),
+            max(self.lexicon.zipf(word.key) - word.zipf, 0) / 4,
+            max(rarity.zipf(word.base, "en") - word.zipf, 0) / 4,
+        ]
+
+    def _senses(self, row: int) -> list[float]:
+        nouns, verbs, adjectives, adverbs, categories, names = self.meanings.profiles[row].tolist()
+        count, senses = nouns + verbs + adjectives + adverbs, self.meanings.senses(row)
+        spread = 0.0
+        if len(senses) > 1:
+            vectors = self.meanings.vectors[senses]
+            spread = 1 - float((vectors @ vectors.T).min())
+        shares = (part / max(count, 1) for part in (nouns, verbs, adjectives))
+        return [math.log1p(count) / 4, math.log1p(categories) / 3, spread, *shares, names / 100]
+
+    def _other_words(self, word: Word) -> tuple[list[float], list[list[str]]]:
+        """The sound features, and the word's homophones, neighbours and parts."""
+        if not word.lemma:
+            return [0.0] * 7, [[], [], []]
+        index, zipf, base = self.index, self.lexicon.zipf, word.base
+        homophones = list(self.lexicon.homophones(base))
+        near = [other for other in index.near(base) if self._key(other) != word.lemma]
+        splits = [(min(map(zipf, pair)), pair) for pair in index.splits(base)]
+        split_zipf, split = max(splits, default=(0.0, ()))
+        hidden = [other for other in index.hidden(base) if self._key(other) != word.lemma]
+        blend = None if self.lexicon.is_listed(base) else index.blend(base)
+        pieces = base.split("-") if word.tail else []
+        values = [
+            bool(homophones),
+            0.5 + (zipf(homophones[0]) - word.zipf) / 8 if homophones else 0,
+            math.log1p(len(near)) / 5,
+            0.5 + (zipf(near[0]) - word.zipf) / 8 if near else 0,
+            split_zipf / 8,
+            len(index.sound(hidden[0])) / max(len(index.sound(base)), 1) if hidden else 0,
+            bool(blend),
+        ]
+        return values, [homophones, near, [*pieces, *(blend or ()), *split, *hidden][:_MAX_PARTS]]
+
+    def _entry(self, token: str) -> Entry:
+        word = self.lexicon.word(token[: 2 * MAX_WORD_LENGTH])
+        row = self.meanings.row(word.lemma)
+        sounds, (homophones, near, parts) = self._other_words(word)
+        rows = [row, *self.meanings.senses(row)]
+        heard, starts = [""] * len(rows), [0, 1]
+        for others in (homophones, near[:MAX_NEIGHBOURS], parts):
+            meant = {own: other for other in reversed(others) if (own := self.row(other)) not in (row, 0)}
+            starts.append(len(rows))
+            rows += meant or [NO_MEANING]
+            heard += meant.values() or [""]
+        return Entry(
+            word,
+            is_word(word.form),
+            self.index.sound(word.form) if is_word(word.form) else "",
+            np.array([*self._shape(token, word), *self._rarity(word), *self._senses(row), *sounds], "f"),
+            np.array(rows, np.int32),
+            np.array(starts, np.int32),
+            tuple(heard),
+            {self._key(other): other for other in (*reversed(near), *homophones)},
+        )
+
+
+@cache
+def entries_of(language: str) -> Entries:
+    return Entries(language)
