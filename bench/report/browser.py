@@ -1,0 +1,134 @@
+"""errors.html: the leaderboard and every scored text, in one page that asks for nothing else."""
+
+import base64
+import hashlib
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from bench import UsageError, measures, presets
+from bench.escaping import terminal
+from bench.files import write_atomically
+from bench.gold import Gold, gold_of
+from bench.predictions import Prediction
+from bench.report.leaderboard import F1_NAMES, headline, label
+from bench.report.throughput import Throughput
+from bench.store import Run
+from bench.table import Line, Table
+from corpora import catalog
+from corpora.corpus import CorpusError, CorpusWarning, Item
+
+_HERE = Path(__file__).parent
+KINDS = {"r": "right", "w": "wrong word", "p": "partly right", "m": "missed", "f": "false alarm"}
+
+
+def kind_of(right: float, claimed: float, gold: float) -> str:
+    """A key of `KINDS`. It takes the headline measure's counts, so the page agrees with the scores."""
+    if right == claimed == gold:
+        return "r"
+    if not claimed:
+        return "m"
+    if not gold:
+        return "f"
+    return "p" if right else "w"
+
+
+def _scored_items(gold: Gold, preset: str) -> list[Item]:
+    """A run's folder holds no text, so the corpus is read again, and must be the one that was scored."""
+    try:
+        corpus = gold.source.load(presets.load(preset))
+        unchanged = gold_of(corpus, gold.source).test_digest == gold.test_digest
+    except (CorpusError, UsageError) as error:
+        is_relative = gold.source.name not in catalog.CORPORA and not Path(gold.source.name).is_absolute()
+        hint = " Run `report` in the folder where `run` was started." * is_relative
+        raise CorpusError(f"{gold.source.name} could not be read again.{hint} ({error})") from None
+    if not unchanged:
+        raise CorpusError(
+            f"{gold.source.name} has changed since the run. Restore it, or run the locators again."
+        )
+    return [corpus.by_id[text.id] for text in gold.texts]
+
+
+def _claimed(gold: Gold, prediction: Prediction) -> Sequence[int]:
+    """What the table's F1 takes as the locator's claim."""
+    if gold.metric == "token":
+        return sorted(prediction.marked)
+    return [] if prediction.answer is None else [prediction.answer]
+
+
+def _answers(gold: Gold, line: Line) -> dict[str, Any]:
+    counts = measures.count(measures.headline(gold), gold, line.predictions).tolist()
+    return {
+        "name": terminal(label(line)),
+        "ours": line.row is not None,
+        "claimed": [_claimed(gold, prediction) for prediction in line.predictions],
+        "kinds": "".join(kind_of(*own) for own in counts),
+    }
+
+
+def _text(item: Item) -> dict[str, Any]:
+    return {
+        "id": terminal(item.id),
+        "tokens": list(map(terminal, item.example.tokens)),
+        "gold": item.example.gold,
+        "alternatives": list(map(terminal, item.example.alternatives)),
+        "offensive": item.offensive,
+    }
+
+
+def _corpus(table: Table, preset: str) -> dict[str, Any]:
+    """What the script shows of one table."""
+    gold = table.gold
+    return {
+        "name": terminal(gold.name),
+        "language": gold.language,
+        "texts": list(map(_text, _scored_items(gold, preset))),
+        "lines": [_answers(gold, line) for line in table.lines],
+    }
+
+
+def _board(table: Table, throughput: Throughput) -> dict[str, Any]:
+    header, rows, _ = headline(table, throughput)
+    return {
+        "table": table,
+        "f1_name": F1_NAMES[table.gold.metric],
+        "header": header,
+        "rows": rows,
+        "twins": sum(text.twin_in_train for text in table.gold.texts),
+    }
+
+
+def _inline(name: str) -> dict[str, str]:
+    """A file's content, with the hash by which the page's security policy allows it and nothing else."""
+    content = (_HERE / name).read_text(encoding="utf-8")
+    return {"content": content, "hash": base64.b64encode(hashlib.sha256(content.encode()).digest()).decode()}
+
+
+def write_page(run: Run, tables: Sequence[Table]) -> Path:
+    """A corpus that is missing or has changed keeps its scores, and a warning stands for its texts."""
+    preset, throughput = run.results["preset"], Throughput(run)
+    corpora, problems = [], []
+    for table in tables:
+        try:
+            corpora += [_corpus(table, preset)] if table.lines else []
+        except CorpusError as error:
+            problems.append(f"The texts of {table.gold.name} are left out: {error}")
+            warnings.warn(problems[-1], CorpusWarning, stacklevel=2)
+    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    environment.filters["plain"] = terminal
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    page = environment.from_string((_HERE / "browser.html.j2").read_text(encoding="utf-8")).render(
+        preset=preset,
+        notices=list(dict.fromkeys(row["notice"] for row in run.rows if "notice" in row)),
+        boards=[_board(table, throughput) for table in tables],
+        problems=problems,
+        data={"kinds": KINDS, "corpora": corpora},
+        style=_inline("browser.css"),
+        script=_inline("browser.js"),
+    )
+    path = run.folder / "errors.html"
+    write_atomically(path, page.encode())
+    return path
