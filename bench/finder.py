@@ -6,7 +6,7 @@
 True
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -56,13 +56,15 @@ def _ready_to_use(name: str, language: str) -> Locator:
     cls = registry.locator_class(name)
     if hasattr(cls, "pretrained"):
         return cls.pretrained(language)
+    remedy = f"`punbench train --locator {name} --corpus NAME --out DIR`, then `punbench locate --model DIR`."
+    # Such a fit would fetch its encoder before it found nothing to learn from.
     if "epochs" in registry.default_settings(name):
-        raise UsageError(
-            f"{name} must be trained first: `punbench train --locator {name} --corpus NAME --out DIR`, "
-            "then `punbench locate --model DIR`."
-        )
+        raise UsageError(f"{name} must be trained first: {remedy}")
     locator = registry.create(name)
-    locator.fit([], [])
+    try:
+        locator.fit([], [])
+    except Exception as error:  # a user's class can raise anything
+        raise UsageError(f"{name} failed without examples ({error!r}). Train it first: {remedy}") from error
     return locator
 
 
@@ -85,12 +87,15 @@ class PunFinder:
     def find(self, text: str) -> Found:
         return self.find_all([text])[0]
 
-    def find_all(self, texts: Sequence[str]) -> list[Found]:
-        """Quicker than one by one, for a neural model."""
-        pieces = [tokenize_within_limits(text) for text in texts]
+    def find_all(self, texts: Iterable[str]) -> list[Found]:
+        """Quicker than one by one, for a trained model."""
+        if isinstance(texts, str):
+            raise TypeError("find_all takes several texts. For one, call find.")
+        texts = list(map(within_limits, texts))
+        pieces = list(map(tokenize, texts))
         records = [Text([token for token, _, _ in own], self.language) for own in pieces]
         with_tokens = [record for record in records if record.tokens]
-        located = self.locator.locate(with_tokens)
+        located = self.locator.locate(with_tokens) if with_tokens else []
         check_locations(with_tokens, located, [repr(" ".join(t.tokens)[:40]) for t in with_tokens])
         answers, results = iter(located), []
         for text, own, record in zip(texts, pieces, records, strict=True):
@@ -101,9 +106,11 @@ class PunFinder:
         return results
 
 
-def tokenize_within_limits(text: str) -> list[tuple[str, int, int]]:
+def within_limits(text: str) -> str:
+    """The text itself, unless it is too long."""
     if len(text.encode(errors="replace")) > MAX_LINE_BYTES:
         raise UsageError(f"A text is over the limit of {MAX_LINE_BYTES:,} bytes. Give one joke a line.")
-    if len(pieces := tokenize(text)) > MAX_TOKENS:
+    # Only a text of that many characters can have that many tokens, so few are tokenized twice.
+    if len(text) > MAX_TOKENS and len(tokenize(text)) > MAX_TOKENS:
         raise UsageError(f"A text is over the limit of {MAX_TOKENS:,} tokens. Give one joke a line.")
-    return pieces
+    return text

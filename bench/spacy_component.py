@@ -1,27 +1,38 @@
 """`nlp.add_pipe("punbench")` fills `doc.spans["pun"]`, with a span for each run of marked words."""
 
-from collections.abc import Callable
+from collections.abc import Iterable, Iterator
 
 from spacy.language import Language
-from spacy.tokens import Doc, SpanGroup
+from spacy.tokens import Doc, Span
+from spacy.util import minibatch
 
-from bench.finder import PunFinder
+from bench.finder import Found, PunFinder
 
 
-@Language.factory("punbench", default_config={"locator": "", "model": None})
-def make_component(nlp: Language, name: str, locator: str, model: str | None) -> Callable[[Doc], Doc]:
-    finder = PunFinder(nlp.lang, locator, model)
+def _spans(doc: Doc, found: Found) -> list[Span]:
+    """spaCy cuts words elsewhere, so a span takes every token of its own that a marked word touches."""
+    spans: list[Span] = []
+    for start, end in found.spans:
+        if span := doc.char_span(start, end, alignment_mode="expand"):
+            first = spans.pop().start if spans and span.start <= spans[-1].end else span.start
+            spans.append(Span(doc, first, span.end, "PUN"))
+    return spans
 
-    def mark_puns(doc: Doc) -> Doc:
-        found = finder.find(doc.text)
-        runs: list[tuple[int, int]] = []
-        for index, (start, end) in zip(found.marked, found.spans, strict=True):
-            if index - 1 in found.marked:
-                start = runs.pop()[0]
-            runs.append((start, end))
-        # spaCy may cut words elsewhere, as at a hyphen.
-        spans = [doc.char_span(start, end, "PUN", alignment_mode="expand") for start, end in runs]
-        doc.spans["pun"] = SpanGroup(doc, name="pun", spans=[span for span in spans if span is not None])
-        return doc
 
-    return mark_puns
+class PunComponent:
+    def __init__(self, finder: PunFinder) -> None:
+        self.finder = finder
+
+    def __call__(self, doc: Doc) -> Doc:
+        return next(self.pipe([doc]))
+
+    def pipe(self, docs: Iterable[Doc], batch_size: int = 256) -> Iterator[Doc]:
+        for batch in minibatch(docs, batch_size):
+            for doc, found in zip(batch, self.finder.find_all(doc.text for doc in batch), strict=True):
+                doc.spans["pun"] = _spans(doc, found)
+                yield doc
+
+
+@Language.factory("punbench", default_config={"locator": "", "model": None}, assigns=["doc.spans"])
+def make_component(nlp: Language, name: str, locator: str, model: str | None) -> PunComponent:
+    return PunComponent(PunFinder(nlp.lang, locator, model))

@@ -1,13 +1,14 @@
 """`train` saves a locator, and `locate` finds the pun in what you type."""
 
 import codecs
+import io
 import json
+import re
+import shlex
 import sys
-from collections.abc import Iterator
-from contextlib import nullcontext
-from itertools import count, islice
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 from typer import Argument, Exit, Option
 
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from bench.finder import Found
 
 _LINES_AT_ONCE = 256
+# What `surrogateescape` makes of a byte that it cannot decode.
+_BAD_BYTE = re.compile(r"[\udc80-\udcff]")
 
 
 def train(
@@ -50,36 +53,78 @@ def train(
         loaded.folds[0],
         recipe.settings(loaded.language),
     )
-    fitted, job = (
-        registry.create(base, **settings),
-        Job("", f"Training {base}", base, settings, {}, "", 0, fold),
-    )
+    model = registry.create(base, **settings)
+    # A language that it lacks, or a path that cannot be made, is refused before the fit.
+    if hasattr(model, "fingerprint"):
+        model.fingerprint(loaded.language)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    job = Job("", f"Training {base}", base, settings, {}, loaded.language, 0, fold)
     with RunProgress([job], tell) as watcher, progress.listening(watcher.start(job)):
         try:
-            fitted.fit([item.example for item in fold.train], [item.example for item in fold.dev])
+            model.fit([item.example for item in fold.train], [item.example for item in fold.dev])
         except LocatorError:
             raise
         except Exception as error:
             tell(f"{base} failed: {Unfinished.because(error).reason}")
             raise Exit(1) from error
-    storage.save(registry.as_variant(fitted, recipe.locator), recipe.locator, loaded.language, out)
-    say(f"Trained on {len(fold.train):,} texts of {loaded.name}. Use it with: punbench locate --model {out}")
+    storage.save(registry.as_variant(model, recipe.locator), recipe.locator, loaded.language, out)
+    flags = ["--model", str(out), *["--locator", recipe.locator] * (":" in recipe.locator)]
+    say(f"Trained on {len(fold.train):,} texts of {loaded.name}.")
+    say(f"Use it with: punbench locate {shlex.join(flags)}")
 
 
-def _lines(path: Path | None, encoding: str) -> Iterator[str]:
+def _open(path: Path | None, encoding: str) -> TextIO:
+    """Standard input too is read in the named encoding, whatever the locale."""
+    if path is None and sys.stdin is None:
+        raise UsageError("Standard input is closed. Give texts, or a file with --input.")
     try:
-        codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
-        if path is None:
-            sys.stdin.reconfigure(encoding=codec, errors="strict", newline=None)  # type: ignore[union-attr]
-        with path.open(encoding=codec) if path else nullcontext(sys.stdin) as file:
-            while line := file.readline(MAX_LINE_BYTES + 1):
-                yield line.removesuffix("\n")
+        "".encode(encoding)
     except LookupError:
         raise UsageError(f"Unknown encoding '{encoding}'. Try utf-8, utf-16 or cp1252.") from None
+    codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+    # Bad bytes are refused line by line, since a strict decoder would fail a block ahead of the answers.
+    return io.TextIOWrapper(path.open("rb") if path else sys.stdin.buffer, codec, "surrogateescape")
+
+
+def _lines(file: TextIO, name: str, encoding: str) -> Iterator[str]:
+    from bench.finder import within_limits
+
+    number = 1
+    try:
+        while line := file.readline(MAX_LINE_BYTES + 1):
+            if _BAD_BYTE.search(line):
+                raise UnicodeError
+            yield within_limits(line.removesuffix("\n"))
+            number += 1
     except UnicodeError:
         raise UsageError(
-            f"{path or 'The input'} is not {encoding}. Name its encoding with --encoding."
+            f"{name}, line {number}: not {encoding}. Name its --encoding, such as cp1252 or utf-16."
         ) from None
+    except UsageError as error:
+        raise UsageError(f"{name}, line {number}: {error}") from None
+
+
+def _batches(lines: Iterable[str], size: int) -> Iterator[list[str]]:
+    """The lines before a refused one still come."""
+    batch = []
+    try:
+        for line in lines:
+            batch.append(line)
+            if len(batch) == size:
+                yield batch
+                batch = []
+    except UsageError:
+        yield batch
+        raise
+    yield batch
+
+
+def _as_utf8(argument: str) -> str:
+    """An ASCII locale hands over the bytes of an accented letter undecoded."""
+    try:
+        return argument.encode(errors="surrogateescape").decode()
+    except UnicodeError:
+        raise UsageError("A text is not UTF-8. Give it on standard input, with --encoding.") from None
 
 
 def _as_json(found: "Found", explain: bool) -> str:
@@ -87,6 +132,15 @@ def _as_json(found: "Found", explain: bool) -> str:
         name: getattr(found, name) for name in ("tokens", "scores", "marked", "answer", "spans", "best_guess")
     }
     return json.dumps(record | ({"details": found.details} if explain else {}))
+
+
+def _in_words(value: Any) -> str:
+    """One of a locator's details. Lists of lists, which hold a figure for every token, are left to --json."""
+    if isinstance(value, dict):
+        return ", ".join(f"{name} {_in_words(inner)}" for name, inner in value.items())
+    if isinstance(value, list | tuple):
+        return ", ".join(_in_words(inner) for inner in value if not isinstance(inner, list | tuple))
+    return "" if value is None else f"{value:.3g}" if isinstance(value, float) else str(value)
 
 
 def _highlighted(found: "Found", explain: bool) -> str:
@@ -100,12 +154,8 @@ def _highlighted(found: "Found", explain: bool) -> str:
         guess = "" if found.best_guess is None else f"; best guess: {found.tokens[found.best_guess]}"
         notes.append(f"no pun found{guess}")
     for name, value in found.details.items() if explain else ():
-        if isinstance(value, dict):
-            value = ", ".join(
-                f"{k} {v:+.2f}" if isinstance(v, float) else f"{k} {v}" for k, v in value.items()
-            )
-        if value:
-            notes.append(f"{name.replace('_', ' ')}: {value}")
+        if words := _in_words(value):
+            notes.append(f"{str(name).replace('_', ' ')}: {words}")
     return line + terminal(found.text[position:] + "".join(f"  ({note})" for note in notes))
 
 
@@ -120,24 +170,24 @@ def locate(
     explain: Annotated[bool, Option("--explain", help="Show the features, and the sound-alike.")] = False,
 ) -> None:
     """Find the pun in each text."""
-    from bench.finder import PunFinder, tokenize_within_limits
+    from bench.finder import PunFinder
+
+    def answer(batches: Iterable[list[str]]) -> None:
+        finder, show = PunFinder(lang, locator, model), _as_json if as_json else _highlighted
+        for batch in batches:
+            print(
+                "".join(f"{show(found, explain)}\n" for found in finder.find_all(batch)), end="", flush=True
+            )
 
     if texts and file:
         raise UsageError("Give texts or --input, not both.")
-    finder, show = PunFinder(lang, locator, model), _as_json if as_json else _highlighted
-    file = None if str(file) == "-" else file
-    lines, numbers = iter(texts) if texts else _lines(file, encoding), count(1)
-    # A pipe's next line may never come, so it is answered line by line.
-    at_once = _LINES_AT_ONCE if texts or (file and file.is_file()) else 1
-    while batch := list(islice(lines, at_once)):
-        refusal = None
-        for place, (line, number) in enumerate(zip(batch, numbers, strict=False)):
-            try:
-                tokenize_within_limits(line)
-            except UsageError as error:
-                batch, refusal = batch[:place], UsageError(f"Line {number}: {error}")
-                break
-        for found in finder.find_all(batch):
-            print(show(found, explain), flush=True)
-        if refusal:
-            raise refusal
+    if texts:
+        answer([list(map(_as_utf8, texts))])
+        return
+    path = None if str(file) == "-" else file
+    with _open(path, encoding) as stream:
+        if stream.isatty():
+            tell("Type one text a line. Ctrl-D ends.")
+        # The next line of a pipe or a terminal may never come, so these are answered line by line.
+        size = _LINES_AT_ONCE if stream.seekable() and not stream.isatty() else 1
+        answer(_batches(_lines(stream, str(path or "Standard input"), encoding), size))

@@ -1,0 +1,73 @@
+import pkgutil
+import tomllib
+from pathlib import Path
+
+import pytest
+import spacy
+from spacy.tokens import DocBin
+
+from bench import spacy_component
+from locators import Location, registry, storage
+
+JOKE = "The crushed grape let out a little whine."
+
+
+def pipeline(language="en", **config):
+    nlp = spacy.blank(language)
+    nlp.add_pipe("punbench", config=config)
+    return nlp
+
+
+def puns(doc):
+    return [span.text for span in doc.spans["pun"]]
+
+
+class Capitals:
+    def locate(self, texts):
+        marked = [[index for index, token in enumerate(text.tokens) if token.isupper()] for text in texts]
+        return [Location([0] * len(text.tokens), own) for text, own in zip(texts, marked, strict=True)]
+
+
+def test_the_pun_is_a_labelled_span_that_survives_storage():
+    nlp = pipeline(locator="vechtomova")
+    (doc,) = DocBin().from_bytes(DocBin(docs=[nlp(JOKE)]).to_bytes()).get_docs(nlp.vocab)
+    assert [(span.text, span.label_) for span in doc.spans["pun"]] == [("whine", "PUN")]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("  🐈 a  “PURR-FECT” day", ["PURR-FECT"]),
+        ("they STICK AROUND and WAIT", ["STICK AROUND", "WAIT"]),
+        ("I DON’T know", ["I DON’T"]),
+        ("see A_b_C now", ["A_b_C"]),
+        ("no pun", []),
+        ("", []),
+    ],
+)
+def test_runs_of_marked_words_are_fitted_to_spacys_tokens(text, expected):
+    nlp = pipeline(locator="last-word")
+    nlp.get_pipe("punbench").finder.locator = Capitals()
+    assert puns(nlp(text)) == expected
+
+
+def test_pipe_keeps_the_order():
+    docs = pipeline(locator="last-word").pipe(["a b", "", "c d!", "e"], batch_size=3)
+    assert list(map(puns, docs)) == [["b"], [], ["d"], ["e"]]
+
+
+def test_the_language_is_the_pipelines():
+    assert puns(pipeline("pt", locator="rarest-word")("the não")) == ["the"]
+    assert puns(pipeline("en", locator="rarest-word")("the não")) == ["não"]
+
+
+def test_a_saved_pipeline_finds_its_model_again(tmp_path):
+    storage.save(registry.create("last-word"), "last-word", "en", tmp_path / "model")
+    pipeline(model=str(tmp_path / "model")).to_disk(tmp_path / "pipeline")
+    assert puns(spacy.load(tmp_path / "pipeline")("whine at the")) == ["the"]
+
+
+def test_the_entry_point_names_the_factory():
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text(encoding="utf-8"))
+    target = project["project"]["entry-points"]["spacy_factories"]["punbench"]
+    assert pkgutil.resolve_name(target) is spacy_component.make_component
