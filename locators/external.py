@@ -69,7 +69,7 @@ def source_files(target: str) -> dict[str, Path]:
         finder = ModuleFinder([str(root)], excludes=_OUR_PACKAGES)
         try:
             finder.run_script(str(path)) if path.parent == root else finder.import_hook(module.__name__)
-        except (AttributeError, ImportError, SyntaxError):  # a package without __init__.py, or a draft
+        except (AttributeError, ImportError):  # it cannot follow a package that has no __init__.py
             found.update(root.glob("*.py"), root.glob("*/*.py"))
         found.update(Path(file) for m in finder.modules.values() if (file := getattr(m, "__file__", None)))
     return {file.relative_to(root).as_posix(): file for file in sorted(found)}

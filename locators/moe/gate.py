@@ -11,6 +11,8 @@ PAPER_SEED = 40
 _CALIBRATION_FOLDS = 5
 # What a saved gate may hold beyond the types that skops trusts by itself.
 _TRUSTED = [
+    "scipy.sparse._csr.csr_array",
+    "scipy.sparse._csr.csr_matrix",
     "sklearn.calibration._CalibratedClassifier",
     "sklearn.calibration._SigmoidCalibration",
     "sklearn.tree._tree.Tree",

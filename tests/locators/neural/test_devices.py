@@ -1,0 +1,63 @@
+"""The choice of device and precision, on made-up machines."""
+
+import pytest
+import torch
+
+from locators import LocatorError
+from locators.neural.devices import choose_hardware, is_out_of_memory
+
+
+@pytest.fixture
+def machine(monkeypatch):
+    def have(gpus=0, gpu_bf16=True, mps=False, avx512_bf16=False, amx=False):
+        monkeypatch.setattr(torch.cuda, "is_available", lambda: gpus > 0)
+        monkeypatch.setattr(torch.cuda, "device_count", lambda: gpus)
+        monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: gpu_bf16)
+        monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
+        monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: avx512_bf16)
+        monkeypatch.setattr(torch.cpu, "_is_amx_tile_supported", lambda: amx)
+
+    return have
+
+
+@pytest.mark.parametrize(
+    ("has", "asked", "expected"),
+    [
+        ({"gpus": 1, "mps": True}, (), ("cuda", "bf16")),
+        ({"gpus": 1, "gpu_bf16": False}, (), ("cuda", "fp16")),
+        ({"mps": True, "avx512_bf16": True}, (), ("mps", "fp32")),
+        ({"avx512_bf16": True}, (), ("cpu", "bf16")),
+        ({"amx": True}, (), ("cpu", "bf16")),
+        ({}, (), ("cpu", "fp32")),
+        ({"gpus": 1}, ("cpu",), ("cpu", "fp32")),
+        ({"gpus": 2}, ("cuda:1", "fp32"), ("cuda:1", "fp32")),
+        ({}, ("auto", "bf16"), ("cpu", "bf16")),
+    ],
+)
+def test_choice(machine, has, asked, expected):
+    machine(**has)
+    hardware = choose_hardware(*asked)
+    assert (str(hardware.device), hardware.precision) == expected
+
+
+@pytest.mark.parametrize(("gpus", "name"), [(0, "cuda"), (1, "cuda:1"), (1, "mps"), (0, "tpu")])
+def test_an_absent_device_is_an_error_and_never_a_substitute(machine, gpus, name):
+    machine(gpus)
+    with pytest.raises(LocatorError, match=f"no device '{name}' here. Choose from: auto, .*cpu"):
+        choose_hardware(name)
+
+
+@pytest.mark.parametrize(
+    ("precision", "dtype"), [("fp32", torch.float32), ("bf16", torch.bfloat16), ("fp16", torch.float16)]
+)
+def test_products_are_taken_at_the_chosen_precision(precision, dtype):
+    with choose_hardware("cpu", precision).autocast():
+        assert (torch.ones(2, 2) @ torch.ones(2, 2)).dtype == dtype
+
+
+def test_the_cpus_real_allocation_failure_is_recognised():
+    with pytest.raises(RuntimeError) as caught:
+        torch.empty(2**60, dtype=torch.uint8)
+    assert is_out_of_memory(caught.value)
+    assert is_out_of_memory(RuntimeError("MPS backend out of memory"))
+    assert not is_out_of_memory(RuntimeError("device-side assert triggered"))

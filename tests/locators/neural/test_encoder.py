@@ -1,0 +1,133 @@
+"""Encoders from folders and from the hub's cache, and those that will not load."""
+
+import shutil
+
+import huggingface_hub
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load_file, save_file
+from transformers import AutoConfig, AutoModel, PreTrainedTokenizerFast
+
+from corpora import Text
+from locators import LocatorError
+from locators.neural import standin
+from locators.neural.encoder import load_encoder, revision
+from tests.locators.neural import toy
+
+COMMIT = "c0ffee" + "0" * 34
+
+
+def write_encoder(folder, kind="bert"):
+    tokenizer = PreTrainedTokenizerFast(
+        tokenizer_object=standin.tokenizer(), unk_token="[UNK]", pad_token="[PAD]"
+    )
+    shape = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
+    marks = {"pad_token_id": 0, "bos_token_id": 2, "eos_token_id": 3, "cls_token_id": 2, "sep_token_id": 3}
+    config = AutoConfig.for_model(kind, vocab_size=20_000, max_position_embeddings=34, **shape, **marks)
+    torch.manual_seed(0)
+    AutoModel.from_config(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    return write_encoder(tmp_path_factory.mktemp("encoder"))
+
+
+@pytest.fixture
+def folder(original, tmp_path):
+    return shutil.copytree(original, tmp_path / "encoder")
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    """An empty cache, and a hub that has nothing. Returns what it was asked for."""
+    asked = []
+
+    def download(repository, *arguments, **options):
+        asked.append(repository)
+        raise OSError("404 Client Error.\n" + "A long explanation. " * 50)
+
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+    return asked
+
+
+@pytest.mark.parametrize("kind", ["bert", "roberta", "modernbert", "distilbert"])
+def test_a_local_folder_is_an_encoder_that_a_saved_model_does_not_need(kind, tmp_path):
+    folder = write_encoder(tmp_path / "encoder", kind)
+    settings = {"encoder": str(folder), "members": 1, "last_layers": 2}
+    texts = [*toy.texts(4), Text([*toy.PLAIN] * 5, "en")]  # the last is longer than the encoder's positions
+    locator, loaded = toy.fitted("moe-nogate", **settings), toy.create("moe-nogate", **settings)
+    together = toy.scores(locator, texts)
+    np.testing.assert_allclose(np.concatenate([toy.scores(locator, [t]) for t in texts]), together, atol=1e-5)
+    locator.save(tmp_path)
+    shutil.rmtree(folder)
+    loaded.load(tmp_path)
+    np.testing.assert_allclose(toy.scores(loaded, texts), together, atol=1e-6)
+
+
+def test_an_edited_folder_has_a_new_revision_and_is_read_again(original, folder):
+    assert revision(str(folder)) == revision(str(original))
+    load_encoder(str(folder))
+    weights = load_file(folder / "model.safetensors")
+    save_file({name: tensor * 0 for name, tensor in weights.items()}, folder / "model.safetensors")
+    assert revision(str(folder)) != revision(str(original))
+    assert not load_encoder(str(folder)).model.get_input_embeddings().weight.any()
+
+
+@pytest.mark.parametrize("name", ["someone/model", f"someone/model@{COMMIT}"])
+def test_a_cached_encoder_loads_without_asking_the_hub(original, hub, tmp_path, name):
+    cached = tmp_path / "hub" / "models--someone--model"
+    shutil.copytree(original, cached / "snapshots" / COMMIT)
+    (cached / "refs").mkdir()
+    (cached / "refs" / "main").write_text(COMMIT, encoding="utf-8")
+    assert revision(name) == COMMIT
+    assert load_encoder(name).model.config.hidden_size == 16
+    assert hub == []
+
+
+def assert_short_error_names(name):
+    with pytest.raises(LocatorError) as caught:
+        toy.fitted("gameiro", encoder=name)
+    message = str(caught.value)
+    assert f"The encoder '{name}' will not load" in message
+    assert "--set LOCATOR.encoder=" in message
+    assert "\n" not in message
+    assert len(message) < len(name) + 300
+    return message
+
+
+def test_an_encoder_that_the_hub_lacks_is_named(hub):
+    assert "404" in assert_short_error_names("nobody/nothing")
+
+
+@pytest.mark.parametrize("pattern", ["config.json", "model.safetensors", "tokenizer*"])
+@pytest.mark.parametrize("damage", [lambda path: path.unlink(), lambda path: path.write_bytes(b"{")])
+def test_a_damaged_folder_is_named(folder, pattern, damage):
+    for path in list(folder.glob(pattern)):
+        damage(path)
+    assert_short_error_names(str(folder))
+
+
+def drop_weights(folder, prefix):
+    weights = load_file(folder / "model.safetensors")
+    save_file({k: v for k, v in weights.items() if not k.startswith(prefix)}, folder / "model.safetensors")
+
+
+def test_missing_weights_are_not_made_up(folder):
+    drop_weights(folder, "encoder.layer.1.")
+    assert "lacks 16 weights" in assert_short_error_names(str(folder))
+
+
+def test_a_missing_pooler_does_not_matter(folder):
+    drop_weights(folder, "pooler.")
+    assert load_encoder(str(folder)).model.pooler is None
+
+
+def test_random_weights_of_an_unknown_shape_are_refused():
+    with pytest.raises(LocatorError, match=r"shape of 'huge'\. Known: tiny"):
+        load_encoder("random-weights:huge")
