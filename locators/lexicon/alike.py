@@ -3,7 +3,8 @@
 import re
 from bisect import bisect_left
 from functools import cache
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 
 from locators.lexicon import rarity
 from locators.lexicon.words import Lexicon, lexicon_of
@@ -98,7 +99,7 @@ class SoundIndex:
         ]
 
     def blend(self, form: str) -> tuple[str, str] | None:
-        """A word that begins like this one and another that ends like it, if together they spell all of it."""
+        """A word that begins like this one and one that ends like it, if together they spell all of it."""
         letters = form.replace("-", "")
         head, front = _longest_start(self._forwards, letters)
         tail, back = _longest_start(self._backwards, letters[::-1])
@@ -109,7 +110,8 @@ class SoundIndex:
 def _longest_start(words: list[str], letters: str) -> tuple[str, int]:
     """Of sorted words, the one that shares the longest start with the letters, and that length."""
     place = bisect_left(words, letters)
-    shared = [(word, len(commonprefix([word, letters]))) for word in words[max(place - 1, 0) : place + 1]]
+    nearest = words[max(place - 1, 0) : place + 1]
+    shared = [(word, sum(takewhile(bool, map(eq, word, letters)))) for word in nearest]
     return max(shared, key=lambda pair: (pair[1], -len(pair[0])))
 
 

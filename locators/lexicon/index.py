@@ -195,7 +195,7 @@ def build_index(
             keys, pairs = _frequent_pairs(shards, min_count, max_pairs).T
         if not len(keys):
             raise LocatorError(
-                f"No two content words meet {min_count} times or more in these {tokens} words. Index more text."
+                f"No two content words meet {min_count} times or more in {tokens} words. Index more text."
             )
         size = len(lemmas)
         write_table(

@@ -14,7 +14,7 @@ from locators.lexicon.tokens import ends_sentence, is_word
 from locators.lexicon.words import MAX_WORD_LENGTH, REMEMBERED_WORDS
 
 NAMES = (
-    "shape.word", "shape.content", "shape.comma", "shape.stop", "shape.question", "shape.quote",
+    "shape.word", "shape.content", "shape.comma", "shape.stop", "shape.question", "shape.quote", "shape.dash",
     "shape.article", "shape.preposition", "shape.pronoun", "shape.copula", "shape.conjunction",
     "shape.capital", "shape.upper_case", "shape.inner_capital", "shape.hyphen", "shape.digit", "shape.length",
     "shape.adverb", "shape.gerund", "shape.participle", "shape.plural",
@@ -28,6 +28,7 @@ NAMES = (
 READINGS = ("written", "sense", "homophone", "neighbour", "part")
 MAX_NEIGHBOURS = 16
 _MAX_PARTS = 8
+_DASHES = frozenset(["-", "--", "–", "—"])
 _QUOTES = frozenset("\"'“”«»")
 # Articles, prepositions, pronouns, forms of "to be" and conjunctions.
 _CLASSES = {
@@ -58,17 +59,19 @@ class Entry:
     """`values` run along NAMES. `rows` are the meanings of all its readings, and `heard` says what each is.
 
     Each of READINGS has at least one row, the first of which `starts` gives. `alikes` has every word that
-    sounds the same or nearly, by its key in a phrase.
+    sounds the same or nearly, by its key in a phrase. `split` is two words that sound like it, if any do.
     """
 
     word: Word
     is_word: bool
     sound: str
     values: NDArray[np.float32]
+    row: int
     rows: NDArray[np.int32]
     starts: NDArray[np.int32]
     heard: tuple[str, ...]
     alikes: dict[str, str]
+    split: str
 
 
 class Entries:
@@ -95,11 +98,12 @@ class Entries:
             ends_sentence(form),
             form == "?",
             form in _QUOTES,
+            form in _DASHES,
             *(form in words for words in self._classes),
             token[:1].isupper(),
             len(token) > 1 and token.isupper(),
             not token.isupper() and token[1:] != token[1:].lower(),
-            "-" in form,
+            "-" in form.strip("-"),
             any(map(str.isdigit, form)),
             min(len(form), 20) / 20,
             *(bool(word.lemma) and form.endswith(ending) for ending in _ENDINGS[self.lexicon.language]),
@@ -127,9 +131,9 @@ class Entries:
         return [math.log1p(count) / 4, math.log1p(categories) / 3, spread, *shares, names / 100]
 
     def _other_words(self, word: Word) -> tuple[list[float], list[list[str]]]:
-        """The sound features, and the word's homophones, neighbours and parts."""
+        """The sound features, and the word's homophones, neighbours and parts, and the two words it splits in."""
         if not word.lemma:
-            return [0.0] * 7, [[], [], []]
+            return [0.0] * 7, [[], [], [], []]
         index, zipf, base = self.index, self.lexicon.zipf, word.base
         homophones = list(self.lexicon.homophones(base))
         near = [other for other in index.near(base) if self._key(other) != word.lemma]
@@ -147,12 +151,17 @@ class Entries:
             len(index.sound(hidden[0])) / max(len(index.sound(base)), 1) if hidden else 0,
             bool(blend),
         ]
-        return values, [homophones, near, [*pieces, *(blend or ()), *split, *hidden][:_MAX_PARTS]]
+        return values, [
+            homophones,
+            near,
+            [*pieces, *(blend or ()), *split, *hidden][:_MAX_PARTS],
+            list(split),
+        ]
 
     def _entry(self, token: str) -> Entry:
         word = self.lexicon.word(token[: 2 * MAX_WORD_LENGTH])
         row = self.meanings.row(word.lemma)
-        sounds, (homophones, near, parts) = self._other_words(word)
+        sounds, (homophones, near, parts, split) = self._other_words(word)
         rows = [row, *self.meanings.senses(row)]
         heard, starts = [""] * len(rows), [0, 1]
         for others in (homophones, near[:MAX_NEIGHBOURS], parts):
@@ -165,10 +174,12 @@ class Entries:
             is_word(word.form),
             self.index.sound(word.form) if is_word(word.form) else "",
             np.array([*self._shape(token, word), *self._rarity(word), *self._senses(row), *sounds], "f"),
+            row,
             np.array(rows, np.int32),
             np.array(starts, np.int32),
             tuple(heard),
             {self._key(other): other for other in (*reversed(near), *homophones)},
+            " ".join(split),
         )
 
 

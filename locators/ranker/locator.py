@@ -1,0 +1,117 @@
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from corpora import Example, Text
+from locators.interface import Location, LocatorError
+from locators.lexicon.resources import adapter_of
+from locators.ranker import hearing
+from locators.ranker.features import NAMES, Reading, fingerprint
+from locators.ranker.marking import Marking, choose_marking, top_token
+from locators.ranker.network import Network, fit_network
+from locators.ranker.settings import Settings
+
+PRETRAINED = Path(__file__).with_name("pretrained")
+_EXPLAINED = 5
+_WEIGHTS, _ABOUT = "weights.safetensors", "ranker.json"
+
+
+class Ranker:
+    """Gives each token its probability of being in the pun, from lexical features alone.
+
+    `details` is about the top token, marked or not: under `features` what the strongest features add to its
+    log-odds, and under `sounds_like` what it was heard as, if anything.
+
+    >>> tokens = "The crushed grape let out a little whine .".split()
+    >>> [location] = Ranker.pretrained("en").locate([Text(tokens, "en")])
+    >>> location.answer, location.details["sounds_like"]
+    (7, 'wine')
+    """
+
+    Settings = Settings
+    version = 1
+
+    def __init__(self, settings: Settings | None = None) -> None:
+        self.settings = settings or Settings()
+        self._fitted: tuple[Network, Marking] | None = None
+
+    @classmethod
+    def pretrained(cls, language: str) -> Self:
+        """With the shipped weights. They have seen all of the public corpora, so never score them on those."""
+        adapter_of(language)
+        ranker = cls()
+        ranker.load(PRETRAINED / language)
+        return ranker
+
+    def fingerprint(self, language: str) -> dict[str, str]:
+        return fingerprint(language)
+
+    def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None:
+        """Learns the weights on `train`, and the threshold on `dev`, or on `train` if `dev` has no pun."""
+        labels = np.array([place in text.gold for text in train for place in range(len(text.tokens))], bool)
+        if labels.all() or not labels.any():
+            raise LocatorError("ranker needs training texts with puns, and with words that are not puns.")
+        rows = np.concatenate([Reading(text).matrix for text in train])
+        used = np.array([name.partition(".")[0] in self.settings.features for name in NAMES])
+        network = fit_network(rows, labels, used, self.settings)
+        held_out = dev if any(text.gold for text in dev) else train
+        scores = [_scores(network, Reading(text)) for text in held_out]
+        self._fitted = network, choose_marking(train, held_out, scores)
+
+    def _parts(self) -> tuple[Network, Marking]:
+        if self._fitted is None:
+            raise LocatorError("ranker is not trained. Call fit or load, or use Ranker.pretrained(language).")
+        return self._fitted
+
+    def locate(self, texts: Sequence[Text]) -> list[Location]:
+        network, marking = self._parts()
+        locations = []
+        for reading in map(Reading, texts):
+            scores = _scores(network, reading)
+            locations.append(Location(scores, marking.marked(scores), _details(network, reading, scores)))
+        return locations
+
+    def save(self, folder: Path) -> None:
+        from safetensors.numpy import save
+
+        network, marking = self._parts()
+        folder.mkdir(parents=True, exist_ok=True)
+        arrays = {name: np.ascontiguousarray(array) for name, array in asdict(network).items()}
+        (folder / _WEIGHTS).write_bytes(save(arrays))
+        about = {"version": self.version, "marking": asdict(marking), "features": NAMES}
+        (folder / _ABOUT).write_text(json.dumps(about, indent=1) + "\n", encoding="utf-8")
+
+    def load(self, folder: Path) -> None:
+        from safetensors.numpy import load
+
+        about = json.loads((folder / _ABOUT).read_bytes())
+        if (about["version"], tuple(about["features"])) != (self.version, NAMES):
+            raise LocatorError(f"{folder} holds another version of ranker. Train it again.")
+        arrays = load((folder / _WEIGHTS).read_bytes())
+        network = Network(*(arrays[field.name] for field in fields(Network)))
+        # Weights of the wrong shape fail here, and not at the first text.
+        network.log_odds(np.zeros((1, len(NAMES)), np.float32))
+        self._fitted = network, Marking(**about["marking"])
+
+
+def _scores(network: Network, reading: Reading) -> list[float]:
+    """A sign may lie inside a pun's span, but it is never the top token: it scores below the top word."""
+    scores = network.probabilities(reading.matrix).tolist()
+    is_word = [entry.is_word for entry in reading.entries]
+    ceiling = 0.99 * max((score for score, word in zip(scores, is_word, strict=True) if word), default=0.0)
+    return [score if word else min(score, ceiling) for score, word in zip(scores, is_word, strict=True)]
+
+
+def _details(network: Network, reading: Reading, scores: list[float]) -> dict[str, Any]:
+    if (top := top_token(scores)) is None:
+        return {"features": {}, "sounds_like": None}
+    contributions = network.contributions(reading.matrix[top])
+    strongest = np.argsort(-abs(contributions))[:_EXPLAINED].tolist()
+    return {
+        "features": {NAMES[column]: round(float(contributions[column]), 3) for column in strongest},
+        "sounds_like": hearing.sounds_like(reading, top),
+    }
