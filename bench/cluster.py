@@ -51,7 +51,8 @@ class DaskWorkers:
             with zipfile.ZipFile(archive, "w") as bundle:
                 for name, path in external.source_files(target).items():
                     bundle.write(path, name)
-            self._client.upload_file(str(archive))
+            # Not `upload_file`: it also imports on the scheduler, which may be this very process.
+            self._client.register_plugin(distributed.UploadFile(str(archive)))
 
 
 class _Opaque:

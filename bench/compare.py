@@ -24,12 +24,16 @@ class Change:
 
 @dataclass(frozen=True)
 class Comparison:
-    """A drop in F1 fails if it is above `tolerance` and significant. `speed_tolerance` is a share."""
+    """A drop in F1 fails if it is above `tolerance` and significant. `speed_tolerance` is a share.
+
+    A row with an encoder moves from one processor to another, so it can have a `neural_tolerance`.
+    """
 
     base: Run
     new: Run
     tolerance: float
     speed_tolerance: float | None = None
+    neural_tolerance: float | None = None
 
     def changes(self) -> list[Change]:
         base, new = ({(r["corpus"], r["locator"]): r for r in run.rows} for run in (self.base, self.new))
@@ -70,7 +74,8 @@ class Comparison:
             *(str((is_right & ~was_right).sum()), str((was_right & ~is_right).sum()), speed),
         )
         verdict = "ok"
-        if p < stats.ALPHA and abs(after - before) > self.tolerance:
+        own = self.neural_tolerance if old.get("encoder") else None
+        if p < stats.ALPHA and abs(after - before) > (self.tolerance if own is None else own):
             verdict = "better" if after > before else "regression"
         if too_slow:
             verdict = "regression, and slower" if verdict == "regression" else "slower"
@@ -107,8 +112,11 @@ class Comparison:
         speed = "Throughput is not gated."
         if self.speed_tolerance is not None:
             speed = f"On like hardware, so does a loss of more than {self.speed_tolerance:.0%} in throughput."
+        allowed = f"{self.tolerance:g}"
+        if self.neural_tolerance is not None:
+            allowed += f" ({self.neural_tolerance:g} for a neural row)"
         rule = (
-            f"A row fails if it failed or vanished, or if its F1 fell by more than {self.tolerance:g} with "
+            f"A row fails if it failed or vanished, or if its F1 fell by more than {allowed} with "
             f"p < {stats.ALPHA} in a paired test. {speed} Fixed and broken count texts that are wholly right."
         )
         return "\n\n".join(

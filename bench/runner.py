@@ -81,7 +81,8 @@ def run(
     tell: Callable[[str], None] = print,
 ) -> bool:
     """Returns whether no row failed. `notice` goes at the top of the leaderboard."""
-    open_folder(folder, rows)  # to refuse a folder before any work
+    with store.locked(folder):
+        open_folder(folder, rows)  # to refuse a folder before any work
     outcomes = {} if force else cached_outcomes(rows)
     todo = [job for job in distinct_jobs(rows) if job.key not in outcomes]
     waiting = list(rows)

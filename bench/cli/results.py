@@ -84,6 +84,9 @@ def compare(
     base: Annotated[Path, Argument(metavar="BASE_DIR")],
     new: Annotated[Path, Argument(metavar="NEW_DIR")],
     tolerance: Annotated[float, Option(min=0, max=1, help="The drop in F1 that never fails.")] = 0.01,
+    neural_tolerance: Annotated[
+        float | None, Option(min=0, max=1, help="The same for rows with an encoder. Default: --tolerance.")
+    ] = None,
     speed_tolerance: Annotated[
         float | None, Option(min=0, max=1, help="Fail on losing this share of throughput, on like hardware.")
     ] = None,
@@ -92,9 +95,9 @@ def compare(
     from bench import store
     from bench.compare import Comparison
 
-    if not tolerance >= 0:
-        raise UsageError("--tolerance must be a number from 0 to 1.")
-    comparison = Comparison(store.read(base), store.read(new), tolerance, speed_tolerance)
+    if not all((value or 0) >= 0 for value in (tolerance, neural_tolerance, speed_tolerance)):  # NaN
+        raise UsageError("A tolerance must be a number from 0 to 1.")
+    comparison = Comparison(store.read(base), store.read(new), tolerance, speed_tolerance, neural_tolerance)
     changes = comparison.changes()
     print(comparison.report(changes))
     raise Exit(int(any(change.fails for change in changes)))

@@ -45,6 +45,13 @@ def test_a_drop_fails_only_above_the_tolerance(cli, compare):
     assert gain.code == 0 and "better" in gain.out
 
 
+def test_only_a_row_with_an_encoder_gets_the_neural_tolerance(compare):
+    edit("mine.py", "place = -1", "place = 0")
+    assert compare("--neural-tolerance", "0.6").code == 1
+    edit("base/results.json", '"encoder": null', '"encoder": "some"')
+    assert compare("--neural-tolerance", "0.6").code == 0
+
+
 def test_a_drop_that_chance_explains_passes(compare):
     edit("mine.py", "self.place %", "(self.place - (t.tokens[0] in ('a1', 'a2'))) %")
     result = compare("--tolerance", "0")

@@ -146,7 +146,9 @@ def test_a_folder_holds_one_preset(run, rows):
     assert not Path("reports/latest/predictions/toy/random.jsonl").exists()
     run("random", "--out", "kept")
     refused = run("last-word", "--preset", "standard", "--out", "kept")
-    assert refused.code == 2 and "holds the preset 'quick'" in refused.err and list(rows("kept")) == ["random"]
+    assert (
+        refused.code == 2 and "holds the preset 'quick'" in refused.err and list(rows("kept")) == ["random"]
+    )
 
 
 def test_a_table_holds_one_version_of_its_corpus(run, rows):

@@ -32,7 +32,9 @@ def test_last_word_on_all_of_semeval_beside_the_2017_field(cli, public):
     cli("run", "--locators", "last-word", "--corpora", "semeval-hom,semeval-het", "--preset", "standard")
     rows = json.loads(Path("reports/latest/results.json").read_bytes())["rows"]
     assert [(row["n"], round(row["f1"], 4)) for row in rows] == [(1607, 0.4704), (1271, 0.5704)]
-    assert "| UWaterloo (2017) | 0.797 | 0.795 | ★ 0.796" in Path("reports/latest/leaderboard.md").read_text("utf-8")
+    assert "| UWaterloo (2017) | 0.797 | 0.795 | ★ 0.796" in Path("reports/latest/leaderboard.md").read_text(
+        "utf-8"
+    )
 
 
 @pytest.mark.parametrize(
@@ -82,11 +84,16 @@ def test_an_outside_system_joins_the_leaderboard(cli, run, rows):
     assert cli("score", "--corpus", "toy.jsonl", "first.jsonl", "--out", "reports/latest").code == 0
     assert {name: row["f1"] for name, row in rows().items()} == {"first": 0.25, "last-word": 0.75}
     assert "first (outside)" in Path("reports/latest/leaderboard.md").read_text("utf-8")
-    clash = cli("score", "--corpus", "toy.jsonl", "first.jsonl", "--out", "reports/latest", "--name", "last-word")
+    clash = cli(
+        "score", "--corpus", "toy.jsonl", "first.jsonl", "--out", "reports/latest", "--name", "last-word"
+    )
     assert clash.code == 2 and rows()["last-word"]["f1"] == 0.75
 
 
 def test_our_own_predictions_score_as_their_row(cli, rows):
     cli("run", "--locators", "rarest-word", "--corpora", "sample-pt")
     stored = "reports/latest/predictions/sample-pt/rarest-word.jsonl"
-    assert json.loads(cli("score", "--corpus", "sample-pt", stored, "--json").out)["f1"] == rows()["rarest-word"]["f1"]
+    assert (
+        json.loads(cli("score", "--corpus", "sample-pt", stored, "--json").out)["f1"]
+        == rows()["rarest-word"]["f1"]
+    )

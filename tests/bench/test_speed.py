@@ -23,7 +23,10 @@ def test_random_weights_need_no_corpus_download_or_lexical_package(python, tmp_p
     lexical, gated, plain = map(json.loads, out.splitlines())
     assert lexical["status"] == "skipped" and "wordfreq" in lexical["reason"]
     assert (gated["left_out"], plain["left_out"]) == (["gate"], [])
-    assert (plain["device"], plain["random_weights"]) == ("cpu", True) and plain["precision"] in ("fp32", "bf16")
+    assert (plain["device"], plain["random_weights"]) == ("cpu", True) and plain["precision"] in (
+        "fp32",
+        "bf16",
+    )
     for figure in ("texts_per_s", "tokens_per_s", "train_texts_per_s", "peak_memory_mb", "load_s"):
         assert plain[figure] > 0
     assert plain["latency_ms_p95"] >= plain["latency_ms_median"] > 0

@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# Build the wheel, and use it from a new environment outside the checkout.
+# That environment borrows this one's libraries, so that torch is not installed twice.
+set -euo pipefail
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+python -m pip wheel --quiet --no-deps --wheel-dir "$scratch" "$(dirname "$0")/.."
+cd "$scratch"
+python -m venv --without-pip venv
+site='import sysconfig; print(sysconfig.get_path("purelib"))'
+python -m pip --python venv/bin/python install --quiet --no-deps punbench-*.whl
+python -c "$site" >"$(venv/bin/python -c "$site")/libraries.pth"
+
+venv/bin/python -c 'import bench, sys; assert bench.__file__.startswith(sys.prefix), bench.__file__'
+venv/bin/punbench locate "The baker kneaded the dough."
+PUNBENCH_CACHE=cache venv/bin/punbench run --locators last-word,vechtomova,ranker --corpora sample-en,sample-pt
+venv/bin/punbench report reports/latest --html
+venv/bin/python -c 'import spacy; spacy.blank("en").add_pipe("punbench")'
