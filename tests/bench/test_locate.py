@@ -130,10 +130,10 @@ def test_spans_point_into_the_text_as_typed():
             text += word + draw.choice(gaps)
         texts.append(text)
         places.append(own)
-    for locator in ("random", "rarest-word"):
+    for locator in ("random", "ranker"):
         for found, text, own in zip(PunFinder(locator=locator).find_all(texts), texts, places, strict=True):
             assert set(found.spans) <= set(own) <= set(found.offsets)
-            assert found.spans
+            assert found.spans or locator == "ranker"
             typed = [unicodedata.normalize("NFC", text[start:end]) for start, end in found.spans]
             assert typed == [found.tokens[index] for index in found.marked]
 
@@ -234,3 +234,26 @@ def test_the_finder_takes_any_iterable_but_one_string():
         finder.find_all(JOKE)
     with pytest.raises(UsageError, match="tokens"):
         finder.find("a " * (MAX_TOKENS + 1))
+
+
+def test_the_shipped_ranker_is_the_default_and_explains_itself(cli):
+    shown = cli("locate", "--explain", JOKE).out
+    assert shown.startswith("The crushed grape let out a little [whine].  (features: ")
+    assert shown.endswith("(sounds like: wine)\n")
+    assert PunFinder().find(JOKE.upper()).words == ["WHINE"]
+
+
+@pytest.mark.parametrize(("language", "text"), [("en", "It is on the table."), ("pt", "Ele está em casa.")])
+def test_the_shipped_ranker_can_find_no_pun_and_still_guess(cli, language, text):
+    (found,) = records(cli("locate", "--lang", language, "--json", text))
+    assert found["marked"] == []
+    guess = found["tokens"][found["scores"].index(max(found["scores"]))]
+    assert cli("locate", "--lang", language, text).out == f"{text}  (no pun found; best guess: {guess})\n"
+
+
+def test_the_default_loads_no_slow_library():
+    command = [sys.executable, "-X", "importtime", "-m", "bench", "locate", JOKE]
+    log = subprocess.run(command, cwd=ROOT, capture_output=True, check=True).stderr.decode()
+    imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in log.splitlines()}
+    assert "numpy" in imported
+    assert not imported & {"torch", "transformers", "spacy", "sklearn", "pandas", "matplotlib"}
