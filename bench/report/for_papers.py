@@ -13,7 +13,7 @@ _FACTS = ("fit_s", "encoder", "signature")
 
 
 def _record(table: Table, line: Line, throughput: Throughput) -> dict[str, Any]:
-    record = {"corpus": table.gold.name, "locator": label(line), "status": "ok"}
+    record: dict[str, Any] = {"corpus": table.gold.name, "locator": label(line), "status": "ok"}
     record |= {"f1_kind": F1_NAMES[table.gold.metric]} | {name: line.scores.get(name) for name in _SCORES}
     record |= dict(zip(("f1_low", "f1_high"), line.scores["f1_ci"], strict=True))
     record |= {name: measure["value"] for name, measure in line.scores["measures"].items()}

@@ -4,6 +4,7 @@ import io
 import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -17,7 +18,7 @@ from bench.table import Table
 
 _TIED, _BEHIND, _FIELD = "#d55e00", "#0072b2", "#888888"
 _LONGEST_LABEL = 26
-_STYLE = {"text.parse_math": False, "font.size": 9, "axes.spines.top": False, "axes.spines.right": False}
+_STYLE: Any = {"text.parse_math": False, "font.size": 9, "axes.spines.top": False, "axes.spines.right": False}
 
 
 def _short(name: str) -> str:
@@ -41,8 +42,8 @@ def _against_speed(throughput: Throughput, axes: Axes, table: Table) -> None:
         name, colour = _short(line.name), matplotlib.colormaps["tab20"](place * 2 % 20 + place // 10 % 2)
         for gpu in (False, True):
             if line.row and (figure := throughput.of(line.row, gpu)):
-                style = {"marker": "^" if gpu else "o", "color": colour, "label": f" {name}" + ", GPU" * gpu}
-                axes.plot(figure.texts_per_s, line.scores["f1"], linestyle="", clip_on=False, **style)
+                point, legend = (figure.texts_per_s, line.scores["f1"]), f" {name}" + ", GPU" * gpu
+                axes.plot(*point, "^" if gpu else "o", color=colour, label=legend, clip_on=False)
     axes.set(ylim=(0, 1), xlabel="texts a second", ylabel=F1_NAMES[table.gold.metric])
     if not axes.lines:
         axes.set_xticks([])

@@ -191,7 +191,7 @@ def _timed_apart(family: Sequence[Recipe], work: Workload, options: Options) -> 
 
 def measure(recipes: Sequence[Recipe], work: Workload, options: Options) -> Iterator[Record]:
     """One record for each recipe. Variants that share a fit share a process."""
-    common = {
+    common: Record = {
         "status": "ok",
         "device": None,
         "precision": None,

@@ -46,12 +46,21 @@ def address(python, tmp_path):
         yield cluster.scheduler_address
 
 
-def test_a_cluster_that_loses_a_worker_mid_job_gives_a_serial_runs_predictions(
-    own, python, address, tmp_path
-):
+def test_a_worker_killed_mid_job_still_gives_a_serial_runs_predictions(own, python, address, tmp_path):
     mark = tmp_path / "started"
     (tmp_path / "slow.py").write_text(SLOW.format(mark=str(mark)), "utf-8")
-    command = ["-m", "bench", "run", "--locators", "random,slow:Slow,gameiro", "--corpora", "sample-en", "--seeds", "2", "--force"]
+    command = [
+        "-m",
+        "bench",
+        "run",
+        "--locators",
+        "random,slow:Slow,gameiro",
+        "--corpora",
+        "sample-en",
+        "--seeds",
+        "2",
+        "--force",
+    ]
     command += ["--set", "gameiro.encoder=random-weights:tiny"]
     spread = python(*command, "--scheduler", address, "--out", "spread")
     while not (mark.exists() and mark.stat().st_size):
@@ -66,7 +75,19 @@ def test_a_cluster_that_loses_a_worker_mid_job_gives_a_serial_runs_predictions(
 
 def test_local_workers_report_a_failure_and_go_on(own, python, tmp_path):
     (tmp_path / "trouble").write_text("out of cheese", "utf-8")
-    process = python(*["-m", "bench", "run", "--locators", "mine:Mine,mine:Fragile", "--corpora", "toy.jsonl", "--jobs", "2"])
+    process = python(
+        *[
+            "-m",
+            "bench",
+            "run",
+            "--locators",
+            "mine:Mine,mine:Fragile",
+            "--corpora",
+            "toy.jsonl",
+            "--jobs",
+            "2",
+        ]
+    )
     _, errors = process.communicate(timeout=120)
     assert process.returncode == 1 and "out of cheese" in errors and "Traceback" not in errors, errors
     rows = json.loads((tmp_path / "reports/latest/results.json").read_bytes())["rows"]
