@@ -2,31 +2,38 @@
 
 import re
 from bisect import bisect_left
-from functools import cache
+from functools import cache, lru_cache
 from itertools import takewhile
 from operator import eq
 
 from locators.lexicon import rarity
-from locators.lexicon.words import Lexicon, lexicon_of
+from locators.lexicon.words import REMEMBERED_WORDS, Lexicon, lexicon_of
 
 # A listener hears a changed or a hidden word only if it is a familiar one.
 FAMILIAR_ZIPF = 3.0
 _SHORTEST_PIECE = 3
 _SHORTEST_NEAR_JOIN = 6
+_SHORTEST_FRAME = 4
 # Sounds that pass for each other in running speech.
 _BLURRED = {"en": str.maketrans("ɪɛʊɔzðʒ", "əəuɑsθʃ"), "pt": str.maketrans("oezʁʒ", "uisrʃ")}
 _DOUBLED = re.compile(r"(.)(?=\1)")
+_VOWELS = re.compile("[aeiouɑæəWY]+")
 
 
 def _shortened(sound: str) -> list[str]:
     return [sound[:place] + sound[place + 1 :] for place in range(len(sound))]
 
 
-class SoundIndex:
-    """Two sounds are near if they are equal once each has lost at most one phoneme.
+def _frame(sound: str) -> str:
+    """The consonants, and the places of the vowels."""
+    return _VOWELS.sub("_", sound)
 
-    The index holds each familiar word under its sound and under each such shortening, so a search costs
-    one look-up a phoneme. Words are numbered by frequency, the most frequent first.
+
+class SoundIndex:
+    """Two sounds are near if they are equal once each has lost at most one phoneme, or if only their vowels differ.
+
+    The index holds each familiar word under its sound, each such shortening and its frame of consonants, so
+    a search costs one look-up a phoneme. Words are numbered by frequency, the most frequent first.
 
     >>> index = sound_index_of("en")
     >>> "lunch" in index.near("launch"), index.joined(index.sound("oar") + index.sound("deal"))
@@ -35,6 +42,7 @@ class SoundIndex:
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon, self._blurred = lexicon, _BLURRED[lexicon.language]
+        self.sound = lru_cache(REMEMBERED_WORDS)(self._sound)
         zipfs = rarity.frequencies(lexicon.language)
         self._words: list[str] = []
         self._exact: dict[str, str] = {}
@@ -45,7 +53,7 @@ class SoundIndex:
             if zipfs.get(form, 0.0) >= FAMILIAR_ZIPF and len(form) > 1:
                 number = len(self._words)
                 self._words.append(form)
-                for key in (sound, *_shortened(sound)):
+                for key in (sound, _frame(sound), *_shortened(sound)):
                     self._near.setdefault(key, []).append(number)
         self._forwards = sorted(self._words)
         self._backwards = sorted(word[::-1] for word in self._words)
@@ -53,7 +61,7 @@ class SoundIndex:
     def _blur(self, sound: str) -> str:
         return _DOUBLED.sub("", sound.translate(self._blurred))
 
-    def sound(self, form: str) -> str:
+    def _sound(self, form: str) -> str:
         return self._blur(self._lexicon.sounds(form)[0])
 
     def near(self, form: str) -> list[str]:
@@ -63,19 +71,18 @@ class SoundIndex:
         if len(sound) > 2:
             for key in _shortened(sound):
                 numbers.update(self._near.get(key, ()))
+        if len(frame := _frame(sound)) >= _SHORTEST_FRAME:
+            numbers.update(self._near.get(frame, ()))
         return [word for number in sorted(numbers) if (word := self._words[number]) != form]
 
     def joined(self, sound: str, near: bool = True) -> tuple[str, bool] | None:
         """The one word that several make, from their sounds run together, and whether it is exact."""
         if word := self._exact.get(sound):
             return word, True
-        if near and len(sound) >= _SHORTEST_NEAR_JOIN:
-            if numbers := self._near.get(sound):
-                return self._words[numbers[0]], False
-            for key in _shortened(sound):
-                if word := self._exact.get(key):
-                    return word, False
-        return None
+        if not near or len(sound) < _SHORTEST_NEAR_JOIN:
+            return None
+        numbers = self._near.get(sound) or self._near.get(_frame(sound))
+        return (self._words[numbers[0]], False) if numbers else None
 
     def splits(self, form: str) -> list[tuple[str, str]]:
         """The pairs of words that sound like this one word. The two may share the phoneme where they meet."""

@@ -43,6 +43,8 @@ def frequencies(language: str) -> dict[str, float]:
 def zipf(token: str, language: str) -> float:
     """log10 of the occurrences in a billion words, or 0 if unknown. A compound has its rarest piece's."""
     known = frequencies(language)
+    if token in known:
+        return known[token]
     form = normal_form(token).casefold()
     if form in known:
         return known[form]

@@ -1,6 +1,7 @@
 """What the ranker knows of a token out of context. It is worked out once for each token."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
@@ -13,6 +14,9 @@ from locators.lexicon.meanings import NO_MEANING, meanings_of
 from locators.lexicon.tokens import ends_sentence, is_word
 from locators.lexicon.words import MAX_WORD_LENGTH, REMEMBERED_WORDS
 
+# The first axes of a word's vector tell what kind of word it is. Borrowed vectors only added noise.
+_AXES = 32
+_OWN_VECTORS = ("en",)
 NAMES = (
     "shape.word", "shape.content", "shape.comma", "shape.stop", "shape.question", "shape.quote", "shape.dash",
     "shape.article", "shape.preposition", "shape.pronoun", "shape.copula", "shape.conjunction",
@@ -23,6 +27,7 @@ NAMES = (
     "senses.name",
     "alike.homophone", "alike.homophone_commoner", "alike.neighbours", "alike.neighbour_commoner",
     "across.split", "across.hidden", "blend.blend",
+    *(f"meaning.kind_{axis}" for axis in range(_AXES)),
 )  # fmt: skip
 # The ways to hear a word: as written, in any of its senses, or as other words.
 READINGS = ("written", "sense", "homophone", "neighbour", "part")
@@ -54,12 +59,23 @@ _ENDINGS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
+class Alikes:
+    """The other words in a word. `split` is two that sound like it, and `blend` two that spell it."""
+
+    homophones: Sequence[str] = ()
+    neighbours: Sequence[str] = ()
+    hidden: Sequence[str] = ()
+    split: Sequence[str] = ()
+    blend: Sequence[str] = ()
+
+
+@dataclass(slots=True)
 class Entry:
     """`values` run along NAMES. `rows` are the meanings of all its readings, and `heard` says what each is.
 
     Each of READINGS has at least one row, the first of which `starts` gives. `alikes` has every word that
-    sounds the same or nearly, by its key in a phrase. `split` is two words that sound like it, if any do.
+    sounds the same or nearly, by its key in a phrase.
     """
 
     word: Word
@@ -71,7 +87,8 @@ class Entry:
     starts: NDArray[np.int32]
     heard: tuple[str, ...]
     alikes: dict[str, str]
-    split: str
+    split: Sequence[str]
+    blend: Sequence[str]
 
 
 class Entries:
@@ -130,56 +147,61 @@ class Entries:
         shares = (part / max(count, 1) for part in (nouns, verbs, adjectives))
         return [math.log1p(count) / 4, math.log1p(categories) / 3, spread, *shares, names / 100]
 
-    def _other_words(self, word: Word) -> tuple[list[float], list[list[str]]]:
-        """The sound features, and the word's homophones, neighbours and parts, and the two words it splits in."""
+    def _alikes(self, word: Word) -> Alikes:
         if not word.lemma:
-            return [0.0] * 7, [[], [], [], []]
+            return Alikes()
         index, zipf, base = self.index, self.lexicon.zipf, word.base
-        homophones = list(self.lexicon.homophones(base))
-        near = [other for other in index.near(base) if self._key(other) != word.lemma]
-        splits = [(min(map(zipf, pair)), pair) for pair in index.splits(base)]
-        split_zipf, split = max(splits, default=(0.0, ()))
-        hidden = [other for other in index.hidden(base) if self._key(other) != word.lemma]
-        blend = None if self.lexicon.is_listed(base) else index.blend(base)
-        pieces = base.split("-") if word.tail else []
-        values = [
-            bool(homophones),
-            0.5 + (zipf(homophones[0]) - word.zipf) / 8 if homophones else 0,
-            math.log1p(len(near)) / 5,
-            0.5 + (zipf(near[0]) - word.zipf) / 8 if near else 0,
-            split_zipf / 8,
-            len(index.sound(hidden[0])) / max(len(index.sound(base)), 1) if hidden else 0,
-            bool(blend),
-        ]
-        return values, [
-            homophones,
-            near,
-            [*pieces, *(blend or ()), *split, *hidden][:_MAX_PARTS],
-            list(split),
+        return Alikes(
+            self.lexicon.homophones(base),
+            [other for other in index.near(base) if self._key(other) != word.lemma],
+            [other for other in index.hidden(base) if self._key(other) != word.lemma],
+            max(index.splits(base), key=lambda pair: min(map(zipf, pair)), default=()),
+            () if self.lexicon.is_listed(base) else index.blend(base) or (),
+        )
+
+    def _sounds(self, word: Word, alikes: Alikes) -> list[float]:
+        zipf, sound = self.lexicon.zipf, self.index.sound
+        return [
+            bool(alikes.homophones),
+            0.5 + (zipf(alikes.homophones[0]) - word.zipf) / 8 if alikes.homophones else 0,
+            math.log1p(len(alikes.neighbours)) / 5,
+            0.5 + (zipf(alikes.neighbours[0]) - word.zipf) / 8 if alikes.neighbours else 0,
+            min(map(zipf, alikes.split), default=0) / 8,
+            len(sound(alikes.hidden[0])) / len(sound(word.base)) if alikes.hidden else 0,
+            bool(alikes.blend),
         ]
 
     def _entry(self, token: str) -> Entry:
         word = self.lexicon.word(token[: 2 * MAX_WORD_LENGTH])
-        row = self.meanings.row(word.lemma)
-        sounds, (homophones, near, parts, split) = self._other_words(word)
+        row, alikes = self.meanings.row(word.lemma), self._alikes(word)
+        parts = [*(word.base.split("-") if word.tail else ()), *alikes.blend, *alikes.split, *alikes.hidden]
         rows = [row, *self.meanings.senses(row)]
         heard, starts = [""] * len(rows), [0, 1]
-        for others in (homophones, near[:MAX_NEIGHBOURS], parts):
-            meant = {own: other for other in reversed(others) if (own := self.row(other)) not in (row, 0)}
+        for others in (alikes.homophones, alikes.neighbours[:MAX_NEIGHBOURS], parts[:_MAX_PARTS]):
+            # In reverse, so that the most frequent form stands for each meaning.
+            meant = {own: other for other in reversed(others) if (own := self.row(other)) and own != row}
             starts.append(len(rows))
             rows += meant or [NO_MEANING]
             heard += meant.values() or [""]
+        values = [
+            *self._shape(token, word),
+            *self._rarity(word),
+            *self._senses(row),
+            *self._sounds(word, alikes),
+        ]
+        axes = self.meanings.vectors[row if self.lexicon.language in _OWN_VECTORS else NO_MEANING, :_AXES]
         return Entry(
             word,
             is_word(word.form),
             self.index.sound(word.form) if is_word(word.form) else "",
-            np.array([*self._shape(token, word), *self._rarity(word), *self._senses(row), *sounds], "f"),
+            np.concatenate([np.array(values, np.float32), axes]),
             row,
             np.array(rows, np.int32),
             np.array(starts, np.int32),
             tuple(heard),
-            {self._key(other): other for other in (*reversed(near), *homophones)},
-            " ".join(split),
+            {self._key(other): other for other in (*reversed(alikes.neighbours), *alikes.homophones)},
+            alikes.split,
+            alikes.blend,
         )
 
 

@@ -8,17 +8,21 @@ from locators import lexicon
 from locators.lexicon import meanings, phrases
 from locators.ranker import association, entries, position, sequences
 
+# Raised whenever a value of the matrix changes.
+VERSION = 1
 _OWN = (*entries.NAMES, *position.NAMES, *sequences.NAMES, *association.NAMES)
 # A pun stands out from its text, and its span takes in the words beside it.
 _COMPARED = (
     "rarity.rarity", "senses.count", "senses.best", "senses.two_topics", "meaning.written", "alike.gain",
     "alike.homophone_fit", "alike.neighbour_fit", "across.part_fit", "across.join", "phrase.changed",
+    "phrase.broken", "phrase.known", "alike.homophone_commoner",
 )  # fmt: skip
 _BESIDE = (
     "shape.word", "shape.content", "shape.comma", "shape.stop", "shape.quote", "shape.article",
     "shape.preposition", "shape.pronoun", "shape.copula", "shape.conjunction", "shape.capital",
     "shape.dash", "rarity.rarity", "rarity.listed", "senses.count", "senses.noun", "senses.verb",
-    "senses.best", "alike.gain", "across.join", "phrase.known",
+    "senses.best", "alike.gain", "across.join", "phrase.known", "phrase.changed",
+    "alike.homophone_commoner",
 )  # fmt: skip
 NAMES = (
     *_OWN,
@@ -67,5 +71,5 @@ def features(text: Text) -> NDArray[np.float32]:
 
 
 def fingerprint(language: str) -> dict[str, str]:
-    """The packages and tables that the features come from."""
-    return lexicon.fingerprint(language, meanings.SHIPPED, phrases.SHIPPED)
+    """The version of the features, and the packages and tables that they come from."""
+    return {"features": str(VERSION)} | lexicon.fingerprint(language, meanings.SHIPPED, phrases.SHIPPED)

@@ -1,10 +1,12 @@
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from corpora import Example, Text
 from locators.interface import Location, LocatorError
@@ -12,11 +14,18 @@ from locators.lexicon.resources import adapter_of
 from locators.ranker import hearing
 from locators.ranker.features import NAMES, Reading, fingerprint
 from locators.ranker.marking import Marking, choose_marking, top_token
-from locators.ranker.network import Network, fit_network
+from locators.ranker.network import Floats, Network, fit_network
 from locators.ranker.settings import Settings
 
 PRETRAINED = Path(__file__).with_name("pretrained")
+_CONTENT = NAMES.index("shape.content")
+_NEARLY_ALL = 0.95
+_UNLIKELY = 1e-9
 _EXPLAINED = 5
+# A feature and its comparisons with the rest of the text are one reason, and so are a vector's axes.
+_REASONS, _EXPLAINED_AS = np.unique(
+    [re.sub(r"_(in_text|behind_best|\d+)$", "", name) for name in NAMES], return_inverse=True
+)
 _WEIGHTS, _ABOUT = "weights.safetensors", "ranker.json"
 
 
@@ -37,11 +46,11 @@ class Ranker:
 
     def __init__(self, settings: Settings | None = None) -> None:
         self.settings = settings or Settings()
-        self._fitted: tuple[Network, Marking] | None = None
+        self._fitted: tuple[Network, bool, Marking] | None = None
 
     @classmethod
     def pretrained(cls, language: str) -> Self:
-        """With the shipped weights. They have seen all of the public corpora, so never score them on those."""
+        """With the shipped weights. They have seen the public corpora, so never score them on those."""
         adapter_of(language)
         ranker = cls()
         ranker.load(PRETRAINED / language)
@@ -56,33 +65,40 @@ class Ranker:
         if labels.all() or not labels.any():
             raise LocatorError("ranker needs training texts with puns, and with words that are not puns.")
         rows = np.concatenate([Reading(text).matrix for text in train])
+        if content_only := _content_only(rows, labels):
+            rows, labels = rows[content := rows[:, _CONTENT] > 0], labels[content]
         used = np.array([name.partition(".")[0] in self.settings.features for name in NAMES])
         network = fit_network(rows, labels, used, self.settings)
         held_out = dev if any(text.gold for text in dev) else train
-        scores = [_scores(network, Reading(text)) for text in held_out]
-        self._fitted = network, choose_marking(train, held_out, scores)
+        scores = [_scores(network, content_only, Reading(text)) for text in held_out]
+        self._fitted = network, content_only, choose_marking(train, held_out, scores)
 
-    def _parts(self) -> tuple[Network, Marking]:
+    def _parts(self) -> tuple[Network, bool, Marking]:
         if self._fitted is None:
             raise LocatorError("ranker is not trained. Call fit or load, or use Ranker.pretrained(language).")
         return self._fitted
 
     def locate(self, texts: Sequence[Text]) -> list[Location]:
-        network, marking = self._parts()
+        network, content_only, marking = self._parts()
         locations = []
         for reading in map(Reading, texts):
-            scores = _scores(network, reading)
+            scores = _scores(network, content_only, reading)
             locations.append(Location(scores, marking.marked(scores), _details(network, reading, scores)))
         return locations
 
     def save(self, folder: Path) -> None:
         from safetensors.numpy import save
 
-        network, marking = self._parts()
+        network, content_only, marking = self._parts()
         folder.mkdir(parents=True, exist_ok=True)
         arrays = {name: np.ascontiguousarray(array) for name, array in asdict(network).items()}
         (folder / _WEIGHTS).write_bytes(save(arrays))
-        about = {"version": self.version, "marking": asdict(marking), "features": NAMES}
+        about = {
+            "version": self.version,
+            "content_only": content_only,
+            "marking": asdict(marking),
+            "features": NAMES,
+        }
         (folder / _ABOUT).write_text(json.dumps(about, indent=1) + "\n", encoding="utf-8")
 
     def load(self, folder: Path) -> None:
@@ -95,23 +111,31 @@ class Ranker:
         network = Network(*(arrays[field.name] for field in fields(Network)))
         # Weights of the wrong shape fail here, and not at the first text.
         network.log_odds(np.zeros((1, len(NAMES)), np.float32))
-        self._fitted = network, Marking(**about["marking"])
+        self._fitted = network, about["content_only"], Marking(**about["marking"])
 
 
-def _scores(network: Network, reading: Reading) -> list[float]:
+def _content_only(rows: Floats, labels: NDArray[np.bool_]) -> bool:
+    """Whether the puns are nearly all content words. Then no other token is worth the networks' effort."""
+    content = rows[:, _CONTENT] > 0
+    return bool(content[labels].mean() >= _NEARLY_ALL and not labels[content].all())
+
+
+def _scores(network: Network, content_only: bool, reading: Reading) -> list[float]:
     """A sign may lie inside a pun's span, but it is never the top token: it scores below the top word."""
-    scores = network.probabilities(reading.matrix).tolist()
-    is_word = [entry.is_word for entry in reading.entries]
-    ceiling = 0.99 * max((score for score, word in zip(scores, is_word, strict=True) if word), default=0.0)
-    return [score if word else min(score, ceiling) for score, word in zip(scores, is_word, strict=True)]
+    probabilities = network.probabilities(reading.matrix)
+    if content_only:
+        probabilities[reading.matrix[:, _CONTENT] == 0] = _UNLIKELY
+    scored = list(zip(probabilities.tolist(), reading.entries, strict=True))
+    ceiling = 0.99 * max((score for score, entry in scored if entry.is_word), default=0.0)
+    return [score if entry.is_word else min(score, ceiling) for score, entry in scored]
 
 
 def _details(network: Network, reading: Reading, scores: list[float]) -> dict[str, Any]:
     if (top := top_token(scores)) is None:
         return {"features": {}, "sounds_like": None}
-    contributions = network.contributions(reading.matrix[top])
+    contributions = np.bincount(_EXPLAINED_AS, network.contributions(reading.matrix[top]))
     strongest = np.argsort(-abs(contributions))[:_EXPLAINED].tolist()
     return {
-        "features": {NAMES[column]: round(float(contributions[column]), 3) for column in strongest},
+        "features": {str(_REASONS[reason]): round(float(contributions[reason]), 3) for reason in strongest},
         "sounds_like": hearing.sounds_like(reading, top),
     }

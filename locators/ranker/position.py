@@ -57,7 +57,7 @@ def positions(entries: Sequence[Entry]) -> list[tuple[float, ...]]:
                 repeated,
                 bool(word.lemma) and said[word.lemma] > 1,
                 min(total, 40) / 40,
-                (word.zipf - lowest_zipf) / 8 if word.lemma else 0,
+                max(word.zipf - lowest_zipf, 0) / 4 if word.lemma else 0,
             )
         )
         if entry.is_word:

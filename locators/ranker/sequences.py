@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from locators.lexicon.phrases import MAX_WORDS, Phrases
 from locators.ranker.entries import Entries, Entry
 
-NAMES = ("across.join", "across.exact_join", "across.join_words", "phrase.known", "phrase.changed")
+NAMES = (
+    "across.join", "across.exact_join", "across.join_words", "phrase.known", "phrase.changed", "phrase.broken",
+)  # fmt: skip
 MAX_JOINED = 3
 _SHORTEST_JOIN = 4
+_FEW_FILLERS = 4
 
 
 @dataclass(slots=True)
@@ -57,9 +61,14 @@ def _phrases(entries: Sequence[Entry], places: list[int], phrases: Phrases, foun
         if not entry.word.lemma:
             continue
         for size, fillers in phrases.around(keys, rank):
-            if keys[rank] in fillers:
+            known = keys[rank] in fillers
+            if known:
                 values[3] = max(values[3], size / MAX_WORDS)
             # A frame that many words fit, such as "_ up", is weak evidence.
             strength = size / MAX_WORDS / len(fillers) ** 0.25
             if strength > values[4] and (meant := entry.alikes.keys() & fillers):
                 values[4], found.expected[place] = strength, entry.alikes[min(meant)]
+            if not known and len(fillers) <= _FEW_FILLERS:
+                letters = set(pairwise(f" {keys[rank]} "))
+                shared = max(len(letters.intersection(pairwise(f" {other} "))) for other in fillers)
+                values[5] = max(values[5], (size - 1) * strength * (0.1 + shared / len(letters)) / 2)

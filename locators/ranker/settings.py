@@ -14,7 +14,7 @@ class Settings:
     features: tuple[str, ...] = GROUPS
     members: int = 5
     units: int = 64
-    passes: int = 15
+    passes: int = 18
     penalty: float = 0.3
     seed: int = 0
 
