@@ -30,7 +30,7 @@ def _frame(sound: str) -> str:
 
 
 class SoundIndex:
-    """Two sounds are near if they are equal once each has lost at most one phoneme, or if only their vowels differ.
+    """Sounds are near if they are equal once each has lost at most one phoneme, or differ only in vowels.
 
     The index holds each familiar word under its sound, each such shortening and its frame of consonants, so
     a search costs one look-up a phoneme. Words are numbered by frequency, the most frequent first.
@@ -46,15 +46,16 @@ class SoundIndex:
         zipfs = rarity.frequencies(lexicon.language)
         self._words: list[str] = []
         self._exact: dict[str, str] = {}
-        self._near: dict[str, list[int]] = {}
+        # Tuples, since the garbage collector would walk this many lists again and again.
+        self._near: dict[str, tuple[int, ...]] = {}
         for plain, forms in lexicon.by_sound.items():
             sound, form = self._blur(plain), forms[0]
             self._exact.setdefault(sound, form)
             if zipfs.get(form, 0.0) >= FAMILIAR_ZIPF and len(form) > 1:
-                number = len(self._words)
+                number = (len(self._words),)
                 self._words.append(form)
                 for key in (sound, _frame(sound), *_shortened(sound)):
-                    self._near.setdefault(key, []).append(number)
+                    self._near[key] = self._near.get(key, ()) + number
         self._forwards = sorted(self._words)
         self._backwards = sorted(word[::-1] for word in self._words)
 

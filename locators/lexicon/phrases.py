@@ -18,15 +18,16 @@ class Phrases:
     """
 
     def __init__(self, language: str) -> None:
-        self._fillers: dict[str, list[str]] = {}
+        self._fillers: dict[str, tuple[str, ...]] = {}
         packed = (DATA / f"{language}-{SHIPPED}").read_bytes()
         for phrase in gzip.decompress(packed).decode("utf-8").split("\n"):
             start = 0
             for key in phrase.split(" "):
-                self._fillers.setdefault(f"{phrase[:start]}_{phrase[start + len(key) :]}", []).append(key)
+                frame = f"{phrase[:start]}_{phrase[start + len(key) :]}"
+                self._fillers[frame] = (*self._fillers.get(frame, ()), key)
                 start += len(key) + 1
 
-    def around(self, keys: Sequence[str], place: int) -> Iterator[tuple[int, list[str]]]:
+    def around(self, keys: Sequence[str], place: int) -> Iterator[tuple[int, tuple[str, ...]]]:
         """For each run of keys over `place`: its length, and the keys that make it a phrase if put there."""
         left = "_"
         for start in range(place, max(place - MAX_WORDS, -1), -1):

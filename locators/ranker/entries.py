@@ -189,17 +189,18 @@ class Entries:
             *self._senses(row),
             *self._sounds(word, alikes),
         ]
+        sounding = [*reversed(alikes.neighbours), *alikes.homophones]
         axes = self.meanings.vectors[row if self.lexicon.language in _OWN_VECTORS else NO_MEANING, :_AXES]
         return Entry(
             word,
-            is_word(word.form),
-            self.index.sound(word.form) if is_word(word.form) else "",
+            spoken := is_word(word.form),
+            self.index.sound(word.form) if spoken else "",
             np.concatenate([np.array(values, np.float32), axes]),
             row,
             np.array(rows, np.int32),
             np.array(starts, np.int32),
             tuple(heard),
-            {self._key(other): other for other in (*reversed(alikes.neighbours), *alikes.homophones)},
+            dict(zip(map(self._key, sounding), sounding, strict=True)),
             alikes.split,
             alikes.blend,
         )

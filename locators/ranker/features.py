@@ -1,5 +1,8 @@
 """A text as a matrix: one row for each token, and one named column for each feature."""
 
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,9 +10,11 @@ from corpora import Text
 from locators import lexicon
 from locators.lexicon import meanings, phrases
 from locators.ranker import association, entries, position, sequences
+from locators.ranker.reading import Reading
 
 # Raised whenever a value of the matrix changes.
-VERSION = 1
+VERSION = 2
+_BATCH_TOKENS = 2_000
 _OWN = (*entries.NAMES, *position.NAMES, *sequences.NAMES, *association.NAMES)
 # A pun stands out from its text, and its span takes in the words beside it.
 _COMPARED = (
@@ -34,31 +39,41 @@ NAMES = (
 _COMPARED_AT, _BESIDE_AT = (np.array([_OWN.index(name) for name in names]) for names in (_COMPARED, _BESIDE))
 
 
-class Reading:
-    """A text's `matrix`, with what was found on the way to it."""
+def _table(rows: Iterable[Sequence[float]], names: Sequence[str]) -> NDArray[np.float32]:
+    return np.fromiter(chain.from_iterable(rows), np.float32).reshape(-1, len(names))
 
-    def __init__(self, text: Text) -> None:
-        self.known = entries.entries_of(text.language)
-        self.entries = list(map(self.known.of, text.tokens))
-        self.runs = sequences.sequences(self.entries, self.known, phrases.phrases_of(text.language))
-        self.matrix = _in_context(self._own()) if text.tokens else np.zeros((0, len(NAMES)), np.float32)
 
-    def _own(self) -> NDArray[np.float32]:
-        words, runs, piece = self.entries, self.runs, association.PIECE
-        fits = [
-            association.associations(words[at], self.known, runs.joined[at], runs.expected[at])
-            for at in (slice(start, start + piece) for start in range(0, len(words), piece))
+def _matrices(readings: Sequence[Reading]) -> list[NDArray[np.float32]]:
+    sizes = np.array([len(reading.entries) for reading in readings])
+    words = [entry.values for reading in readings for entry in reading.entries]
+    own = np.hstack(
+        [
+            np.array(words, np.float32).reshape(-1, len(entries.NAMES)),
+            _table((row for text in readings for row in position.positions(text.entries)), position.NAMES),
+            _table((row for text in readings for row in text.runs.values), sequences.NAMES),
+            association.associations(readings),
         ]
-        parts = [word.values for word in words], position.positions(words), runs.values, np.concatenate(fits)
-        return np.concatenate([np.asarray(part, np.float32) for part in parts], axis=1)
-
-
-def _in_context(own: NDArray[np.float32]) -> NDArray[np.float32]:
+    )
+    ends, filled = sizes.cumsum(), sizes > 0
+    firsts, lasts = (ends - sizes)[filled], ends[filled] - 1
     compared = own[:, _COMPARED_AT]
-    best = compared.max(0, keepdims=True).repeat(len(own), 0)
-    beside = np.zeros((len(own) + 2, len(_BESIDE)), np.float32)
-    beside[1:-1] = own[:, _BESIDE_AT]
-    return np.concatenate([own, best, best - compared, beside[:-2], beside[2:]], axis=1)
+    best = np.maximum.reduceat(compared, firsts).repeat(sizes[filled], 0)
+    before, after = (np.roll(own[:, _BESIDE_AT], step, 0) for step in (1, -1))
+    before[firsts] = after[lasts] = 0
+    return np.split(np.hstack([own, best, best - compared, before, after]), ends[:-1])
+
+
+def read(texts: Iterable[Text]) -> Iterator[tuple[Reading, NDArray[np.float32]]]:
+    """Each text's reading and matrix. It is quicker than `features` for many texts, with equal values."""
+    batch: list[Reading] = []
+    tokens = 0
+    for text in texts:
+        batch.append(Reading(text))
+        if (tokens := tokens + len(text.tokens)) >= _BATCH_TOKENS:
+            yield from zip(batch, _matrices(batch), strict=True)
+            batch, tokens = [], 0
+    if batch:
+        yield from zip(batch, _matrices(batch), strict=True)
 
 
 def features(text: Text) -> NDArray[np.float32]:
@@ -67,7 +82,7 @@ def features(text: Text) -> NDArray[np.float32]:
     >>> features(Text(["A", "little", "whine"], "en"))[:, NAMES.index("position.last_content")].tolist()
     [0.0, 0.0, 1.0]
     """
-    return Reading(text).matrix
+    return _matrices([Reading(text)])[0]
 
 
 def fingerprint(language: str) -> dict[str, str]:

@@ -6,16 +6,18 @@ from locators.lexicon.meanings import NO_MEANING
 from locators.ranker import sequences
 from locators.ranker.association import PIECE
 from locators.ranker.entries import READINGS
-from locators.ranker.features import Reading
+from locators.ranker.reading import Reading
 
 # A candidate's score is its best cosine with a word of the text, plus a bonus for how it was found.
 BONUS = {
-    "homophone": 0.6, "exact join": 0.6, "long phrase": 0.7, "phrase": 0.1, "join": 0.0, "blend": 0.0,
+    "homophone": 0.6, "long join": 0.8, "long phrase": 0.7, "phrase": 0.1, "join": 0.0, "blend": 0.0,
     "part": -0.2, "split": -0.2, "neighbour": -0.2,
 }  # fmt: skip
 PER_RARITY = 0.5
 LEAST_SCORE = 0.95
-_EXACT_JOIN, _CHANGED = map(sequences.NAMES.index, ("across.exact_join", "phrase.changed"))
+_JOIN, _EXACT_JOIN, _CHANGED = map(
+    sequences.NAMES.index, ("across.join", "across.exact_join", "phrase.changed")
+)
 
 
 def _candidates(reading: Reading, place: int) -> Iterator[tuple[str, str, int]]:
@@ -24,7 +26,11 @@ def _candidates(reading: Reading, place: int) -> Iterator[tuple[str, str, int]]:
     if word := runs.expected[place]:
         yield "long phrase" if runs.values[place][_CHANGED] > 0.5 else "phrase", word, row(word)
     if word := runs.joined[place]:
-        yield "exact join" if runs.values[place][_EXACT_JOIN] else "join", word, row(word)
+        yield (
+            "long join" if runs.values[place][_EXACT_JOIN] * runs.values[place][_JOIN] >= 0.5 else "join",
+            word,
+            row(word),
+        )
     yield from (("split", " ".join(entry.split), row(word)) for word in entry.split)
     yield from (("blend", " + ".join(entry.blend), row(word)) for word in entry.blend)
     starts, meanings = [*entry.starts.tolist(), len(entry.heard)], entry.rows.tolist()

@@ -12,9 +12,10 @@ from corpora import Example, Text
 from locators.interface import Location, LocatorError
 from locators.lexicon.resources import adapter_of
 from locators.ranker import hearing
-from locators.ranker.features import NAMES, Reading, fingerprint
+from locators.ranker.features import NAMES, fingerprint, read
 from locators.ranker.marking import Marking, choose_marking, top_token
 from locators.ranker.network import Floats, Network, fit_network
+from locators.ranker.reading import Reading
 from locators.ranker.settings import Settings
 
 PRETRAINED = Path(__file__).with_name("pretrained")
@@ -64,13 +65,13 @@ class Ranker:
         labels = np.array([place in text.gold for text in train for place in range(len(text.tokens))], bool)
         if labels.all() or not labels.any():
             raise LocatorError("ranker needs training texts with puns, and with words that are not puns.")
-        rows = np.concatenate([Reading(text).matrix for text in train])
+        rows = np.concatenate([matrix for _, matrix in read(train)])
         if content_only := _content_only(rows, labels):
             rows, labels = rows[content := rows[:, _CONTENT] > 0], labels[content]
         used = np.array([name.partition(".")[0] in self.settings.features for name in NAMES])
         network = fit_network(rows, labels, used, self.settings)
         held_out = dev if any(text.gold for text in dev) else train
-        scores = [_scores(network, content_only, Reading(text)) for text in held_out]
+        scores = [_scores(network, content_only, *text) for text in read(held_out)]
         self._fitted = network, content_only, choose_marking(train, held_out, scores)
 
     def _parts(self) -> tuple[Network, bool, Marking]:
@@ -81,9 +82,11 @@ class Ranker:
     def locate(self, texts: Sequence[Text]) -> list[Location]:
         network, content_only, marking = self._parts()
         locations = []
-        for reading in map(Reading, texts):
-            scores = _scores(network, content_only, reading)
-            locations.append(Location(scores, marking.marked(scores), _details(network, reading, scores)))
+        for reading, matrix in read(texts):
+            scores = _scores(network, content_only, reading, matrix)
+            locations.append(
+                Location(scores, marking.marked(scores), _details(network, reading, matrix, scores))
+            )
         return locations
 
     def save(self, folder: Path) -> None:
@@ -120,20 +123,20 @@ def _content_only(rows: Floats, labels: NDArray[np.bool_]) -> bool:
     return bool(content[labels].mean() >= _NEARLY_ALL and not labels[content].all())
 
 
-def _scores(network: Network, content_only: bool, reading: Reading) -> list[float]:
+def _scores(network: Network, content_only: bool, reading: Reading, matrix: Floats) -> list[float]:
     """A sign may lie inside a pun's span, but it is never the top token: it scores below the top word."""
-    probabilities = network.probabilities(reading.matrix)
-    if content_only:
-        probabilities[reading.matrix[:, _CONTENT] == 0] = _UNLIKELY
+    probabilities = np.full(len(matrix), _UNLIKELY)
+    ranked = matrix[:, _CONTENT] >= content_only
+    probabilities[ranked] = network.probabilities(matrix[ranked])
     scored = list(zip(probabilities.tolist(), reading.entries, strict=True))
     ceiling = 0.99 * max((score for score, entry in scored if entry.is_word), default=0.0)
     return [score if entry.is_word else min(score, ceiling) for score, entry in scored]
 
 
-def _details(network: Network, reading: Reading, scores: list[float]) -> dict[str, Any]:
+def _details(network: Network, reading: Reading, matrix: Floats, scores: list[float]) -> dict[str, Any]:
     if (top := top_token(scores)) is None:
         return {"features": {}, "sounds_like": None}
-    contributions = np.bincount(_EXPLAINED_AS, network.contributions(reading.matrix[top]))
+    contributions = np.bincount(_EXPLAINED_AS, network.contributions(matrix[top]))
     strongest = np.argsort(-abs(contributions))[:_EXPLAINED].tolist()
     return {
         "features": {str(_REASONS[reason]): round(float(contributions[reason]), 3) for reason in strongest},

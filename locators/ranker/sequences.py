@@ -8,7 +8,8 @@ from locators.lexicon.phrases import MAX_WORDS, Phrases
 from locators.ranker.entries import Entries, Entry
 
 NAMES = (
-    "across.join", "across.exact_join", "across.join_words", "phrase.known", "phrase.changed", "phrase.broken",
+    "across.join", "across.exact_join", "across.join_words", "phrase.known", "phrase.changed",
+    "phrase.broken",
 )  # fmt: skip
 MAX_JOINED = 3
 _SHORTEST_JOIN = 4
