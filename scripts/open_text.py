@@ -39,7 +39,7 @@ def synsets(corpora: Path) -> dict[str, Synset]:
 
 def portuguese_words(corpora: Path) -> dict[str, list[str]]:
     """The Portuguese words of each synset, from OpenWordnet-PT and Wiktionary."""
-    words = defaultdict(list)
+    words: dict[str, list[str]] = defaultdict(list)
     for name in ("omw-1.4/por/wn-data-por.tab", "extended_omw/wikt/wn-wikt-por.tab"):
         for line in (corpora / name).read_text(encoding="utf-8").splitlines()[1:]:
             key, _, word = line.split("\t")

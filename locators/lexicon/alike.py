@@ -60,7 +60,8 @@ class SoundIndex:
         self._backwards = sorted(word[::-1] for word in self._words)
 
     def _blur(self, sound: str) -> str:
-        return _DOUBLED.sub("", sound.translate(self._blurred))
+        # "Caught" passes for "cot", but "or" never for "are".
+        return _DOUBLED.sub("", sound.replace("ɔr", "or").translate(self._blurred))
 
     def _sound(self, form: str) -> str:
         return self._blur(self._lexicon.sounds(form)[0])

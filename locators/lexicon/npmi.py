@@ -47,7 +47,7 @@ class NpmiTable:
                 self._counts = stored["counts"].tolist()
                 self._starts = stored["starts"].tolist()
                 # Python reads single items from a memoryview several times faster than from an array.
-                self._partners, self._pairs = memoryview(stored["partners"]), memoryview(stored["pairs"])
+                self._partners, self._pairs = stored["partners"].data, stored["pairs"].data
             sizes = {len(lemmas), len(self._counts), len(self._starts) - 1}
             if len(sizes) > 1 or not self._starts[-1] == len(self._partners) == len(self._pairs):
                 raise ValueError("its parts differ in length")

@@ -53,7 +53,7 @@ _CLASSES = {
     ),
 }
 # Adverbs, gerunds, participles and plurals.
-_ENDINGS = {
+_ENDINGS: dict[str, tuple[str | tuple[str, ...], ...]] = {
     "en": ("ly", "ing", "ed", "s"),
     "pt": ("mente", "ndo", ("ado", "ada", "ido", "ida"), "s"),
 }

@@ -13,7 +13,7 @@ from locators.ranker import association, entries, position, sequences
 from locators.ranker.reading import Reading
 
 # Raised whenever a value of the matrix changes.
-VERSION = 2
+VERSION = 3
 _BATCH_TOKENS = 2_000
 _OWN = (*entries.NAMES, *position.NAMES, *sequences.NAMES, *association.NAMES)
 # A pun stands out from its text, and its span takes in the words beside it.

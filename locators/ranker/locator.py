@@ -3,7 +3,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import asdict, fields
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,7 +42,7 @@ class Ranker:
     (7, 'wine')
     """
 
-    Settings = Settings
+    Settings: TypeAlias = Settings
     version = 1
 
     def __init__(self, settings: Settings | None = None) -> None:

@@ -1,5 +1,6 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TypeAlias
 
 from corpora import Text
 from locators import lexicon
@@ -24,7 +25,7 @@ class Vechtomova(Untrained):
     7
     """
 
-    Settings = Settings
+    Settings: TypeAlias = Settings
     version = 1
 
     def __init__(self, settings: Settings | None = None) -> None:
