@@ -72,24 +72,28 @@ def run(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="module")
-def chromium():
+def tab():
+    """One for all tests, since opening a tab takes longer than most of them."""
     playwright = pytest.importorskip("playwright.sync_api", reason="needs playwright")
     if not (program := shutil.which("chromium")):
         pytest.skip("needs Chromium on PATH: apt-get install chromium")
     with playwright.sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=program)
-        yield browser
+        page, requests, complaints = browser.new_page(offline=True), [], []
+        page.on("request", lambda request: requests.append(request.url))
+        page.on("console", lambda message: complaints.append(message.text))
+        page.on("pageerror", lambda error: complaints.append(error.message))
+        yield page, requests, complaints
         browser.close()
 
 
 @pytest.fixture
-def show(chromium):
+def show(tab):
     """Opens a run's page. It must ask for nothing but itself, and raise no error."""
-    page, requests, complaints = chromium.new_page(offline=True), [], []
-    page.set_default_timeout(20_000)
-    page.on("request", lambda request: requests.append(request.url))
-    page.on("console", lambda message: complaints.append(message.text))
-    page.on("pageerror", lambda error: complaints.append(error.message))
+    page, requests, complaints = tab
+    requests.clear()
+    complaints.clear()
+    page.set_viewport_size({"width": 1000, "height": 600})
 
     def open_page(run, locator=None):
         page.goto(write_page(run, score_all(run)).as_uri())
@@ -98,7 +102,6 @@ def show(chromium):
         return page
 
     yield open_page
-    page.close()
     assert [url for url in requests if not url.endswith("/errors.html")] == []
     assert complaints == []
 

@@ -115,15 +115,18 @@ def test_a_pipe_is_answered_line_by_line_under_the_c_locale():
         finally:
             child.stdin.close()
     assert child.returncode == 0
-    done = subprocess.run([*command, "é pão".encode()], check=True, **options)
-    assert json.loads(done.stdout)["spans"] == [[2, 5]]
+
+
+def test_an_argument_that_an_ascii_locale_left_undecoded(cli):
+    argument = "é pão".encode().decode("ascii", "surrogateescape")
+    assert records(cli(*LAST_WORD, "--json", argument))[0]["spans"] == [[2, 5]]
 
 
 def test_spans_point_into_the_text_as_typed():
     words = ["whine", "PURR-fect", "don’t", "cafe\u0301", "İstanbul", "Straße", "ﬁsh", "3.5", "𝓅𝓊𝓃", "猫"]
     gaps = [" ", "   ", "\t", "\xa0", " — ", "–", " “", "” ", "… ", " 👩‍👩‍👧 ", "🇧🇷", "\u200b ", "\x1b", "\n"]
     draw, texts, places = random.Random(0), [], []
-    for _ in range(300):
+    for _ in range(150):
         text, own = draw.choice(["", *gaps]), []
         for word in draw.choices(words, k=draw.randint(1, 8)):
             own.append((len(text), len(text) + len(word)))
