@@ -37,8 +37,10 @@ def _intervals(axes: Axes, table: Table) -> None:
     axes.grid(axis="x", alpha=0.3)
 
 
-def _against_speed(throughput: Throughput, axes: Axes, table: Table) -> None:
-    for place, line in enumerate(line for line in table.lines if line.row):
+def _against_speed(throughput: Throughput, names: Sequence[str], axes: Axes, table: Table) -> None:
+    """A locator's place among `names` gives it the same colour in every panel."""
+    for line in (line for line in table.lines if line.row):
+        place = names.index(line.name)
         name, colour = _short(line.name), matplotlib.colormaps["tab20"](place * 2 % 20 + place // 10 % 2)
         for gpu in (False, True):
             if line.row and (figure := throughput.of(line.row, gpu)):
@@ -84,13 +86,12 @@ def _panels(
 def draw(tables: Sequence[Table], throughput: Throughput) -> dict[str, bytes]:
     tables = [table for table in tables if table.lines]
     height = 1.3 + 0.18 * max(len(table.lines) for table in tables)
+    names = sorted({line.name for table in tables for line in table.lines if line.row})
+    against_speed = partial(_against_speed, throughput, names)
+    legend = "95% intervals. Orange: the best, and rows that cannot be told from it."
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         return {
-            "f1.png": _panels(
-                tables, "95% intervals. Orange: the best, and rows not told from it.", height, _intervals
-            ),
-            "throughput.png": _panels(
-                tables, "The tables say how each speed was timed.", 3.6, partial(_against_speed, throughput)
-            ),
+            "f1.png": _panels(tables, legend, height, _intervals),
+            "throughput.png": _panels(tables, "The tables say how each speed was timed.", 3.6, against_speed),
         }
