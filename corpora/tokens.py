@@ -11,11 +11,18 @@ _TOKEN = regex.compile(
       [0-9\#*]\ufe0f?\u20e3                                 # a keycap emoji, which starts like a number
     | {_WORD}(?:(?:[-\u2010\u2011'’ʼ]|(?<=\d)[.,](?=\d)){_WORD})*   # well-read, don't, 3.5
     | \.{{2,}} | -{{2,}}
+    | \p{{Regional_Indicator}}{{1,2}}                         # a flag, for which \X would look back over all flags
     | (?![\s\p{{Cc}}\p{{Cf}}])\X                             # one sign or one whole emoji
     """,
     regex.VERBOSE,
 )
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u2060"))
+# Composing takes time with the square of a run of accents, and no word is this long.
+_LONGEST_COMPOSED = 1_000
+
+
+def _composed(token: str) -> str:
+    return unicodedata.normalize("NFC", token) if len(token) <= _LONGEST_COMPOSED else token
 
 
 def tokenize(raw: str) -> list[tuple[str, int, int]]:
@@ -27,6 +34,6 @@ def tokenize(raw: str) -> list[tuple[str, int, int]]:
     [("It's", 0, 4), ('purr-fect', 5, 14), ('!', 14, 15)]
     """
     return [
-        (unicodedata.normalize("NFC", match[0].translate(_INVISIBLE)), match.start(), match.end())
+        (_composed(match[0].translate(_INVISIBLE)), match.start(), match.end())
         for match in _TOKEN.finditer(raw)
     ]

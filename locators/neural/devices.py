@@ -4,6 +4,7 @@ import ctypes
 import platform
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 import torch
 
@@ -44,13 +45,20 @@ def choose_device(name: str = "auto") -> torch.device:
     return torch.device(name)
 
 
+def _is_intel() -> bool:
+    about = Path("/proc/cpuinfo")
+    return "GenuineIntel" in (about.read_text(encoding="utf-8") if about.exists() else platform.processor())
+
+
+def _cpu_gains_from_bf16() -> bool:
+    """Emulated bf16 is slower than fp32, and so are Intel's bf16 instructions without AMX."""
+    return torch.cpu._is_amx_tile_supported() or (torch.cpu._is_avx512_bf16_supported() and not _is_intel())
+
+
 def _fastest_precision(device: torch.device) -> str:
     if device.type == "cuda":
         return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
-    # Emulated bf16 is slower than fp32, so the processor must have the instructions.
-    if device.type == "cpu" and (torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()):
-        return "bf16"
-    return "fp32"
+    return "bf16" if device.type == "cpu" and _cpu_gains_from_bf16() else "fp32"
 
 
 def choose_hardware(device: str = "auto", precision: str = "auto") -> Hardware:

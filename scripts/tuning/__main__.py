@@ -123,7 +123,10 @@ def inference(tagger: Gameiro, folder: Path, dev: Sequence[Example], rounds: int
 
 
 def training(tagger: Gameiro, train: Sequence[Example], rounds: int) -> None:
-    settings, authors = replace(tagger.settings, frozen_layers=0), rivals.Plain(tagger).training_as_the_authors()
+    settings, authors = (
+        replace(tagger.settings, frozen_layers=0),
+        rivals.Plain(tagger).training_as_the_authors(),
+    )
     ways = [
         Way("the authors': padded to 128, fp32, batch 8", authors, 8),
         Way("ours with precision=fp32", our_training(settings, precision="fp32"), 192),

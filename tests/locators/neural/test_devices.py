@@ -4,12 +4,14 @@ import pytest
 import torch
 
 from locators import LocatorError
+from locators.neural import devices
 from locators.neural.devices import choose_hardware, is_out_of_memory
 
 
 @pytest.fixture
 def machine(monkeypatch):
-    def have(gpus=0, gpu_bf16=True, mps=False, avx512_bf16=False, amx=False):
+    def have(gpus=0, gpu_bf16=True, mps=False, avx512_bf16=False, amx=False, intel=False):
+        monkeypatch.setattr(devices, "_is_intel", lambda: intel)
         monkeypatch.setattr(torch.cuda, "is_available", lambda: gpus > 0)
         monkeypatch.setattr(torch.cuda, "device_count", lambda: gpus)
         monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: gpu_bf16)
@@ -27,7 +29,8 @@ def machine(monkeypatch):
         ({"gpus": 1, "gpu_bf16": False}, (), ("cuda", "fp16")),
         ({"mps": True, "avx512_bf16": True}, (), ("mps", "fp32")),
         ({"avx512_bf16": True}, (), ("cpu", "bf16")),
-        ({"amx": True}, (), ("cpu", "bf16")),
+        ({"avx512_bf16": True, "intel": True}, (), ("cpu", "fp32")),
+        ({"amx": True, "intel": True}, (), ("cpu", "bf16")),
         ({}, (), ("cpu", "fp32")),
         ({"gpus": 1}, ("cpu",), ("cpu", "fp32")),
         ({"gpus": 2}, ("cuda:1", "fp32"), ("cuda:1", "fp32")),
