@@ -11,7 +11,7 @@ _TOKEN = regex.compile(
       [0-9\#*]\ufe0f?\u20e3                                 # a keycap emoji, which starts like a number
     | {_WORD}(?:(?:[-\u2010\u2011'’ʼ]|(?<=\d)[.,](?=\d)){_WORD})*   # well-read, don't, 3.5
     | \.{{2,}} | -{{2,}}
-    | \p{{Regional_Indicator}}{{1,2}}                         # a flag, for which \X would look back over all flags
+    | \p{{Regional_Indicator}}{{1,2}}                         # a flag: \X would look back over all flags
     | (?![\s\p{{Cc}}\p{{Cf}}])\X                             # one sign or one whole emoji
     """,
     regex.VERBOSE,
