@@ -1,6 +1,7 @@
 """A job is one fit on one fold. It carries its data, so it can run on any worker."""
 
 import random
+import gc
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -98,3 +99,5 @@ def execute(job: Job) -> Outcome:
         return _fit_and_locate(job)
     except (Exception, SystemExit) as error:  # one locator's fault must not end the others' run
         return Unfinished.because(error)
+    finally:
+        gc.collect()  # a network in a reference cycle must be gone before the next is built

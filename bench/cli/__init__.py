@@ -1,6 +1,7 @@
 """The command line. Commands import what they need when they run, so that `--help` is instant."""
 
 import errno
+import gc
 import io
 import os
 import sys
@@ -36,6 +37,8 @@ def main(arguments: list[str] | None = None) -> None:
     """Exits with 0 when done, 1 for a failed job or a regression, and 2 for bad usage or input."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Predictions are many small objects without cycles, which the collector would walk again and again.
+    gc.set_threshold(100_000)
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     # The hub's client goes to the network for its telemetry, even when every file is cached.
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
