@@ -1,7 +1,7 @@
 """A job is one fit on one fold. It carries its data, so it can run on any worker."""
 
-import random
 import gc
+import random
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,6 +1,7 @@
 """Raw text to tokens, with offsets into the text as it was typed."""
 
 import unicodedata
+from typing import Literal
 
 import regex
 
@@ -21,8 +22,8 @@ _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u2060"))
 _LONGEST_COMPOSED = 1_000
 
 
-def _composed(token: str) -> str:
-    return unicodedata.normalize("NFC", token) if len(token) <= _LONGEST_COMPOSED else token
+def composed(token: str, form: Literal["NFC", "NFKC"] = "NFC") -> str:
+    return unicodedata.normalize(form, token) if len(token) <= _LONGEST_COMPOSED else token
 
 
 def tokenize(raw: str) -> list[tuple[str, int, int]]:
@@ -34,6 +35,6 @@ def tokenize(raw: str) -> list[tuple[str, int, int]]:
     [("It's", 0, 4), ('purr-fect', 5, 14), ('!', 14, 15)]
     """
     return [
-        (_composed(match[0].translate(_INVISIBLE)), match.start(), match.end())
+        (composed(match[0].translate(_INVISIBLE)), match.start(), match.end())
         for match in _TOKEN.finditer(raw)
     ]

@@ -1,6 +1,5 @@
 """What every reader yields, and the rules for fields that the formats share."""
 
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -8,7 +7,7 @@ import regex
 
 from corpora.limits import MAX_TOKENS
 from corpora.quoting import quoted
-from corpora.tokens import tokenize
+from corpora.tokens import composed, tokenize
 from corpora.user.source import Source
 
 OPTIONAL_FIELDS = ("id", "split", "group", "language")
@@ -58,11 +57,11 @@ def row_from_tokens(
     if not "".join(tokens).strip():
         raise source.error("the text is empty. Fill it in or remove it.", line)
     optional = {
-        name: _nfc(str(fields[name])).strip() for name in OPTIONAL_FIELDS if fields.get(name) is not None
+        name: composed(str(fields[name])).strip() for name in OPTIONAL_FIELDS if fields.get(name) is not None
     }
     if regex.search(r"\p{Cs}", "".join([*tokens, *optional.values()])):
         raise source.error("half of a \\u surrogate pair is not a character. Complete or remove it.", line)
-    return Row(line, tuple(map(_nfc, tokens)), tuple(gold), repeated, **optional)
+    return Row(line, tuple(map(composed, tokens)), tuple(gold), repeated, **optional)
 
 
 def row_from_text(source: Source, line: int, text: str, pun: str, fields: Mapping[str, object]) -> Row:
@@ -80,12 +79,8 @@ def row_from_text(source: Source, line: int, text: str, pun: str, fields: Mappin
     return row_from_tokens(source, line, tokens, matches[-1], fields, repeated=len(matches) > 1)
 
 
-def _nfc(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
-
-
 def _folded(token: str) -> str:
-    return unicodedata.normalize("NFKC", token).casefold().translate(_LIKE_SIGNS)
+    return composed(token, "NFKC").casefold().translate(_LIKE_SIGNS)
 
 
 def _occurrences(tokens: Sequence[str], pun: str) -> list[range]:

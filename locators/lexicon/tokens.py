@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 _PLAIN_SIGNS = str.maketrans("’‘ʼ`´\u2010\u2011", "'''''--")
 _CONTRACTIONS = frozenset(["s", "t", "d", "m", "ll", "re", "ve"])
+_LONGEST_COMPOSED = 1_000  # composing a run of accents takes quadratic time
 
 
 def is_word(token: str) -> bool:
@@ -13,7 +14,7 @@ def is_word(token: str) -> bool:
 
 def normal_form(token: str) -> str:
     """Lower case, with composed accents, a plain apostrophe and a plain hyphen."""
-    if not token.isascii():
+    if not token.isascii() and len(token) <= _LONGEST_COMPOSED:
         token = unicodedata.normalize("NFC", token)
     return token.strip().lower().translate(_PLAIN_SIGNS)
 
