@@ -8,6 +8,7 @@ import torch
 from torch import nn
 
 from corpora import Text
+from locators.neural import packing
 from locators.neural.batching import TokenBudget, collate
 from locators.neural.devices import Hardware
 from locators.neural.network import WordNetwork
@@ -17,11 +18,14 @@ from locators.neural.windows import Window
 def for_inference(network: WordNetwork, hardware: Hardware) -> WordNetwork:
     """A copy with its matrices cast once, where autocast would cast them for every batch."""
     shared = {id(parameter): parameter for parameter in network.parameters()}
-    for module in network.modules():
+    running = copy.deepcopy(network, shared).eval()
+    if packing.can_pack(hardware):
+        packing.pack(running.encoder, hardware)
+    for module in running.modules():
         if type(module) is nn.Linear:
-            for parameter in module.parameters():
-                shared[id(parameter)] = nn.Parameter(parameter.detach().to(hardware.dtype), False)
-    return copy.deepcopy(network, shared).eval()
+            for name, parameter in list(module.named_parameters()):
+                setattr(module, name, nn.Parameter(parameter.detach().to(hardware.dtype), False))
+    return running
 
 
 def predict(

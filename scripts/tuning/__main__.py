@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
+from unittest.mock import patch
 
 import torch
 
@@ -17,6 +18,7 @@ from bench.report.grid import grid, rate
 from corpora import Example, catalog
 from locators import storage
 from locators.gameiro import Gameiro
+from locators.neural import packing
 from locators.neural.settings import NeuralSettings
 from scripts.tuning import rivals
 
@@ -68,6 +70,11 @@ def reloaded(tagger: Gameiro, folder: Path, **changes: Any) -> Gameiro:
     return other
 
 
+def unpacked(tagger: Gameiro, folder: Path) -> Gameiro:
+    with patch.object(packing, "can_pack", return_value=False):
+        return reloaded(tagger, folder)
+
+
 def best_pipeline(plain: rivals.Plain, dtype: torch.dtype, texts: Sequence[Example]) -> Way:
     run = plain.pipeline(dtype)
     run(texts[:8], 8)
@@ -104,6 +111,7 @@ def inference(tagger: Gameiro, folder: Path, dev: Sequence[Example], rounds: int
         Way("the authors': padded to 128, fp32, batch 1", plain.locate_as_the_authors, 16, True),
         *(best_pipeline(plain, dtype, dev) for dtype in (torch.float32, torch.bfloat16)),
         Way("ours with precision=fp32", exact.locate, 285, True),
+        Way("ours without packed weights", unpacked(tagger, folder).locate, len(dev), True),
         ours,
         *(
             [Way("our batches on ONNX Runtime, int8", rivals.int8(exact), len(dev), True)]

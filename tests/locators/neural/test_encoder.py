@@ -11,8 +11,11 @@ from transformers import AutoConfig, AutoModel, PreTrainedTokenizerFast
 
 from corpora import Text
 from locators import LocatorError
-from locators.neural import standin
+from locators.neural import packing, standin
+from locators.neural.batching import collate
+from locators.neural.devices import choose_hardware
 from locators.neural.encoder import load_encoder, revision
+from locators.neural.inference import for_inference
 from tests.locators.neural import toy
 
 COMMIT = "c0ffee" + "0" * 34
@@ -68,6 +71,27 @@ def test_a_local_folder_is_an_encoder_that_a_saved_model_does_not_need(kind, tmp
     shutil.rmtree(folder)
     loaded.load(tmp_path)
     np.testing.assert_allclose(toy.scores(loaded, texts), together, atol=1e-6)
+
+
+@pytest.mark.parametrize(("precision", "rounding"), [("fp32", 1e-5), ("bf16", 0.15)])
+@pytest.mark.parametrize("kind", ["bert", "roberta", "modernbert", "distilbert"])
+def test_packed_layers_give_the_states_of_the_plain_encoder(kind, precision, rounding, tmp_path):
+    locator = toy.fitted("gameiro", encoder=str(write_encoder(tmp_path / "encoder", kind)), epochs=0)
+    plain, hardware = locator.networks[0].eval(), choose_hardware("cpu", precision)
+    if not packing.can_pack(hardware):
+        pytest.skip(f"oneDNN has no {precision} on this processor")
+    batch = collate(locator.aligner.windows(toy.texts(6), 16), locator.aligner.pad_id, hardware.device)
+    with torch.no_grad():
+        # First weights are so small that a missing GELU would hardly show.
+        for module in plain.encoder.modules():
+            if type(module) is torch.nn.Linear:
+                module.weight.normal_(std=module.in_features**-0.5)
+        packed = for_inference(plain, hardware)
+        with hardware.autocast():
+            states = packed.word_states(batch).float()
+        torch.testing.assert_close(states, plain.word_states(batch), atol=rounding, rtol=0)
+    assert not any(type(module) is torch.nn.Linear for module in packed.encoder.modules())
+    assert not any(isinstance(module, packing.PackedLinear) for module in plain.modules())
 
 
 def test_an_edited_folder_has_a_new_revision_and_is_read_again(original, folder):
