@@ -9,6 +9,9 @@ from bench.cli import main
 from corpora import catalog
 from corpora.corpus import CorpusUnavailable
 
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ["OMP_NUM_THREADS"] = "1"  # the workers' thread pools would fight over the cores
+
 
 @pytest.fixture(scope="session", autouse=True)
 def no_downloads():

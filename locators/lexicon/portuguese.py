@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import cache
+from types import SimpleNamespace
 from typing import Any
 
 PACKAGES = ("epitran", "nltk")
@@ -62,9 +63,13 @@ def _stemmer() -> Any:
 
 @cache
 def _transcriber() -> Any:
+    from unittest.mock import patch
+
     from epitran.simple import SimpleEpitran
 
-    return SimpleEpitran("por-Latn", preproc=False, postproc=False)
+    # Transliteration never reads panphon's table, which is slow to load and needs a UTF-8 locale.
+    with patch("panphon.FeatureTable", return_value=SimpleNamespace(names=())):
+        return SimpleEpitran("por-Latn", preproc=False, postproc=False)
 
 
 def lemma(form: str) -> str:

@@ -58,16 +58,16 @@ class Encoder:
         """The parameters that come before a layer, embeddings included."""
         depth = self.model.config.num_hidden_layers
         stacks = [m for m in self.model.modules() if isinstance(m, nn.ModuleList) and len(m) == depth]
-        if not stacks or layer >= depth:
-            raise LocatorError(f"This encoder cannot have {layer} frozen layers. Lower frozen_layers.")
+        if not stacks:
+            raise LocatorError("This encoder's layers cannot be trained apart. Set trained_layers=0.")
         first_trained = next(stacks[0][layer].parameters())
         return list(takewhile(lambda parameter: parameter is not first_trained, self.model.parameters()))
 
-    def fresh_model(self, freeze_embeddings: bool, frozen_layers: int = 0) -> Any:
+    def fresh_model(self, freeze_embeddings: bool, trained_layers: int = 0) -> Any:
         """A copy to train. What is frozen is shared: embeddings alone are most of a multilingual model."""
         frozen = [self.model.get_input_embeddings().weight] if freeze_embeddings else []
-        if frozen_layers:
-            frozen = self._below(frozen_layers)
+        if 0 < trained_layers < self.model.config.num_hidden_layers:
+            frozen = self._below(self.model.config.num_hidden_layers - trained_layers)
         shared = {id(parameter): nn.Parameter(parameter.data, requires_grad=False) for parameter in frozen}
         return copy.deepcopy(self.model, shared)
 

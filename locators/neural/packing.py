@@ -20,7 +20,8 @@ class PackedLinear(nn.Module):
     def __init__(self, linear: nn.Linear, hardware: Hardware, gelu: bool = False) -> None:
         super().__init__()
         self.weight, self.bias = linear.weight, linear.bias  # some encoders read them
-        self._dtype, self._activation = hardware.dtype, ("gelu", [], "none") if gelu else ("none", [], "")
+        self._dtype = hardware.dtype
+        self._activation: tuple[str, list[float], str] = ("gelu", [], "none") if gelu else ("none", [], "")
         self._bias = None if linear.bias is None else linear.bias.detach().to(self._dtype)
         cast = linear.weight.detach().to(self._dtype)
         self._packed = torch.ops.mkldnn._reorder_linear_weight(cast, hardware.token_budget)

@@ -24,7 +24,7 @@ class NeuralSettings:
     batch_size: int = 32  # windows in a training step
     token_budget: int = 0  # padded subwords in a forward pass; 0 is the device's default
     freeze_embeddings: bool = True
-    frozen_layers: int = 0  # the lowest layers, with all embeddings, are not trained
+    trained_layers: int = 0  # only this many upper layers are trained; 0 is all
     threshold: float = 0.5
     seed: int = 0
     device: str = "auto"
@@ -34,7 +34,7 @@ class NeuralSettings:
         require(bool(self.encoder), "encoder must name a model or a folder")
         for name in ("patience", "learning_rate", "batch_size"):
             require(getattr(self, name) > 0, f"{name} must be above 0")
-        for name in ("epochs", "weight_decay", "warmup_steps", "token_budget", "frozen_layers", "seed"):
+        for name in ("epochs", "weight_decay", "warmup_steps", "token_budget", "trained_layers", "seed"):
             require(getattr(self, name) >= 0, f"{name} must be 0 or more")
         require(self.max_length >= 8, "max_length must be 8 or more")
         require(0 <= self.threshold <= 1, "threshold must be from 0 to 1")

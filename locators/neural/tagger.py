@@ -70,7 +70,7 @@ class Tagger(ABC, Generic[SettingsT]):
         self.networks, self.dev_history = [], []
         for member, seed in enumerate(seeds):
             torch.manual_seed(seed)
-            model = encoder.fresh_model(settings.freeze_embeddings, settings.frozen_layers)
+            model = encoder.fresh_model(settings.freeze_embeddings, settings.trained_layers)
             network = self.build(model).to(hardware.device)
             dev_score = partial(self._dev_f1, network, dev) if any(example.gold for example in dev) else None
             on_step = partial(_report_member, member, len(seeds))

@@ -18,11 +18,13 @@ Feature = Callable[[Candidate, Reading], int]
 class Vechtomova(Untrained):
     """Marks the content word of the second half with the most points, and nothing if there is none.
 
-    `details` has the answer's points under `features`, and under `fired` the features that any word got.
+    `details` has the answer's points under `features`, its homophone under `sounds_like`, and under `fired`
+    the features that any word got.
 
     >>> tokens = "The crushed grape let out a little whine .".split()
-    >>> Vechtomova().locate([Text(tokens, "en")])[0].answer
-    7
+    >>> [location] = Vechtomova().locate([Text(tokens, "en")])
+    >>> location.answer, location.details["sounds_like"]
+    (7, 'wine')
     """
 
     Settings: TypeAlias = Settings
@@ -57,10 +59,13 @@ def _score(reading: Reading, chosen: dict[str, Feature], size: int) -> Location:
         points[x.index] = {name: value for name, feature in chosen.items() if (value := feature(x, reading))}
         scores[x.index] = float(sum(points[x.index].values()))
     if not points:
-        return Location(scores, [], {"features": {}, "fired": []})
+        return Location(scores, [], {"features": {}, "fired": [], "sounds_like": None})
     # The tie rule: of equal words, the one closer to the end.
-    best = max(reversed(points), key=scores.__getitem__)
+    best = max(reversed(reading.candidates), key=lambda x: scores[x.index])
     fired = set().union(*points.values())
-    return Location(
-        scores, [best], {"features": points[best], "fired": [name for name in chosen if name in fired]}
-    )
+    details = {
+        "features": points[best.index],
+        "fired": [name for name in chosen if name in fired],
+        "sounds_like": reading.sounds_like(best),
+    }
+    return Location(scores, [best.index], details)

@@ -4,7 +4,7 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
 from locators.lexicon import Lexicon, Word
-from locators.lexicon.npmi import NpmiTable
+from locators.lexicon.npmi import UNSEEN, NpmiTable
 from locators.lexicon.tokens import ends_contraction, ends_sentence, is_word
 from locators.vechtomova.settings import Settings
 
@@ -70,6 +70,12 @@ class Reading:
             if in_second_half(place_of[index])
         ]
         self.lowest_zipf = min((x.zipf for x in self.candidates), default=0.0)
+
+    def sounds_like(self, x: Candidate) -> str | None:
+        """The homophone that is closest to another word of the text, the more frequent one on a tie."""
+        homophones = self._lexicon.homophones(self._words[x.index].base)
+        closeness = {word: max(row, default=UNSEEN) for word, row in zip(homophones, x.alike, strict=True)}
+        return max(closeness, key=closeness.__getitem__, default=None)
 
     def _earliest(self, cues: Set[str]) -> int:
         return min((self._forms.index(cue) for cue in cues if cue in self._forms), default=len(self._forms))

@@ -132,7 +132,7 @@ def inference(tagger: Gameiro, folder: Path, dev: Sequence[Example], rounds: int
 
 def training(tagger: Gameiro, train: Sequence[Example], rounds: int) -> None:
     settings, authors = (
-        replace(tagger.settings, frozen_layers=0),
+        replace(tagger.settings, trained_layers=0),
         rivals.Plain(tagger).training_as_the_authors(),
     )
     ways = [

@@ -91,7 +91,7 @@ def test_f13_compares_idf_with_the_threshold():
 def test_a_tie_goes_to_the_later_word_and_details_name_the_points():
     location = locate("ant bat cat dog , walrus home", "f8", "f9", "f3")
     assert location.answer == 6
-    assert location.details == {"features": {"f8": 1}, "fired": ["f8"]}
+    assert location.details == {"features": {"f8": 1}, "fired": ["f8"], "sounds_like": "holm"}
 
 
 def test_the_score_is_made_by_the_named_functions(monkeypatch):

@@ -79,7 +79,8 @@ def test_a_loss_that_is_not_finite_is_an_error():
     [
         ({"freeze_embeddings": False}, [True, True, True, True]),
         ({}, [False, True, True, True]),
-        ({"frozen_layers": 2}, [False, False, False, True]),
+        ({"trained_layers": 2}, [False, False, False, True]),
+        ({"trained_layers": 6}, [False, True, True, True]),  # more than the encoder has
     ],
 )
 def test_only_a_copy_of_what_is_not_frozen_is_trained(settings, trained):
@@ -90,11 +91,6 @@ def test_only_a_copy_of_what_is_not_frozen_is_trained(settings, trained):
     after = toy.fitted("gameiro", **settings).networks[0].encoder.state_dict()
     assert [not torch.equal(after[f"{part}.weight"], before[f"{part}.weight"]) for part in parts] == trained
     torch.testing.assert_close(dict(pretrained.state_dict()), before, rtol=0, atol=0)
-
-
-def test_freezing_every_layer_is_refused():
-    with pytest.raises(LocatorError, match="cannot have 4 frozen layers"):
-        toy.fitted("gameiro", frozen_layers=4)
 
 
 def test_progress_runs_through_all_members():

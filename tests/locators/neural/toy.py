@@ -64,7 +64,7 @@ def trainer(name, **settings):
     chosen, encoder = locator.settings, load_encoder(locator.settings.encoder)
     hardware = choose_hardware(chosen.device, chosen.precision)
     torch.manual_seed(0)
-    network = locator.build(encoder.fresh_model(chosen.freeze_embeddings, chosen.frozen_layers))
+    network = locator.build(encoder.fresh_model(chosen.freeze_embeddings, chosen.trained_layers))
     labels = torch.tensor([int(i in example.gold) for example in train for i in range(len(example.tokens))])
     windows = encoder.aligner.windows(train, chosen.max_length)
     return Trainer(network.to(hardware.device).eval(), windows, labels, 0, chosen, hardware)
