@@ -6,7 +6,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 # From the spread over seeds: see docs/ci.md.
-NEURAL_TOLERANCE=0.05
+NEURAL_TOLERANCE=0.04
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
