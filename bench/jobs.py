@@ -12,12 +12,15 @@ import numpy as np
 from bench import machine
 from bench.files import digest
 from bench.predictions import Prediction
+from corpora import Text
 from corpora.corpus import Fold
 from locators import LocatorError, UnsupportedLanguage, registry
 from locators.contract import check_locations
 from locators.external import describe_error
 
 _WARM_UP_TEXTS = 8
+# The lexicon loads its slow dictionaries at the first unknown word, which must not fall in the timed call.
+_COINAGE = ["a", "blorfinado"]
 
 
 @dataclass(frozen=True)
@@ -80,10 +83,11 @@ def _fit_and_locate(job: Job) -> Finished:
     start = time.perf_counter()
     locator.fit(train, dev)
     fit_s = time.perf_counter() - start
+    warm_up = [*(example.text for example in (dev or train)[:_WARM_UP_TEXTS]), Text(_COINAGE, job.language)]
     predictions, locate_s = {}, {}
     for name in registry.variants(job.locator):
         variant = registry.as_variant(locator, name)
-        variant.locate([example.text for example in (dev or train)[:_WARM_UP_TEXTS]])
+        variant.locate(warm_up)
         start = time.perf_counter()
         locations = variant.locate(list(texts))
         locate_s[name] = time.perf_counter() - start
