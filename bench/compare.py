@@ -6,7 +6,7 @@ import numpy as np
 
 from bench import measures, stats
 from bench.escaping import markdown
-from bench.report.grid import grid, with_interval
+from bench.report.grid import grid, p_value, with_interval
 from bench.report.throughput import Throughput
 from bench.store import Row, Run
 
@@ -69,7 +69,7 @@ class Comparison:
                 f"{before:.3f}",
                 f"{after:.3f}",
                 with_interval(after - before, bounds.tolist(), "+"),
-                f"{p:.3f}",
+                p_value(p),
             ),
             *(str((is_right & ~was_right).sum()), str((was_right & ~is_right).sum()), speed),
         )

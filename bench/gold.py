@@ -24,7 +24,7 @@ class GoldText(NamedTuple):
 class Gold:
     """`digest` covers the folds whole, and `test_digest` the scored texts and their labels.
 
-    `field` holds each 2017 participant's answers.
+    `field` holds each 2017 participant's answers. `corpus_size` counts the texts that are not scored too.
     """
 
     name: str
@@ -35,6 +35,7 @@ class Gold:
     test_digest: str
     texts: Sequence[GoldText]
     field: Mapping[str, Sequence[int | None]]
+    corpus_size: int
 
     def encode(self) -> bytes:
         return json_bytes(vars(self) | {"source": asdict(self.source)})
@@ -68,4 +69,5 @@ def gold_of(corpus: Corpus, source: Source) -> Gold:
     field = {team: [found.get(text.id) for text in texts] for team, found in participants(corpus).items()}
     data = digest([fold_digest(fold) for fold in corpus.folds])
     tested = digest(sorted((item.id, item.example.tokens, item.example.gold) for item in corpus.test_items()))
-    return Gold(corpus.name, corpus.language, corpus.metric, source, data, tested, texts, field)
+    size = len(corpus.items)
+    return Gold(corpus.name, corpus.language, corpus.metric, source, data, tested, texts, field, size)

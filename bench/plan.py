@@ -60,7 +60,11 @@ class PlannedRow:
         return shlex.join(flags)
 
 
-def _add_jobs(row: PlannedRow, corpus: Corpus, data: Sequence[str], fingerprinter: Fingerprinter) -> None:
+def _add_jobs(
+    row: PlannedRow, corpus: Corpus, digests: Mapping[str, Sequence[str]], fingerprinter: Fingerprinter
+) -> None:
+    data = digests[corpus.name]
+    trained_together = " and ".join(name for name, other in digests.items() if other == data)
     base, language = registry.fitted_as(row.recipe.locator), corpus.language
     target = registry.entry(base).target
     found = fingerprinter(base, row.recipe.settings(language), language)
@@ -75,7 +79,7 @@ def _add_jobs(row: PlannedRow, corpus: Corpus, data: Sequence[str], fingerprinte
         row.jobs.append([])
         for fold, fold_data in zip(corpus.folds, data, strict=True):
             key = digest([target, variants, decisive, row.facts, repeat, fold_data])
-            label = f"{base} on {corpus.name}"
+            label = base + f"@{row.recipe.tag}" * bool(row.recipe.tag) + f" on {trained_together}"
             label += f", fold {fold.index + 1}" * (len(data) > 1) + f", seed {repeat}" * (row.seeds > 1)
             row.jobs[-1].append(Job(key, label, base, settings, found, language, repeat, fold))
 
@@ -92,7 +96,7 @@ def plan(
         for corpus, gold in corpora:
             rows.append(row := PlannedRow(recipe, gold, seeds))
             try:
-                _add_jobs(row, corpus, data[corpus.name], fingerprinter)
+                _add_jobs(row, corpus, data, fingerprinter)
             except Exception as error:  # one locator's fault must not end the others' run
                 row.jobs, row.refused = [], Unfinished.because(error)
     return rows

@@ -19,6 +19,10 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 class RunProgress:
     """Time left extends the pace so far, with each job weighed by its locator's cost and its tokens."""
 

@@ -9,7 +9,7 @@ from bench import cache, jobs, machine, store
 from bench.jobs import Finished, Job, Outcome, Unfinished
 from bench.plan import PlannedRow, distinct_jobs
 from bench.predictions import Prediction
-from bench.progress import RunProgress
+from bench.progress import RunProgress, counted
 from bench.report import publish
 from locators import progress
 
@@ -100,7 +100,8 @@ def run(
             waiting[:] = [row for row in waiting if not any(row is done for done in finished)]
             publish(stored, plots=not waiting)
 
-    tell(f"{len(rows)} rows need {len(todo) + len(outcomes)} jobs, of which {len(outcomes)} are cached.")
+    needed = counted(len(todo) + len(outcomes), "job")
+    tell(f"{counted(len(rows), 'row')} from {needed}, {len(outcomes)} cached.")
     publish_finished()
     published = time.monotonic()
     with RunProgress(todo, tell) as watcher:

@@ -45,6 +45,7 @@ def _say_plan(rows: "list[PlannedRow]", force: bool) -> None:
 
 def _say_scores(folder: Path, rows: "list[PlannedRow]") -> None:
     from bench import store
+    from bench.report.caveats import caveats, scope
     from bench.report.grid import with_interval
     from bench.report.leaderboard import F1_NAMES
 
@@ -52,9 +53,10 @@ def _say_scores(folder: Path, rows: "list[PlannedRow]") -> None:
     for corpus in stored.corpora:
         own = [row for row in stored.rows if row["corpus"] == corpus and (row["locator"], corpus) in wanted]
         if scored := sorted((row for row in own if row["status"] == "ok"), key=lambda row: -row["f1"]):
+            gold = stored.gold(corpus)
             say()
-            say(f"{corpus}: {scored[0]['n']:,} texts")
-            header = ("locator", "precision", "recall", f"{F1_NAMES[stored.gold(corpus).metric]} (95%)")
+            say(f"{corpus}: {scope(gold)}")
+            header = ("locator", "precision", "recall", f"{F1_NAMES[gold.metric]} (95%)")
             figures = [
                 (
                     r["locator"],
@@ -65,6 +67,8 @@ def _say_scores(folder: Path, rows: "list[PlannedRow]") -> None:
                 for r in scored
             ]
             say_columns([header, *figures])
+            for caveat in caveats(gold):
+                say(caveat)
         for row in own:
             if row["status"] != "ok":
                 tell(f"{row['locator']} on {corpus} {row['status']}: {row['reason']}")

@@ -14,6 +14,7 @@ from bench.escaping import terminal
 from bench.files import write_atomically
 from bench.gold import Gold, gold_of
 from bench.predictions import Prediction
+from bench.report.caveats import caveats, protocol
 from bench.report.leaderboard import F1_NAMES, headline, label
 from bench.report.throughput import Throughput
 from bench.store import Run
@@ -97,7 +98,7 @@ def _board(table: Table, throughput: Throughput) -> dict[str, Any]:
         "f1_name": F1_NAMES[table.gold.metric],
         "header": header,
         "rows": rows,
-        "twins": sum(text.twin_in_train for text in table.gold.texts),
+        "notes": [*protocol(table.gold), *caveats(table.gold)],
     }
 
 

@@ -4,12 +4,17 @@ from collections.abc import Sequence
 from typing import Any
 
 from bench.escaping import latex, spreadsheet
+from bench.report.caveats import caveats, protocol, row_notes, scope
 from bench.report.leaderboard import F1_NAMES, label
 from bench.report.throughput import Throughput
 from bench.table import Line, Table
 
 _SCORES = ("n", "precision", "recall", "f1", "p_against_best", "tied_with_best", "f1_mean", "f1_sd")
 _FACTS = ("fit_s", "encoder", "signature")
+
+
+def _notes(table: Table) -> str:
+    return " ".join([*protocol(table.gold), *caveats(table.gold), *row_notes(table)])
 
 
 def _record(table: Table, line: Line, throughput: Throughput) -> dict[str, Any]:
@@ -30,7 +35,8 @@ def as_csv(tables: Sequence[Table], throughput: Throughput) -> str:
 
     records = []
     for table in tables:
-        records += [_record(table, line, throughput) for line in table.lines]
+        notes = {"table_notes": _notes(table)}
+        records += [_record(table, line, throughput) | notes for line in table.lines]
         records += [{n: row[n] for n in ("corpus", "locator", "status", "reason")} for row in table.unscored]
     frame = pd.DataFrame(records, dtype=object).map(lambda c: spreadsheet(c) if isinstance(c, str) else c)
     return frame.to_csv(index=False, lineterminator="\n")
@@ -48,12 +54,10 @@ def _latex_table(table: Table, preset: str) -> str:
     rows += [
         rf"{latex(r['locator'])} & \multicolumn{{4}}{{c}}{{{latex(r['status'])}}} \\" for r in table.unscored
     ]
+    title = f"Pun location on {table.gold.name}: {scope(table.gold)}, preset {preset}."
     caption = (
-        rf"Pun location on {latex(table.gold.name)} ({len(table.gold.texts)} texts, preset {latex(preset)}). "
-        r"Intervals cover the choice of texts, not of seeds. "
+        latex(f"{title} {_notes(table)}".strip()) + r" Intervals cover the choice of texts, not of seeds. "
         r"$\approx$: a paired test with Holm's correction cannot tell the row from the best."
-        + " Systems of 2017 had no training data." * bool(table.gold.field)
-        + " Test texts have twins in the training part." * any(t.twin_in_train for t in table.gold.texts)
     )
     header = rf"locator & P & R & {F1_NAMES[table.gold.metric]} & 95\% interval \\"
     body = [

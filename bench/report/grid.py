@@ -16,6 +16,10 @@ def with_interval(value: float, bounds: Sequence[float], sign: str = "") -> str:
     return f"{value:{sign}.3f} ({bounds[0]:{sign}.3f} to {bounds[1]:{sign}.3f})"
 
 
+def p_value(p: float) -> str:
+    return f"{p:.3f}" if p >= 0.001 else "<0.001"
+
+
 def rate(per_s: float) -> str:
     """Three significant digits, since a timing has no more."""
     return f"{float(f'{per_s:.3g}'):,.0f}" if per_s >= 100 else f"{per_s:.3g}"

@@ -12,7 +12,8 @@ import jinja2
 
 from bench import escaping
 from bench.progress import duration
-from bench.report.grid import grid, rate, with_interval
+from bench.report.caveats import caveats, protocol, row_notes, scope
+from bench.report.grid import grid, p_value, rate, with_interval
 from bench.report.throughput import Throughput
 from bench.store import Run
 from bench.table import Line, Table, agreement, averages
@@ -48,6 +49,11 @@ def _encoder(line: Line) -> str:
     return short + f" ×{row.get('models')}" * (row.get("models", 1) > 1)
 
 
+def _reported(table: Table) -> dict[str, float]:
+    figures = _LITERATURE["reported"].get(table.gold.name, {})
+    return {line.name: figures[line.name] for line in table.lines if line.name in figures}
+
+
 def headline(table: Table, throughput: Throughput) -> tuple[list[str], list[list[str]], list[str]]:
     """The header, the cells, and the timing methods that the letters in them stand for."""
     methods: list[str] = []
@@ -59,7 +65,7 @@ def headline(table: Table, throughput: Throughput) -> tuple[list[str], list[list
             methods.append(figure.method)
         return f"{rate(figure.texts_per_s)} {_letter(methods.index(figure.method))}"
 
-    reported, rows = _LITERATURE["reported"].get(table.gold.name, {}), []
+    reported, rows = _reported(table), []
     for line in table.lines:
         s, fit_s = line.scores, (line.row or {}).get("fit_s")
         rows.append(
@@ -85,7 +91,7 @@ def _measures(table: Table, names: dict[str, str], with_p: bool = False) -> str:
     for line in table.lines:
         found = [line.scores["measures"].get(name) for name in shown]
         cells = [with_interval(one["value"], one["ci"]) if one else "" for one in found]
-        rows.append([label(line), *cells, *[f"{line.scores['p_against_best']:.3f}"] * with_p])
+        rows.append([label(line), *cells, *[p_value(line.scores["p_against_best"])] * with_p])
     return grid(["locator", *map(names.__getitem__, shown), *["p against ★"] * with_p], rows) if shown else ""
 
 
@@ -113,11 +119,12 @@ def _section(table: Table, throughput: Throughput) -> dict[str, object]:
         "gold": table.gold,
         "headline": grid(header, rows, "l" + "r" * (len(header) - 2) + "l") if rows else "",
         "methods": [(_letter(index), method) for index, method in enumerate(methods)],
-        "reported_on": _LITERATURE["reported_on"].get(table.gold.name),
+        "reported_on": _LITERATURE["reported_on"][table.gold.name] if _reported(table) else "",
         "unscored": table.unscored,
-        "has_outside": any(line.row and line.row.get("outside") for line in table.lines),
-        "twins": sum(text.twin_in_train for text in table.gold.texts),
-        "folds": len({text.fold for text in table.gold.texts}),
+        "scope": scope(table.gold),
+        "protocol": protocol(table.gold),
+        "caveats": caveats(table.gold),
+        "row_notes": row_notes(table),
         "by_twin": _measures(table, _TWIN_NAMES),
         "further": _measures(table, _MEASURE_NAMES, with_p=True),
         "seeds": _seeds(table),
@@ -164,7 +171,6 @@ def render(run: Run, tables: Sequence[Table], throughput: Throughput, plots: boo
         average=_average(tables),
         sections=[_section(table, throughput) for table in tables],
         plots=plots and any(table.lines for table in tables),
-        caveats=[text for name, text in _LITERATURE["caveats"].items() if name in names],
         signatures=_fenced([row["signature"] for row in run.rows]),
         commands=_fenced(commands(run)),
         citations=[text for key, text in _LITERATURE["citations"].items() if key in families],

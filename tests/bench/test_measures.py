@@ -18,7 +18,7 @@ EXAMPLE = [
 ]
 TEXTS = [GoldText(str(n), 0, str(n), 4, gold, n == 0) for n, (gold, _) in enumerate(EXAMPLE)]
 FOUND = [Prediction.of(str(n), 0, location) for n, (_, location) in enumerate(EXAMPLE)]
-TOKENS = Gold("toy", "en", "token", Source("toy"), "", "", TEXTS, {})
+TOKENS = Gold("toy", "en", "token", Source("toy"), "", "", TEXTS, {}, len(TEXTS))
 ANSWERS = replace(TOKENS, metric="answer", texts=TEXTS[:3])
 
 

@@ -42,6 +42,32 @@ def test_only_the_leaky_split_is_flagged_and_split_by_twin(cli, public):
     assert "twin" not in grouped
 
 
+@pytest.mark.parametrize("kind", ["md", "tex", "csv"])
+def test_every_format_warns_of_a_sample_and_of_few_texts(cli, run, kind):
+    run("last-word")
+    assert "unreliable" not in text(f"leaderboard.{kind}")
+    printed = cli("run", "--locators", "last-word", "--corpora", "sample-pt").out
+    for output in (printed, text(f"leaderboard.{kind}")):
+        assert "not for publication" in output and "fewer than 30 independent texts" in output
+    assert "sample-pt: 32 texts (pt)" in printed
+
+
+def test_every_format_says_how_semeval_was_scored(cli, public):
+    result = cli("run", "--locators", "last-word", "--corpora", "semeval-hom,semeval-het")
+    assert "last-word on semeval-hom and semeval-het" in result.err
+    for output in (text(f"leaderboard.{kind}") for kind in ("md", "tex", "csv")):
+        assert "Only 316 of the corpus's 1,607 texts" in output and "rescored" in output
+        assert "homographic and heterographic texts together" in output
+
+
+def test_a_row_that_marks_nothing_is_named(cli, run):
+    run("last-word")
+    Path("none.txt").touch()
+    cli("score", "--corpus", "toy.jsonl", "none.txt", "--out", LATEST)
+    assert "none marks nothing" in text("leaderboard.md") and "last-word marks" not in text("leaderboard.md")
+    assert "| &lt;0.001 |" in text("leaderboard.md")
+
+
 @pytest.mark.with_plots
 def test_rendering_again_needs_no_corpus_locator_or_cache(cli, run):
     run("last-word,mine:First")

@@ -124,7 +124,7 @@ def test_seeds_repeat_the_fit_and_add_the_spread(run, rows):
 
 def test_variants_share_one_fit(run, rows):
     result = run("gameiro,gameiro-lw,gameiro-ls", *TINY)
-    assert result.code == 0 and "3 rows need 1 jobs" in result.err
+    assert result.code == 0 and "3 rows from 1 job," in result.err
     assert rows()["gameiro-lw@tiny"]["encoder"] == "random-weights:tiny"
 
 

@@ -1,0 +1,61 @@
+"""What a reader must know before quoting a table. Every format of the leaderboard carries it."""
+
+from bench.gold import Gold
+from bench.progress import counted
+from bench.table import Table
+from corpora import catalog
+
+_FEW_GROUPS = 30
+
+
+def scope(gold: Gold) -> str:
+    folds = len({text.fold for text in gold.texts})
+    return f"{counted(len(gold.texts), 'text')} ({gold.language})" + f", pooled over {folds} folds" * (
+        folds > 1
+    )
+
+
+def protocol(gold: Gold) -> list[str]:
+    """Which texts were scored, where the corpus has no test part of its own."""
+    if not (gold.name in catalog.CORPORA and catalog.CORPORA[gold.name].cross_validated):
+        return []
+    scored = "Each text is held out once"
+    if len(gold.texts) < gold.corpus_size:
+        scored = f"Only {len(gold.texts):,} of the corpus's {gold.corpus_size:,} texts are held out"
+    return [
+        f"{scored} and scored, by cross-validation. "
+        "Locators that learn are trained on homographic and heterographic texts together."
+    ]
+
+
+def caveats(gold: Gold) -> list[str]:
+    found = []
+    if gold.name in catalog.SAMPLES:
+        found.append("This is a small model-labelled sample. Its figures are not for publication.")
+    if len({text.group for text in gold.texts}) < _FEW_GROUPS:
+        found.append(f"With fewer than {_FEW_GROUPS} independent texts, intervals and tests are unreliable.")
+    if twins := sum(text.twin_in_train for text in gold.texts):
+        found.append(
+            f"This split leaks: {twins:,} of its test texts have a twin in train, "
+            "so a locator can gain by recognising the twin and not the pun."
+        )
+    if gold.name == "puntuguese":
+        found.append("Use it to compare with the papers, and puntuguese-grouped to compare locators.")
+    return found
+
+
+def row_notes(table: Table) -> list[str]:
+    own = [line for line in table.lines if line.row]
+    notes = [f"{line.name} marks nothing in these texts." for line in own if not line.scores["coverage"]]
+    if table.gold.name == "semeval-het" and any(line.name.startswith("vechtomova-best") for line in own):
+        notes.append("The features of vechtomova-best were chosen by its author on semeval-het itself.")
+    if table.gold.field:
+        notes.append(
+            "(2017) marks a SemEval participant, rescored from its answer file on these texts. "
+            "They had no training data."
+        )
+    if any(line.row and line.row.get("outside") for line in own):
+        notes.append(
+            "(outside) marks answers that were handed in as a file. How they were made was not checked."
+        )
+    return notes
