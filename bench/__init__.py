@@ -5,3 +5,7 @@ __version__ = "0.1.0"
 
 class UsageError(ValueError):
     """Bad usage or input. The message names the cause and the remedy."""
+
+
+class UsageWarning(UserWarning):
+    """The request was carried out, but may not be what was meant."""

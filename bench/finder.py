@@ -6,12 +6,13 @@
 True
 """
 
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from bench import UsageError
+from bench import UsageError, UsageWarning
 from corpora import Text
 from corpora.limits import MAX_LINE_BYTES, MAX_TOKENS
 from corpora.tokens import tokenize
@@ -65,6 +66,8 @@ def _ready_to_use(name: str, language: str) -> Locator:
         locator.fit([], [])
     except Exception as error:  # a user's class can raise anything
         raise UsageError(f"{name} failed without examples ({error!r}). Train it first: {remedy}") from error
+    if name not in registry.LOCATORS:
+        warnings.warn(f"{name} was given no examples. If it learns: {remedy}", UsageWarning, stacklevel=3)
     return locator
 
 
@@ -83,6 +86,9 @@ class PunFinder:
         else:
             self.locator, trained_on = storage.load(Path(model), trusted=locator)
             self.language = language or trained_on
+            if self.language != trained_on:
+                mismatch = f"The model was trained on {trained_on}, and is used on {self.language}."
+                warnings.warn(mismatch, UsageWarning, stacklevel=2)
 
     def find(self, text: str) -> Found:
         return self.find_all([text])[0]

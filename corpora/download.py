@@ -51,7 +51,9 @@ def fetch(name: str) -> Path:
 
 def _download(name: str, path: Path) -> None:
     if os.environ.get("PUNBENCH_OFFLINE", "") not in ("", "0"):
-        raise CorpusUnavailable(f"{path} is missing and PUNBENCH_OFFLINE forbids downloads. {HOW_TO_GET}")
+        raise CorpusUnavailable(
+            f"{path} is missing and PUNBENCH_OFFLINE forbids downloads: unset it. {HOW_TO_GET}"
+        )
     import pooch
 
     folder, _, rest = name.partition("/")

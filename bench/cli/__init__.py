@@ -6,12 +6,13 @@ import io
 import os
 import sys
 import warnings
+from typing import Annotated
 
 import typer
 
-from bench import UsageError
+from bench import UsageError, UsageWarning, __version__
 from bench.cli import data, locate, results, run, speed
-from bench.cli.common import tell
+from bench.cli.common import say, tell
 from corpora.corpus import CorpusError, CorpusWarning
 from locators import LocatorError
 
@@ -29,8 +30,27 @@ for _command in (
     app.command(_command.__name__.rstrip("_"))(_command)
 
 
+def _say_version(asked: bool) -> None:
+    if asked:
+        say(f"punbench {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_say_version)
+    ] = False,
+) -> None:
+    pass
+
+
 def _show_warning(message: Warning | str, category: type[Warning], *where: object) -> None:
-    tell(f"Warning: {message}" if category is CorpusWarning else f"{category.__name__}: {message}")
+    tell(
+        f"Warning: {message}"
+        if category in (CorpusWarning, UsageWarning)
+        else f"{category.__name__}: {message}"
+    )
 
 
 def main(arguments: list[str] | None = None) -> None:

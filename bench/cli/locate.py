@@ -3,6 +3,7 @@
 import codecs
 import io
 import json
+import os
 import re
 import shlex
 import sys
@@ -182,6 +183,9 @@ def locate(
     if texts and file:
         raise UsageError("Give texts or --input, not both.")
     if texts:
+        # Unlike pathlib's, this does not raise on a text that is too long for a name.
+        if os.path.isfile(texts[0]):  # noqa: PTH113
+            tell(f"Warning: {texts[0]} is taken as a text. To read that file, give it with --input.")
         answer([list(map(_as_utf8, texts))])
         return
     path = None if str(file) == "-" else file

@@ -42,6 +42,8 @@ def score(
     if missing := sum(text.id not in answers for text in gold.texts):
         tell(f"{missing:,} of {len(gold.texts):,} texts have no line in {file}, and count as unanswered.")
     if out:
+        if answers and missing == len(gold.texts):
+            raise UsageError(f"{file} answers only other folds. Get these with `export --preset {preset}`.")
         if len(name := name or file.stem) > _LONGEST_NAME:
             raise UsageError(f"The row's name is over {_LONGEST_NAME} characters. Shorten it with --name.")
         add_row(out, preset, gold, name, answers)
@@ -51,7 +53,8 @@ def score(
         say(json.dumps(figures | {"n": len(gold.texts), "metric": gold.metric}))
     else:
         names = {"f1": "official F1" if gold.metric == "answer" else "token F1"}
-        say_columns((names.get(figure, figure), f"{value:.4f}") for figure, value in figures.items())
+        lines = [(names.get(figure, figure), f"{value:.4f}") for figure, value in figures.items()]
+        say_columns([("texts", f"{len(gold.texts):,}"), *lines])
 
 
 def report(

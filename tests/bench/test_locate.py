@@ -150,7 +150,14 @@ def test_explain_shows_the_details(cli, mine):
     assert "f4 1" in cli("locate", "--locator", "vechtomova", "--explain", JOKE).out
     shy = ("locate", "--locator", "mine:Shy", "Hi")
     assert cli(*shy, "--explain").out.endswith("Hi)  (sounds like: \\x1b[2J)  (features: rare 0.123)\n")
-    assert records(cli(*shy, "--explain", "--json"))[0]["details"]["grid"] == [[1]]
+    assert json.loads(cli(*shy, "--explain", "--json").out)["details"]["grid"] == [[1]]
+
+
+def test_an_untrained_class_and_a_file_name_as_a_text_get_a_warning(cli, mine):
+    assert cli("locate", "--locator", "mine:Shy", "Hi").err.startswith(
+        "Warning: mine:Shy was given no examples"
+    )
+    assert "--input" in cli(*LAST_WORD, "mine.py").err
 
 
 def test_escapes_and_markup_stay_text(cli):
@@ -217,12 +224,17 @@ def test_an_endless_line_is_refused_without_reading_on(cli, monkeypatch):
         (["--locator", "vechtomova", "--lang", "de", "x"], "'de'"),
         (["--locator", "gameiro", "x"], "punbench train"),
         (["--locator", "mine:Learner", "x"], "punbench train"),
-        (["--locator", "mine:Short", "two words"], "one score per token"),
         (["--model", "absent", "x"], "locator.json"),
     ],
 )
 def test_bad_usage_is_told_in_a_line(cli, mine, arguments, cause):
     assert cause in refusal(cli("locate", *arguments))
+
+
+def test_a_wrong_return_value_is_told_in_a_line(cli, mine):
+    result = cli("locate", "--locator", "mine:Short", "two words")
+    untrained, error = result.err.splitlines()
+    assert result.code == 2 and "no examples" in untrained and "one score per token" in error
 
 
 def test_closed_standard_input_is_refused(cli, monkeypatch):

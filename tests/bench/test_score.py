@@ -90,6 +90,14 @@ def test_an_outside_system_joins_the_leaderboard(cli, run, rows):
     assert clash.code == 2 and rows()["last-word"]["f1"] == 0.75
 
 
+def test_answers_to_other_folds_alone_make_no_row(cli, public):
+    cli("export", "--corpus", "semeval-hom", "--out", "folds")
+    write_lines("other.jsonl", [{"id": t["id"], "marked": [0]} for t in read_lines("folds/fold1/test.jsonl")])
+    result = cli("score", "--corpus", "semeval-hom", "other.jsonl", "--out", "board")
+    assert result.code == 2 and "only other folds" in result.err
+    assert not Path("board").exists()
+
+
 def test_our_own_predictions_score_as_their_row(cli, rows):
     cli("run", "--locators", "rarest-word", "--corpora", "sample-pt")
     stored = "reports/latest/predictions/sample-pt/rarest-word.jsonl"

@@ -63,7 +63,8 @@ def test_a_saved_locator_answers_as_it_did_when_fitted(cli, train, monkeypatch, 
 def test_a_model_remembers_its_language(train):
     assert train("rarest-word", corpus="sample-pt").code == 0
     assert PunFinder(model="model").find("the não").words == ["the"]
-    assert PunFinder("en", model="model").find("the não").words == ["não"]
+    with pytest.warns(UserWarning, match="trained on pt, and is used on en"):
+        assert PunFinder("en", model="model").find("the não").words == ["não"]
 
 
 def test_a_users_class_is_loaded_by_the_printed_command_and_only_by_name(cli, train):

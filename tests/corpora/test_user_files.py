@@ -206,6 +206,7 @@ REFUSED = {
     "twice.csv": ("text,pun,Pun\n", "line 1: two columns are named 'pun'"),
     "empty-text.csv": ("text,pun\n ,pun\n", "line 2: the text is empty"),
     "no-puns.csv": ("text,pun\nplain,\n", "no text has a pun"),
+    "table.txt": ("Text\tPun\nOwls give two hoots\thoots\n", "end in .tsv"),
     "no-texts.jsonl": ("\n", "no texts"),
     "too-few.jsonl": (ONE * 9, "too few different texts"),
     "broken.jsonl": (ONE + "{'text': 1}", "line 2: not valid JSON"),
