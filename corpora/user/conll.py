@@ -32,7 +32,7 @@ def read(source: Source) -> Iterator[Row]:
                         "Give a token and its label, parted by a tab or spaces.",
                         number,
                     )
-                if {"text", "pun"} <= {column.strip().lower() for column in columns} and not start:
+                if not start and {"text", "pun"} <= {column.strip().lower() for column in columns}:
                     raise source.error("this is a table's header. Rename the file to end in .tsv.", number)
                 if marks_pun(source, number, columns[-1]):
                     gold.append(len(table))
