@@ -10,9 +10,8 @@ _FEW_GROUPS = 30
 
 def scope(gold: Gold) -> str:
     folds = len({text.fold for text in gold.texts})
-    return f"{counted(len(gold.texts), 'text')} ({gold.language})" + f", pooled over {folds} folds" * (
-        folds > 1
-    )
+    texts = f"{counted(len(gold.texts), 'text')} ({gold.language})"
+    return f"{texts}, pooled over {folds} folds" if folds > 1 else texts
 
 
 def protocol(gold: Gold) -> list[str]:
