@@ -41,6 +41,7 @@ LOCATORS = {
         settings={"features": ("f1", "f4", "f6", "f7", "f8", "f10", "f11", "f12", "f13")},
     ),
     "ranker": Entry("locators.ranker:Ranker", "Ours: learned lexical features, no encoder", 10),
+    "pivot": Entry("locators.pivot:Pivot", "Ours: a frozen encoder and the lexical features together", 50),
     "gameiro": Entry(_GAMEIRO, "A fine-tuned token classifier", 100),
     "gameiro-lw": Entry(_GAMEIRO, "The same, keeping the last word", 100, {"postprocess": "lw"}, "gameiro"),
     "gameiro-ls": Entry(

@@ -2,6 +2,7 @@
 
 import copy
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import takewhile
@@ -13,6 +14,7 @@ from torch import nn
 
 from locators.interface import LocatorError
 from locators.neural import standin
+from locators.neural.devices import Hardware
 from locators.neural.windows import Aligner
 
 _STANDIN_SEED = 0
@@ -49,6 +51,20 @@ def revision(name: str) -> str:
     return Path(cached).parent.name
 
 
+def encoder_facts(name: str, hardware: Hardware) -> dict[str, Any]:
+    """The part of a fingerprint that every encoder model has."""
+    where = {"device": hardware.device.type, "precision": hardware.precision}
+    return {"encoder": name, "revision": revision(name)} | where
+
+
+def _layers(model: Any, setting: str) -> nn.ModuleList:
+    depth = model.config.num_hidden_layers
+    stacks = [m for m in model.modules() if isinstance(m, nn.ModuleList) and len(m) == depth]
+    if not stacks:
+        raise LocatorError(f"This encoder's layers cannot be taken apart. Set {setting}=0.")
+    return stacks[0]
+
+
 @dataclass(frozen=True)
 class Encoder:
     model: Any
@@ -56,11 +72,7 @@ class Encoder:
 
     def _below(self, layer: int) -> list[nn.Parameter]:
         """The parameters that come before a layer, embeddings included."""
-        depth = self.model.config.num_hidden_layers
-        stacks = [m for m in self.model.modules() if isinstance(m, nn.ModuleList) and len(m) == depth]
-        if not stacks:
-            raise LocatorError("This encoder's layers cannot be trained apart. Set trained_layers=0.")
-        first_trained = next(stacks[0][layer].parameters())
+        first_trained = next(_layers(self.model, "trained_layers")[layer].parameters())
         return list(takewhile(lambda parameter: parameter is not first_trained, self.model.parameters()))
 
     def fresh_model(self, freeze_embeddings: bool, trained_layers: int = 0) -> Any:
@@ -68,6 +80,19 @@ class Encoder:
         frozen = [self.model.get_input_embeddings().weight] if freeze_embeddings else []
         if 0 < trained_layers < self.model.config.num_hidden_layers:
             frozen = self._below(self.model.config.num_hidden_layers - trained_layers)
+        return self._sharing(frozen)
+
+    def frozen_model(self, depth: int) -> Any:
+        """The lowest `depth` layers, or all for 0. Every weight is shared."""
+        model = self._sharing(self.model.parameters())
+        if 0 < depth < model.config.num_hidden_layers:
+            del _layers(model, "depth")[depth:]
+            model.config.num_hidden_layers = depth
+            if getattr(model.config, "layer_types", None):
+                model.config.layer_types = model.config.layer_types[:depth]
+        return model
+
+    def _sharing(self, frozen: Iterable[nn.Parameter]) -> Any:
         shared = {id(parameter): nn.Parameter(parameter.data, requires_grad=False) for parameter in frozen}
         return copy.deepcopy(self.model, shared)
 

@@ -1,6 +1,5 @@
 """A tagger: one or more networks over an encoder, each scoring every word."""
 
-import json
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import partial
@@ -10,19 +9,19 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 import torch
 from safetensors.torch import load_model, save_model
-from tokenizers import Tokenizer
 
 from corpora import Example, Text
 from locators import progress
 from locators.interface import LocatorError
+from locators.neural import blueprint
 from locators.neural.batching import TokenBudget
 from locators.neural.devices import Hardware, choose_hardware, reuse_freed_memory
-from locators.neural.encoder import load_encoder, revision, without_pooler
+from locators.neural.encoder import encoder_facts, load_encoder
 from locators.neural.inference import by_text, for_inference, mark, predict
 from locators.neural.network import WordNetwork
 from locators.neural.settings import NeuralSettings
 from locators.neural.training import Trainer
-from locators.neural.windows import Aligner, Window
+from locators.neural.windows import Window
 
 SettingsT = TypeVar("SettingsT", bound=NeuralSettings)
 
@@ -48,13 +47,7 @@ class Tagger(ABC, Generic[SettingsT]):
         return choose_hardware(self.settings.device, self.settings.precision)
 
     def fingerprint(self, language: str) -> dict[str, Any]:
-        return {
-            "encoder": self.settings.encoder,
-            "revision": revision(self.settings.encoder),
-            "device": self.hardware.device.type,
-            "precision": self.hardware.precision,
-            "models": len(self.member_seeds()),
-        }
+        return encoder_facts(self.settings.encoder, self.hardware) | {"models": len(self.member_seeds())}
 
     def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None:
         settings, hardware, seeds = self.settings, self.hardware, self.member_seeds()
@@ -117,26 +110,17 @@ class Tagger(ABC, Generic[SettingsT]):
 
     def save(self, folder: Path) -> None:
         self.require_fitted()
-        self.networks[0].encoder.config.to_json_file(folder / "config.json")
-        self.aligner.tokenizer.save(str(folder / "tokenizer.json"))
-        aligner = {name: getattr(self.aligner, name) for name in ("unknown_id", "pad_id", "positions")}
-        state = {"always_answer": self.always_answer, "aligner": aligner}
-        (folder / "tagger.json").write_text(json.dumps(state), encoding="utf-8")
+        state = {"always_answer": self.always_answer}
+        blueprint.save(folder, self.networks[0].encoder, self.aligner, state)
         for member, network in enumerate(self.networks):
             save_model(network, str(folder / f"member{member}.safetensors"))
 
     def load(self, folder: Path) -> None:
-        from transformers import AutoConfig, AutoModel
-
-        state = json.loads((folder / "tagger.json").read_bytes())
+        self.aligner, state = blueprint.load(folder)
         self.always_answer = state["always_answer"]
-        self.aligner = Aligner(Tokenizer.from_file(str(folder / "tokenizer.json")), **state["aligner"])
-        # A folder may have been sent, and an "implementation" can name a kernel to download and run.
-        described = json.loads((folder / "config.json").read_bytes())
-        config = AutoConfig.for_model(**{k: v for k, v in described.items() if "implementation" not in k})
         self.networks = []
         for member in range(len(self.member_seeds())):
-            network = self.build(without_pooler(AutoModel.from_config(config, trust_remote_code=False)))
+            network = self.build(blueprint.empty_encoder(folder))
             load_model(network, folder / f"member{member}.safetensors")
             self.networks.append(network.to(self.hardware.device))
         self._prepare()

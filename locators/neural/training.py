@@ -14,7 +14,7 @@ from locators.neural.network import WordNetwork
 from locators.neural.settings import NeuralSettings
 from locators.neural.windows import Window
 
-_MAX_GRADIENT_NORM = 1.0
+MAX_GRADIENT_NORM = 1.0
 
 
 def warmup_then_decay(step: int, warmup: int, total: int) -> float:
@@ -72,7 +72,7 @@ class Trainer:
             )
         self.scaler.unscale_(self.optimizer)
         torch.nn.utils.clip_grad_norm_(
-            self.trained, _MAX_GRADIENT_NORM, foreach=self.hardware.device.type != "mps"
+            self.trained, MAX_GRADIENT_NORM, foreach=self.hardware.device.type != "mps"
         )
         self.scaler.step(self.optimizer)
         self.scaler.update()

@@ -10,11 +10,13 @@ from corpora import Text
 
 
 class Window(NamedTuple):
-    """`first_word` counts through all texts of the call; `starts` are the scored words' places in `ids`."""
+    """`first_word` counts through all texts of the call. `starts` are the scored words' places in `ids`,
+    and the last of those words stops before `end`."""
 
     ids: list[int]
     starts: list[int]
     first_word: int
+    end: int = -1
 
 
 def spans(sizes: Sequence[int], room: int) -> Iterator[tuple[int, int, int, int]]:
@@ -78,7 +80,7 @@ class Aligner:
             whole = [(0, 0, len(sizes), len(sizes))]
             for left, start, end, right in whole if 0 < sum(sizes) <= room else spans(sizes, room):
                 ids = [*self._opening, *chain.from_iterable(pieces[left:right]), *self._closing]
-                starts = list(accumulate(sizes[left : end - 1], initial=len(self._opening)))
-                windows.append(Window(ids, starts[start - left :], offset + start))
+                edges = list(accumulate(sizes[left:end], initial=len(self._opening)))
+                windows.append(Window(ids, edges[start - left : -1], offset + start, edges[-1]))
             offset += len(sizes)
         return windows
