@@ -13,28 +13,7 @@ from locators.neural.inference import by_text
 from locators.neural.network import ExactLinear, Output, WordNetwork
 from locators.neural.settings import NeuralSettings, require
 from locators.neural.tagger import Tagger
-
-
-def last_word(marked: list[int]) -> list[int]:
-    """LW: keep only the last marked word.
-
-    >>> last_word([1, 4, 5])
-    [5]
-    """
-    return marked[-1:]
-
-
-def last_sequence(marked: list[int]) -> list[int]:
-    """LS: keep only the last unbroken run of marked words.
-
-    >>> last_sequence([1, 4, 5])
-    [4, 5]
-    """
-    start = max(len(marked) - 1, 0)
-    while start > 0 and marked[start - 1] == marked[start] - 1:
-        start -= 1
-    return marked[start:]
-
+from locators.postprocessing import last_sequence, last_word
 
 POSTPROCESSING: dict[str, Callable[[list[int]], list[int]]] = {
     "none": list,

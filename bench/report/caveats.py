@@ -48,6 +48,10 @@ def row_notes(table: Table) -> list[str]:
     notes = [f"{line.name} marks nothing in these texts." for line in own if not line.scores["coverage"]]
     if table.gold.name == "semeval-het" and any(line.name.startswith("vechtomova-best") for line in own):
         notes.append("The features of vechtomova-best were chosen by its author on semeval-het itself.")
+    if any(line.name.partition("@")[0] == "pivot" for line in own):
+        notes.append("The models of pivot are small heads, which share one pass through a frozen encoder.")
+    if any(line.name == "ranker" for line in own):
+        notes.append("ranker averages five small networks.")
     if table.gold.field:
         notes.append(
             "(2017) marks a SemEval participant, rescored from its answer file on these texts. "

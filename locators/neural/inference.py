@@ -1,4 +1,4 @@
-"""Running a network over texts, and turning its scores into marks."""
+"""Running a network over texts."""
 
 import copy
 from collections.abc import Iterator, Sequence
@@ -61,11 +61,3 @@ def by_text(per_word: np.ndarray, texts: Sequence[Text]) -> list[list]:
         result.append(rows[start : start + len(text.tokens)])
         start += len(text.tokens)
     return result
-
-
-def mark(scores: Sequence[float], threshold: float, always_answer: bool) -> list[int]:
-    """The tokens that reach the threshold (Equation 18), or else the top one if every text has a pun."""
-    marked = [index for index, score in enumerate(scores) if score >= threshold]
-    if always_answer and scores and not marked:
-        return [max(range(len(scores)), key=lambda index: (scores[index], index))]
-    return marked

@@ -17,11 +17,12 @@ from locators.neural import blueprint
 from locators.neural.batching import TokenBudget
 from locators.neural.devices import Hardware, choose_hardware, reuse_freed_memory
 from locators.neural.encoder import encoder_facts, load_encoder
-from locators.neural.inference import by_text, for_inference, mark, predict
+from locators.neural.inference import by_text, for_inference, predict
 from locators.neural.network import WordNetwork
 from locators.neural.settings import NeuralSettings
 from locators.neural.training import Trainer
 from locators.neural.windows import Window
+from locators.postprocessing import mark
 
 SettingsT = TypeVar("SettingsT", bound=NeuralSettings)
 

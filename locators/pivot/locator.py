@@ -6,7 +6,7 @@ from typing import Any, ClassVar, TypeAlias
 from safetensors.torch import load_model, save_model
 
 from corpora import Example, Text
-from locators.interface import Location, LocatorError
+from locators.interface import Location, LocatorError, UnsupportedLanguage
 from locators.neural import blueprint
 from locators.neural.devices import Hardware, choose_hardware, reuse_freed_memory
 from locators.neural.encoder import encoder_facts, load_encoder
@@ -47,7 +47,10 @@ class Pivot:
         return choose_hardware(self.settings.device, self.settings.precision)
 
     def fingerprint(self, language: str) -> dict[str, Any]:
-        lexical = features.fingerprint(language) if self.settings.lexical else {}
+        try:
+            lexical = features.fingerprint(language) if self.settings.lexical else {}
+        except UnsupportedLanguage as error:
+            raise UnsupportedLanguage(f"{error} Leave it out with --set pivot.lexical=false.") from None
         return (
             encoder_facts(self.settings.encoder, self.hardware) | {"models": self.settings.members} | lexical
         )
@@ -63,10 +66,7 @@ class Pivot:
         reader = WordReader(encoder.frozen_model(settings.depth), encoder.aligner, settings, self.hardware)
         rows = reader.read(train)
         heads = fit_heads(rows, reader.vector_size, train, settings)
-        if not any(example.gold for example in dev):
-            dev = train
-        else:
-            rows = reader.read(dev)
+        dev, rows = (dev, reader.read(dev)) if any(example.gold for example in dev) else (train, rows)
         words, _ = heads.probabilities(rows, [len(example.tokens) for example in dev])
         self._fitted = reader, heads, choose_marking(train, dev, by_text(words.numpy(), dev))
 

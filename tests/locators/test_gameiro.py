@@ -8,7 +8,7 @@ import torch
 
 from corpora import Text
 from locators import LocatorError, registry
-from locators.gameiro import last_sequence, last_word
+from locators.postprocessing import last_sequence, last_word
 from tests.locators.neural import toy
 
 

@@ -60,6 +60,19 @@ def test_a_model_learns_on_the_gpu_and_then_runs_on_the_cpu(name, precision, tmp
         assert [at.marked for at in locator.locate([e.text for e in unseen])] == [e.gold for e in unseen]
 
 
+@pytest.mark.parametrize("precision", ["fp32", "bf16", "fp16"])
+def test_pivot_learns_on_the_gpu_and_then_runs_on_the_cpu(precision, tmp_path):
+    require(precision)
+    unseen, on_cpu = toy.examples(40, seed=3), toy.create("pivot", lexical=False)
+    on_gpu = toy.fitted(
+        "pivot", toy.examples(96), epochs=8, lexical=False, device="cuda", precision=precision
+    )
+    on_gpu.save(tmp_path)
+    on_cpu.load(tmp_path)
+    for locator in (on_gpu, on_cpu):
+        assert [at.marked for at in locator.locate([e.text for e in unseen])] == [e.gold for e in unseen]
+
+
 def test_routing_and_its_losses_never_make_the_host_wait():
     torch.manual_seed(0)
     mixture, states, labels = MixtureOfExperts(32, MoESettings()), torch.randn(64, 32), torch.arange(64) % 2

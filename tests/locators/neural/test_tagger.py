@@ -10,7 +10,7 @@ import pytest
 
 from corpora import Text
 from locators import LocatorError
-from locators.neural.inference import mark
+from locators.postprocessing import mark
 from tests.locators.neural import toy
 
 ONE_NETWORK = {"gameiro": {}, "moe-nogate": {"members": 1}}
@@ -138,7 +138,8 @@ sys.modules.update(dict.fromkeys(["spacy", "nltk", "wordfreq"]))
 import tests.conftest, tests.locators.neural.test_cuda
 from tests.locators.neural import toy
 print([len(toy.fitted(name).locate(toy.texts(3))) for name in ("gameiro", "moe-nogate")])
+print(len(toy.fitted("pivot", lexical=False).locate(toy.texts(2))))
 """
     root = Path(__file__).parents[3]
     done = subprocess.run([sys.executable, "-c", script], cwd=root, capture_output=True, encoding="utf-8")
-    assert done.stdout == "[3, 3]\n", done.stderr
+    assert done.stdout == "[3, 3]\n2\n", done.stderr
