@@ -3,12 +3,15 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import NamedTuple
 
+from bench import UsageError, presets
 from bench.answers import participants
 from bench.files import digest, json_bytes
 from bench.sources import Source
-from corpora.corpus import Corpus, Fold, Item, Metric
+from corpora import catalog
+from corpora.corpus import Corpus, CorpusError, Fold, Item, Metric
 
 
 class GoldText(NamedTuple):
@@ -71,3 +74,18 @@ def gold_of(corpus: Corpus, source: Source) -> Gold:
     tested = digest(sorted((item.id, item.example.tokens, item.example.gold) for item in corpus.test_items()))
     size = len(corpus.items)
     return Gold(corpus.name, corpus.language, corpus.metric, source, data, tested, texts, field, size)
+
+
+def scored_corpus(gold: Gold, preset: str) -> Corpus:
+    """A run's folder holds no text, so the corpus is read again, and must be the one that was scored."""
+    name = gold.source.name
+    try:
+        corpus = gold.source.load(presets.load(preset))
+        unchanged = gold_of(corpus, gold.source).test_digest == gold.test_digest
+    except (CorpusError, UsageError) as error:
+        is_relative = name not in catalog.CORPORA and not Path(name).is_absolute()
+        hint = " Run this in the folder where `run` was started." * is_relative
+        raise CorpusError(f"{name} could not be read again.{hint} ({error})") from None
+    if not unchanged:
+        raise CorpusError(f"{name} has changed since the run. Restore it, or run the locators again.")
+    return corpus

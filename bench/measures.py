@@ -68,6 +68,13 @@ def headline(gold: Gold) -> Measure:
     return official if gold.metric == "answer" else token
 
 
+def claimed(gold: Gold, prediction: Prediction) -> Sequence[int]:
+    """What the headline F1 takes as the locator's claim."""
+    if gold.metric == "token":
+        return sorted(prediction.marked)
+    return [] if prediction.answer is None else [prediction.answer]
+
+
 NEED_SCORES = ("mrr", "top_word_accuracy")
 
 

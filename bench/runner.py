@@ -1,7 +1,8 @@
 """Running a plan: jobs come from the cache or from workers, and rows are published as they finish."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -71,6 +72,28 @@ def cached_outcomes(rows: Sequence[PlannedRow]) -> dict[str, Outcome]:
     return {job.key: found for job in distinct_jobs(rows) if (found := cache.read(job.key))}
 
 
+def _executed(
+    todo: Sequence[Job], workers: Workers, tell: Callable[[str], None]
+) -> Generator[tuple[Job, Outcome], None, None]:
+    with RunProgress(todo, tell) as watcher:
+        for job, outcome in workers.execute(todo, watcher):
+            if isinstance(outcome, Finished):
+                cache.write(job.key, outcome)
+            watcher.finish(job, outcome)
+            yield job, outcome
+
+
+def results(
+    rows: Sequence[PlannedRow], workers: Workers, tell: Callable[[str], None]
+) -> list[tuple[store.Row, list[list[Prediction]]]]:
+    """Each row with its predictions for each seed. They go to the cache, and to no leaderboard."""
+    outcomes = cached_outcomes(rows)
+    todo = [job for job in distinct_jobs(rows) if job.key not in outcomes]
+    tell(f"{counted(len(todo) + len(outcomes), 'job')}, {len(outcomes)} cached.")
+    outcomes |= {job.key: outcome for job, outcome in _executed(todo, workers, tell)}
+    return [_assemble(row, outcomes) for row in rows]
+
+
 def run(
     rows: Sequence[PlannedRow],
     folder: Path,
@@ -104,12 +127,9 @@ def run(
     tell(f"{counted(len(rows), 'row')} from {needed}, {len(outcomes)} cached.")
     publish_finished()
     published = time.monotonic()
-    with RunProgress(todo, tell) as watcher:
-        for job, outcome in workers.execute(todo, watcher):
-            if isinstance(outcome, Finished):
-                cache.write(job.key, outcome)
+    with closing(_executed(todo, workers, tell)) as finishing:
+        for job, outcome in finishing:
             outcomes[job.key] = outcome
-            watcher.finish(job, outcome)
             # Rendering takes longer than a cheap job, so those are published in bunches.
             peers_left = any(other.cost <= job.cost and other.key not in outcomes for other in todo)
             if not peers_left or time.monotonic() - published > _PUBLISH_EVERY_S:

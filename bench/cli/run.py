@@ -1,13 +1,12 @@
 """`run`: fit, locate, score and write the leaderboard."""
 
-from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from bench import UsageError, presets
-from bench.cli import common
+from bench import presets
+from bench.cli import common, workers
 from bench.cli.common import say, say_columns, tell
 from bench.recipes import recipes, split_names
 from bench.sources import Source, load_all
@@ -16,19 +15,6 @@ from corpora.corpus import CorpusUnavailable
 
 if TYPE_CHECKING:
     from bench.plan import PlannedRow
-    from bench.runner import Workers
-
-
-def _workers(jobs: int, scheduler: str, locators: list[str]) -> "AbstractContextManager[Workers]":
-    if jobs and scheduler:
-        raise UsageError("--jobs starts workers here and --scheduler joins others. Give only one of them.")
-    if jobs or scheduler:
-        from bench.cluster import connect
-
-        return connect(jobs, scheduler, locators)
-    from bench.runner import ThisProcess
-
-    return nullcontext(ThisProcess())
 
 
 def _say_plan(rows: "list[PlannedRow]", force: bool) -> None:
@@ -89,8 +75,8 @@ def run(
     tag: common.Tag = "",
     seeds: Annotated[int, Option(min=1, max=100, help="Repeat each fit, and add the spread.")] = 1,
     device: common.Device = "auto",
-    jobs: Annotated[int, Option(min=0, max=256, help="Start this many local Dask workers.")] = 0,
-    scheduler: Annotated[str, Option(help="The address of a Dask scheduler to join.")] = "",
+    jobs: workers.Jobs = 0,
+    scheduler: workers.Scheduler = "",
     dry_run: Annotated[bool, Option("--dry-run", help="Show the jobs, and run none.")] = False,
     force: Annotated[bool, Option("--force", help="Run cached jobs again.")] = False,
 ) -> None:
@@ -101,10 +87,6 @@ def run(
 
     chosen, notice = presets.load(preset), ""
     wanted = recipes(locators, chosen, assignments or [], tag, device)
-    if device not in ("auto", "cpu") and not scheduler:
-        from locators.neural.devices import choose_device
-
-        choose_device(device)
     names = (
         catalog.DEFAULT if corpora is None else [corpora] if Path(corpora).is_file() else split_names(corpora)
     )
@@ -123,15 +105,11 @@ def run(
         tell(str(error).removesuffix(HOW_TO_GET))
         loaded = load_all(list(map(Source, catalog.SAMPLES)), chosen)
     tables = [(corpus, gold_of(corpus, source)) for source, corpus in loaded]
-    with _workers(jobs, scheduler, [recipe.locator for recipe in wanted]) as workers:
-        rows = plan(wanted, tables, seeds, workers.fingerprint)
+    with workers.of(jobs, scheduler, device, [recipe.locator for recipe in wanted]) as pool:
+        rows = plan(wanted, tables, seeds, pool.fingerprint)
         if dry_run:
             _say_plan(rows, force)
             return
-        try:
-            none_failed = runner.run(rows, out, workers, force=force, notice=notice, tell=tell)
-        except KeyboardInterrupt:
-            tell("Stopped. Finished jobs are kept: run the same command to go on.")
-            raise Exit(130) from None
+        none_failed = runner.run(rows, out, pool, force=force, notice=notice, tell=tell)
     _say_scores(out, rows)
     raise Exit(0 if none_failed else 1)

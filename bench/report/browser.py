@@ -9,17 +9,15 @@ from typing import Any
 
 import jinja2
 
-from bench import UsageError, measures, presets
+from bench import measures
 from bench.escaping import terminal
 from bench.files import write_atomically
-from bench.gold import Gold, gold_of
-from bench.predictions import Prediction
+from bench.gold import Gold, scored_corpus
 from bench.report.caveats import caveats, protocol
 from bench.report.leaderboard import F1_NAMES, headline, label
 from bench.report.throughput import Throughput
 from bench.store import Run
 from bench.table import Line, Table
-from corpora import catalog
 from corpora.corpus import CorpusError, CorpusWarning, Item
 
 _HERE = Path(__file__).parent
@@ -37,35 +35,12 @@ def kind_of(right: float, claimed: float, gold: float) -> str:
     return "p" if right else "w"
 
 
-def _scored_items(gold: Gold, preset: str) -> list[Item]:
-    """A run's folder holds no text, so the corpus is read again, and must be the one that was scored."""
-    try:
-        corpus = gold.source.load(presets.load(preset))
-        unchanged = gold_of(corpus, gold.source).test_digest == gold.test_digest
-    except (CorpusError, UsageError) as error:
-        is_relative = gold.source.name not in catalog.CORPORA and not Path(gold.source.name).is_absolute()
-        hint = " Run `report` in the folder where `run` was started." * is_relative
-        raise CorpusError(f"{gold.source.name} could not be read again.{hint} ({error})") from None
-    if not unchanged:
-        raise CorpusError(
-            f"{gold.source.name} has changed since the run. Restore it, or run the locators again."
-        )
-    return [corpus.by_id[text.id] for text in gold.texts]
-
-
-def _claimed(gold: Gold, prediction: Prediction) -> Sequence[int]:
-    """What the table's F1 takes as the locator's claim."""
-    if gold.metric == "token":
-        return sorted(prediction.marked)
-    return [] if prediction.answer is None else [prediction.answer]
-
-
 def _answers(gold: Gold, line: Line) -> dict[str, Any]:
     counts = measures.count(measures.headline(gold), gold, line.predictions).tolist()
     return {
         "name": terminal(label(line)),
         "ours": line.row is not None,
-        "claimed": [_claimed(gold, prediction) for prediction in line.predictions],
+        "claimed": [measures.claimed(gold, prediction) for prediction in line.predictions],
         "kinds": "".join(kind_of(*own) for own in counts),
     }
 
@@ -83,10 +58,11 @@ def _text(item: Item) -> dict[str, Any]:
 def _corpus(table: Table, preset: str) -> dict[str, Any]:
     """What the script shows of one table."""
     gold = table.gold
+    corpus = scored_corpus(gold, preset)
     return {
         "name": terminal(gold.name),
         "language": gold.language,
-        "texts": list(map(_text, _scored_items(gold, preset))),
+        "texts": [_text(corpus.by_id[text.id]) for text in gold.texts],
         "lines": [_answers(gold, line) for line in table.lines],
     }
 

@@ -1,0 +1,51 @@
+"""The commands that look inside a result: `analyze` and `ablate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from bench import presets
+from bench.cli import common, workers
+from bench.cli.common import tell
+
+
+def analyze(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A folder that `run` wrote.")] = Path(
+        "reports/latest"
+    ),
+    locators: Annotated[str, Option(help="all, or the rows' names, with commas.")] = "all",
+    corpora: Annotated[str, Option(help="all, or the tables' names, with commas.")] = "all",
+) -> None:
+    """Break down the errors in stored predictions."""
+    from bench import analysis, store
+
+    print(analysis.write(store.read(folder), locators, corpora), end="")
+    tell(f"Written to {folder / analysis.PAGE}")
+
+
+def ablate(
+    locator: Annotated[str, Option(help="vechtomova or moe.")],
+    corpus: Annotated[str, Option(help="A corpus's name or a file, in place of the paper's.")] = "",
+    preset: common.PresetName = presets.DEFAULT,
+    out: Annotated[Path, Option(help="The folder to write the tables to.")] = Path("reports/latest"),
+    assignments: common.Assignments = None,
+    seeds: Annotated[int | None, Option(min=1, max=100, help="Fits of each row. Default: 3 for moe.")] = None,
+    lang: common.Language = None,
+    encoding: common.Encoding = "utf-8",
+    device: common.Device = "auto",
+    jobs: workers.Jobs = 0,
+    scheduler: workers.Scheduler = "",
+) -> None:
+    """Repeat a paper's ablation, with intervals and paired tests."""
+    from bench.ablation import page, study
+    from bench.recipes import recipes
+    from bench.sources import Source
+
+    chosen = study.load(locator, Source(corpus, lang, encoding) if corpus else None)
+    (base,) = recipes(locator, presets.load(preset), assignments or [], device=device)
+    out.mkdir(parents=True, exist_ok=True)
+    with workers.of(jobs, scheduler, device, [locator]) as pool:
+        tables = study.run(chosen, base, seeds, pool, tell)
+    print(page.write(out, base, tables), end="")
+    raise Exit(int(any("f1" not in row for table in tables for row in table["rows"])))

@@ -1,0 +1,78 @@
+import json
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from bench import presets
+from bench.ablation import study
+from bench.gold import GoldText
+from bench.predictions import Prediction
+from bench.recipes import Recipe
+from locators import registry
+
+TINY = ("--set", "moe.encoder=random-weights:tiny", "--set", "moe.epochs=1", "--device", "cpu")
+
+
+def stored(locator):
+    return json.loads(Path(f"reports/latest/ablation-{locator}.json").read_bytes())["tables"]
+
+
+def test_seeds_are_pooled_and_each_row_is_tested_against_the_first():
+    gold = SimpleNamespace(
+        metric="answer", texts=[GoldText(str(n), 0, str(n), 2, [1], False) for n in range(20)]
+    )
+
+    def right_on(count):
+        return [Prediction(str(n), 0, answer=int(n < count)) for n in range(20)]
+
+    whole = [right_on(20), right_on(16)]
+    first, same, worse = study.compare(gold, [whole, whole, [right_on(14), right_on(14)]])
+    assert (first["f1"], first["f1_by_seed"]) == (0.9, [1, 0.8])
+    assert (same["change_ci"], same["p"]) == ([0, 0], 1)
+    assert worse["change"] == -0.2 and worse["change_ci"][0] < -0.2 < worse["change_ci"][1] < 0
+    # Six texts differ, all one way: 2 / 2**6, which Holm's correction doubles.
+    assert worse["p"] == pytest.approx(0.0625, abs=0.015)
+
+
+def test_table_3_has_every_row_and_ends_on_the_best_set():
+    loaded, base = study.load("vechtomova"), Recipe("vechtomova", presets.load("quick"))
+    sets = [
+        study._recipe(base, loaded, row).settings("en")["features"] for row in loaded["tables"][0]["rows"]
+    ]
+    assert list(map(len, sets)) == [11, 12, 12, *[10] * 11, 9] and len(set(sets)) == 15
+    assert sets[-1] == registry.entry("vechtomova-best").settings["features"]
+
+
+def test_another_corpus_gets_the_figures_of_run_and_none_of_the_papers(cli, rows):
+    result = cli("ablate", "--locator", "vechtomova", "--corpus", "sample-en")
+    assert result.code == 0 and "reported" not in result.out and "not for publication" in result.out
+    assert result.out == Path("reports/latest/ablation-vechtomova.md").read_text("utf-8")
+    cli("run", "--locators", "vechtomova,vechtomova-best", "--corpora", "sample-en")
+    first, *_, last = stored("vechtomova")[0]["rows"]
+    for row, name in ((first, "vechtomova"), (last, "vechtomova-best")):
+        assert [row["f1"], *row["f1_ci"]] == pytest.approx(
+            [rows()[name]["f1"], *rows()[name]["f1_ci"]], abs=1e-6
+        )
+
+
+def test_moe_is_ablated_on_dev_and_a_second_run_trains_nothing(cli, own):
+    command = ("ablate", "--locator", "moe", "--corpus", "toy.jsonl", "--seeds", "2", *TINY)
+    result = cli(*command)
+    assert "4 dev texts of toy" in result.out and "The encoder is random-weights:tiny" in result.out
+    (table,) = stored("moe")
+    assert [len(row["f1_by_seed"]) for row in table["rows"]] == [2] * 5
+    assert "|set:experts=1|" in table["rows"][2]["signature"]
+    again = cli(*command)
+    assert "10 jobs, 10 cached" in again.err and again.out == result.out
+
+
+def test_a_failed_row_is_named_and_its_table_has_no_figures(cli, own):
+    too_deep = ("--set", "moe.last_layers=9", "--seeds", "1")
+    result = cli("ablate", "--locator", "moe", "--corpus", "toy.jsonl", *TINY, *too_deep)
+    assert result.code == 1 and "- complete: failed." in result.out and "F1" not in result.out
+
+
+def test_a_locator_without_a_study_is_refused(cli):
+    result = cli("ablate", "--locator", "random")
+    assert result.code == 2 and "Choose from: vechtomova, moe" in result.err
