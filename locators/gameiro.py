@@ -1,6 +1,6 @@
 """A fine-tuned token classifier, after Gameiro et al. (2024) as Anchiêta et al. describe it in Section 2."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,13 +13,7 @@ from locators.neural.inference import by_text
 from locators.neural.network import ExactLinear, Output, WordNetwork
 from locators.neural.settings import NeuralSettings, require
 from locators.neural.tagger import Tagger
-from locators.postprocessing import last_sequence, last_word
-
-POSTPROCESSING: dict[str, Callable[[list[int]], list[int]]] = {
-    "none": list,
-    "lw": last_word,
-    "ls": last_sequence,
-}
+from locators.postprocessing import POSTPROCESSING
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """From the papers' scores to their marks. Stored predictions can go through these without torch."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 
 def mark(scores: Sequence[float], threshold: float, always_answer: bool) -> list[int]:
@@ -30,3 +30,10 @@ def last_sequence(marked: list[int]) -> list[int]:
     while start > 0 and marked[start - 1] == marked[start] - 1:
         start -= 1
     return marked[start:]
+
+
+POSTPROCESSING: dict[str, Callable[[list[int]], list[int]]] = {
+    "none": list,
+    "lw": last_word,
+    "ls": last_sequence,
+}

@@ -10,9 +10,10 @@ from bench import measures, stats
 from bench.analysis.aspects import Aspects, has_internal_capital
 from bench.analysis.subject import Subject, share
 from bench.report.grid import grid, with_interval
-from locators.postprocessing import last_sequence, last_word
+from locators.postprocessing import POSTPROCESSING
 
 _COMMONEST = 4
+_MARKS = {"none": "as marked", "lw": "last word", "ls": "last sequence"}
 
 
 def token_counts(subject: Subject) -> str:
@@ -57,10 +58,10 @@ def postprocessed(subject: Subject) -> str:
     """LW and LS on top of the marks, over all texts and over the puns alone."""
     gold, rows = subject.gold, []
     both = (measures.token, measures.further(gold)["puns_only_f1"])
-    for name, keep in {"as marked": list, "last word": last_word, "last sequence": last_sequence}.items():
+    for name, keep in POSTPROCESSING.items():
         kept = [found._replace(marked=keep(sorted(found.marked))) for found in subject.predictions]
         per_text = np.stack([measures.count(measure, gold, kept) for measure in both], 1)
         counts = stats.by_group(per_text, [text.group for text in gold.texts])
         f1s, bounds = stats.f1(counts.sum(0)), stats.interval(stats.bootstrap(counts))
-        rows.append([name, *map(with_interval, f1s, bounds)])
+        rows.append([_MARKS[name], *map(with_interval, f1s, bounds)])
     return grid(["marks", "token F1 (95%)", "puns alone (95%)"], rows)

@@ -45,7 +45,8 @@ def fit_heads(rows: Tensor, vector_size: int, train: Sequence[Example], settings
             words = torch.cat(texts).to(rows.device)
             owners = torch.repeat_interleave(torch.tensor(list(map(len, texts)))).to(rows.device)
             optimizer.zero_grad()
-            loss(*member(rows[words], owners, len(texts)), labels[words], owners, judges).backward()
+            of_words, of_texts = member(rows[words], owners, len(texts))
+            loss(of_words, of_texts, labels[words], owners, judges).backward()
             torch.nn.utils.clip_grad_norm_(member.parameters(), MAX_GRADIENT_NORM)
             rate = settings.learning_rate * warmup_then_decay(step, steps // 10, steps)
             optimizer.param_groups[0]["lr"] = rate
