@@ -16,4 +16,5 @@ venv/bin/python -c 'import bench, sys; assert bench.__file__.startswith(sys.pref
 venv/bin/punbench locate "The baker kneaded the dough."
 PUNBENCH_CACHE=cache venv/bin/punbench run --locators last-word,vechtomova,ranker --corpora sample-en,sample-pt
 venv/bin/punbench report reports/latest --html
+PUNBENCH_CACHE=cache venv/bin/punbench ablate --locator vechtomova --corpus sample-en >/dev/null
 venv/bin/python -c 'import spacy; spacy.blank("en").add_pipe("punbench")'
