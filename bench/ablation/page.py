@@ -29,6 +29,9 @@ def _cells(table: Record, row: Record) -> dict[str, str]:
     if table["seeds"] > 1:
         cells["each seed"] = ", ".join(f"{f1:.3f}" for f1 in row["f1_by_seed"])
         cells["standard deviation"] = f"{statistics.stdev(row['f1_by_seed']):.3f}"
+    if any("expert_shares" in other for other in table["rows"]):
+        shares = [share for of_seed in row.get("expert_shares", ()) for share in of_seed]
+        cells["an expert's share"] = f"{min(shares):.1%} to {max(shares):.1%}" if shares else ""
     if any(other["reported"] for other in table["rows"]):
         cells["reported"] = str(row["reported"] or "")
     return cells
@@ -44,6 +47,8 @@ def _about(table: Record) -> Iterator[str]:
         yield f"The encoder is {encoder}."
     if table["seeds"] > 1:
         yield f"Each row pools the counts of {table['seeds']} seeds."
+    if any("expert_shares" in row for row in table["rows"]):
+        yield "An expert's share is of the router's choices: the least and the most, over all seeds."
     yield table["note"]
 
 

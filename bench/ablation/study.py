@@ -69,6 +69,19 @@ def compare(gold: Gold, rows: Sequence[Sequence[Sequence[Prediction]]]) -> list[
     return [{name: own[row].round(6).tolist() for name, own in columns.items()} for row in range(len(rows))]
 
 
+def expert_shares(predictions: Sequence[Prediction], experts: int) -> list[float]:
+    """Each expert's share of the first member's choices. Those of a balanced router are equal."""
+    chosen = [e for found in predictions for word in (found.details or {})["experts"][0] for e in word]
+    return (np.bincount(chosen, minlength=experts) / len(chosen)).round(6).tolist()
+
+
+def _routing(recipe: Recipe, gold: Gold, by_seed: Sequence[Sequence[Prediction]]) -> Record:
+    settings = recipe.settings(gold.language)
+    if settings.get("experts", 1) == 1 or settings["gate"]:
+        return {}
+    return {"expert_shares": [expert_shares(found, settings["experts"]) for found in by_seed]}
+
+
 def run(
     study: Record, base: Recipe, seeds: int | None, workers: runner.Workers, tell: Callable[[str], None]
 ) -> list[Record]:
@@ -79,7 +92,10 @@ def run(
         gold, recipes = gold_of(corpus, table["source"]), [_recipe(base, study, r) for r in table["rows"]]
         found = runner.results(plan(recipes, [(corpus, gold)], seeds, workers.fingerprint), workers, tell)
         records, predictions = zip(*found, strict=True)
-        scores = compare(gold, predictions) if all(predictions) else [{}] * len(found)
+        scores: list[Record] = [{}] * len(found)
+        if all(predictions):
+            scored = zip(compare(gold, predictions), recipes, predictions, strict=True)
+            scores = [own | _routing(recipe, gold, by_seed) for own, recipe, by_seed in scored]
         rows = [
             {"name": row["name"], "reported": row.get("reported")}
             | {name: record[name] for name in ("status", "reason", "encoder", "signature") if name in record}

@@ -47,7 +47,7 @@ def table(experts: Sequence[Expert]) -> str:
         + [share(*pair) for pair in ((e.puns, e.tokens), (e.found, e.puns), (e.found, e.marked))]
         for e in experts
     ]
-    return grid(["member", "expert", "tokens", "pun tokens", "share of puns", "recall", "precision"], rows)
+    return grid(["member", "expert", "tokens", "pun tokens", "pun rate", "recall", "precision"], rows)
 
 
 def figure(experts: Sequence[Expert]) -> bytes:

@@ -35,6 +35,12 @@ def test_seeds_are_pooled_and_each_row_is_tested_against_the_first():
     assert worse["p"] == pytest.approx(0.0625, abs=0.015)
 
 
+def test_an_expert_that_is_never_chosen_has_a_share_of_0():
+    routed = [[[0, 1], [0, 2]], [], [[1, 0], [0, 1]]]
+    predictions = [Prediction("", 0, details={"experts": [words]}) for words in routed]
+    assert study.expert_shares(predictions, 4) == [0.5, 0.375, 0.125, 0]
+
+
 def test_table_3_has_every_row_and_ends_on_the_best_set():
     loaded, base = study.load("vechtomova"), Recipe("vechtomova", presets.load("quick"))
     sets = [
@@ -63,6 +69,7 @@ def test_moe_is_ablated_on_dev_and_a_second_run_trains_nothing(cli, own):
     (table,) = stored("moe")
     assert [len(row["f1_by_seed"]) for row in table["rows"]] == [2] * 5
     assert "|set:experts=1|" in table["rows"][2]["signature"]
+    assert [len(row.get("expert_shares", ())) for row in table["rows"]] == [2, 2, 0, 2, 2]
     again = cli(*command)
     assert "10 jobs, 10 cached" in again.err and again.out == result.out
 
