@@ -6,7 +6,6 @@ Everything here comes from tokens and labels. Ids only name the texts, and group
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from itertools import chain
 from typing import Any
 
 from corpora import Example
@@ -87,11 +86,6 @@ class _FoldSearch:
             self._items[query].id: (self._items[target], cosine)
             for query, (target, cosine) in self._search.nearest(queries, targets).items()
         }
-
-
-def leaked_ids(corpus: Corpus) -> set[str]:
-    """The test texts that have a near-duplicate in their fold's train part."""
-    return set(chain(*(_FoldSearch(corpus, fold).neighbours("test", "train") for fold in corpus.folds)))
 
 
 def audit(corpus: Corpus) -> Audit:

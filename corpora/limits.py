@@ -4,7 +4,5 @@ MAX_TOKENS = 10_000
 MAX_LINE_BYTES = 1_000_000
 # XML has no use for line ends, so its limit is on the file. SemEval's largest has 1.5 MB.
 MAX_XML_BYTES = 200_000_000
-# A file that declares an entity is refused, so nothing is ever expanded.
-MAX_XML_ENTITIES = 0
 # The work of the search for near-duplicates: over all pairs of texts, the rarer words that they share.
 MAX_WORD_MATCHES = 2_000_000_000

@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 from locators.lexicon.resources import DATA
 
 SHIPPED = "meanings.npz"
-# A lemma's profile: its senses as each part of speech, the WordNet categories that they fall in, and the
-# share of them that are names, in percent.
-PROFILE = ("nouns", "verbs", "adjectives", "adverbs", "categories", "names")
 NO_MEANING = 0
 
 
 class Meanings:
     """`vectors` has unit rows: first the lemmas', then the senses'. Row 0 is zero, for an unknown lemma.
+
+    A row of `profiles` counts a lemma's senses as noun, verb, adjective and adverb, and the WordNet
+    categories that they fall in. It ends with the share of them that are names, in percent.
 
     >>> meanings = meanings_of("en")
     >>> meanings.similarity("grape", "wine") > meanings.similarity("grape", "ship")

@@ -3,9 +3,14 @@ from dataclasses import replace
 
 import pytest
 
-from bench.audit import Scores, as_json, as_text, audit, leaked_ids
+from bench.audit import Scores, as_json, as_text, audit
 from corpora import Example
 from corpora.corpus import Corpus, Fold, Item
+
+
+def leaked_ids(result):
+    crossing = [o for o in result.overlaps if (o.part, o.other_part) == ("test", "train")]
+    return {match.id for overlap in crossing for match in overlap.matches}
 
 
 def item(name, joke, ending, pun):
@@ -55,7 +60,7 @@ def test_each_fold_is_searched_against_its_own_train_part():
     one, twin, other = TRAIN[0], TWINS[0], TRAIN[1]
     folds = Fold(0, (one,), (other,), (twin,)), Fold(1, (other,), (twin,), (one,))
     corpus = Corpus("toy", "en", "token", (one, twin, other), folds)
-    assert leaked_ids(corpus) == {"x1"}
+    assert leaked_ids(audit(corpus)) == {"x1"}
     assert [(o.fold, o.other_part) for o in audit(corpus).overlaps if o.matches] == [(0, "train"), (1, "dev")]
 
 
@@ -78,7 +83,7 @@ def test_puntuguese_twins_are_found_from_the_tokens(public):
         for name in ("train", "dev", "test")
     )
     anonymous = corpus_of(*parts)
-    found, result = leaked_ids(anonymous), audit(anonymous)
+    found = leaked_ids(result := audit(anonymous))
     assert len(found & twins) > 0.94 * len(twins)
     assert len(found & twins) > 0.96 * len(found)
     assert (result.leaked, result.rules) == (len(found), ("invert",))
