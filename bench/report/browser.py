@@ -13,7 +13,7 @@ from bench import measures
 from bench.escaping import terminal
 from bench.files import write_atomically
 from bench.gold import Gold, scored_corpus
-from bench.report.caveats import caveats, protocol
+from bench.report.caveats import caveats, protocol, row_notes
 from bench.report.leaderboard import F1_NAMES, headline, label
 from bench.report.throughput import Throughput
 from bench.store import Run
@@ -74,7 +74,7 @@ def _board(table: Table, throughput: Throughput) -> dict[str, Any]:
         "f1_name": F1_NAMES[table.gold.metric],
         "header": header,
         "rows": rows,
-        "notes": [*protocol(table.gold), *caveats(table.gold)],
+        "notes": [*protocol(table.gold), *caveats(table.gold), *row_notes(table)],
     }
 
 

@@ -14,7 +14,7 @@ from bench import escaping
 from bench.progress import duration
 from bench.report.caveats import caveats, protocol, row_notes, scope
 from bench.report.grid import grid, p_value, rate, with_interval
-from bench.report.throughput import Throughput
+from bench.report.throughput import Throughput, during_the_run
 from bench.store import Run
 from bench.table import Line, Table, agreement, averages
 
@@ -58,23 +58,31 @@ def headline(table: Table, throughput: Throughput) -> tuple[list[str], list[list
     """The header, the cells, and the timing methods that the letters in them stand for."""
     methods: list[str] = []
 
+    def lettered(figure: str, method: str) -> str:
+        if method not in methods:
+            methods.append(method)
+        return f"{figure} {_letter(methods.index(method))}"
+
     def speed(line: Line, gpu: bool) -> str:
         if not line.row or not (figure := throughput.of(line.row, gpu)):
             return "not measured" if line.row else ""
-        if figure.method not in methods:
-            methods.append(figure.method)
-        return f"{rate(figure.texts_per_s)} {_letter(methods.index(figure.method))}"
+        return lettered(rate(figure.texts_per_s), figure.method)
+
+    def fit(line: Line) -> str:
+        if not line.row or line.row.get("fit_s") is None:
+            return ""
+        return lettered(duration(line.row["fit_s"]), during_the_run(line.row))
 
     reported, rows = _reported(table), []
     for line in table.lines:
-        s, fit_s = line.scores, (line.row or {}).get("fit_s")
+        s = line.scores
         rows.append(
             [
                 *(label(line), f"{s['precision']:.3f}", f"{s['recall']:.3f}"),
                 f"{mark(table, line)} {with_interval(s['f1'], s['f1_ci'])}".strip(),
                 *[str(reported.get(line.name, ""))] * bool(reported),
                 *(speed(line, gpu=False), speed(line, gpu=True)),
-                *("" if fit_s is None else duration(fit_s), _encoder(line)),
+                *(fit(line), _encoder(line)),
             ]
         )
     header = ["locator", "P", "R", f"{F1_NAMES[table.gold.metric]} (95%)", *["reported"] * bool(reported)]

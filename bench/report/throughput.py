@@ -20,6 +20,10 @@ def _method(record: records.Record) -> str:
     return method + ", while other work ran" * (not record["idle"])
 
 
+def during_the_run(row: Row) -> str:
+    return f"{row.get('device_name', row['device'])}, timed once during the run, so only a rough guide"
+
+
 class Throughput:
     """From `speed` where it has measured the row. Else from the run, unless the folder is `speed_only`."""
 
@@ -41,6 +45,5 @@ class Throughput:
         if record and record["recipe"] == row.get("recipe"):
             return Figure(record["texts_per_s"], _method(record))
         if row["texts_per_s"] and not self._speed_only and (row["device"] != "cpu") == gpu:
-            name = row.get("device_name", row["device"])
-            return Figure(row["texts_per_s"], f"{name}, timed once during the run, so only a rough guide")
+            return Figure(row["texts_per_s"], during_the_run(row))
         return None

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from bench import escaping
+from bench import escaping, store
 
 LATEST = Path("reports/latest")
 COMMITTED = [path.parent for path in (Path(__file__).parents[2] / "reports").glob("*/results.json")]
@@ -26,6 +26,16 @@ def test_rows_that_cannot_be_told_from_the_best_are_marked(run, rows):
     # The sign test of 30 against 10 gives 0.0022, and Holm's correction doubles it.
     assert rows()["mine:First"]["p_against_best"] == pytest.approx(0.0044, abs=0.003)
     assert "not measured" in headline("last-word")
+
+
+def test_fits_on_different_processors_get_different_letters(cli, run):
+    run("last-word,random")
+    stored = store.read(LATEST)
+    stored.rows[1]["device_name"] = "An abacus"
+    stored.save()
+    cli("report", LATEST, "--speed-only")
+    letters = [headline(row["locator"]).split(" | ")[-2][-1] for row in stored.rows]
+    assert letters[0] != letters[1] and f"- {letters[1]} An abacus, timed once" in text("leaderboard.md")
 
 
 def test_an_average_needs_every_corpus(cli, run):
@@ -130,4 +140,4 @@ def test_committed_figures_follow_from_the_committed_predictions(cli, folder):
     assert cli("report", LATEST).code == 0
     assert json.loads(text("results.json")) == json.loads((folder / "results.json").read_bytes())
     assert text("leaderboard.md") == (folder / "leaderboard.md").read_text("utf-8")
-    assert "timed once during the run" not in text("leaderboard.md")
+    assert "timed once during the run" not in text("leaderboard.csv")  # as a throughput's method
