@@ -1,4 +1,4 @@
-"""Print the tables of docs/vechtomova.md: F1 on all of SemEval, and how often each feature fires."""
+"""Print the table of docs/vechtomova.md: how often each feature fires."""
 
 from collections import Counter
 
@@ -7,24 +7,10 @@ from locators import registry
 from locators.vechtomova.settings import FEATURES
 
 
-def print_row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|")
-
-
 def main() -> None:
-    items = {name: catalog.load(name).test_items() for name in catalog.DEFAULT}
-    texts = {name: [item.example.text for item in scored] for name, scored in items.items()}
-    for locator in ("last-word", "rarest-word", "vechtomova", "vechtomova-best"):
-        figures = []
-        for name in ("semeval-hom", "semeval-het"):
-            answers = [location.answer for location in registry.create(locator).locate(texts[name])]
-            right = sum(
-                answer in item.example.gold for answer, item in zip(answers, items[name], strict=True)
-            )
-            figures.append(f"{2 * right / (2 * len(answers) - answers.count(None)):.4f}")
-        print_row(f"`{locator}`", *figures)
-
-    print()
+    texts = {
+        name: [item.example.text for item in catalog.load(name).test_items()] for name in catalog.DEFAULT
+    }
     every_feature = registry.create("vechtomova", features=FEATURES)
     fired = {
         name: Counter(
@@ -35,7 +21,8 @@ def main() -> None:
         for name in texts
     }
     for feature in FEATURES:
-        print_row(feature, *(f"{fired[name][feature] / len(texts[name]):.1%}" for name in texts))
+        shares = (f"{fired[name][feature] / len(texts[name]):.1%}" for name in texts)
+        print("|", " | ".join([feature, *shares]), "|")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,34 @@
+"""Test stored rows against a first one: python -m scripts.paired FOLDER CORPUS FIRST OTHER...
+
+A leaderboard tests rows only against its best. The docs also quote differences between other pairs.
+"""
+
+from pathlib import Path
+
+import typer
+
+from bench import store
+from bench.ablation.study import compare
+from bench.report.grid import grid, p_value, with_interval
+
+
+def main(folder: Path, corpus: str, locators: list[str]) -> None:
+    run = store.read(folder)
+    scored = {row["locator"]: row for row in run.rows if row["corpus"] == corpus and row["status"] == "ok"}
+    if len(locators) < 2 or not scored.keys() >= set(locators):
+        raise typer.BadParameter(f"Name two or more of the rows on {corpus}: {', '.join(scored) or 'none'}.")
+    found = compare(run.gold(corpus), [run.predictions(scored[name])[:1] for name in locators])
+    rows = [
+        [
+            name,
+            with_interval(own["f1"], own["f1_ci"]),
+            with_interval(own["change"], own["change_ci"], "+"),
+            p_value(own["p"]),
+        ]
+        for name, own in zip(locators, found, strict=True)
+    ]
+    print(grid(["locator", "F1 (95%)", "change (95%)", "p"], rows))
+
+
+if __name__ == "__main__":
+    typer.run(main)
