@@ -82,7 +82,7 @@ def aspects_of(items: Sequence[Item], language: str) -> Aspects:
     else:
         name = f"{language}_core_{'web' if language in ('en', 'zh') else 'news'}_sm"
         found.notes.append(
-            f"Parts of speech and named entities need spaCy's: python -m spacy download {name}"
+            f"Parts of speech and named entities need a spaCy pipeline: python -m spacy download {name}"
         )
 
     def tagged_as(tag: str) -> Callable[[int, int], list[str]]:
