@@ -42,6 +42,8 @@ def save(locator: Any, name: str, language: str, folder: Path) -> None:
         (partial := scratch / "model").mkdir()
         locator.save(partial)
         (partial / _MANIFEST).write_text(json.dumps(manifest, indent=1), encoding="utf-8")
+        for weights in partial.glob("*.safetensors"):  # the library makes them private, whatever the umask
+            shutil.copymode(partial / _MANIFEST, weights)
         partial.replace(folder)
     finally:
         shutil.rmtree(scratch)

@@ -23,7 +23,9 @@ def load(locator: str, source: Source | None = None) -> Record:
     """With a `source` in place of the paper's corpus, the paper's figures are left out."""
     studies = tomllib.loads(Path(__file__).with_name("studies.toml").read_text(encoding="utf-8"))
     if locator not in studies:
-        raise UsageError(f"There is no ablation of '{locator}'. Choose from: {', '.join(studies)}.")
+        raise UsageError(
+            f"ablate has the papers' studies, and none of '{locator}'. Choose from: {', '.join(studies)}."
+        )
     for table in studies[locator]["tables"]:
         table["source"] = source or Source(table["corpus"])
         if table["source"].name != table["corpus"]:

@@ -3,11 +3,12 @@
 import codecs
 import io
 import json
+import math
 import os
 import re
 import shlex
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
@@ -25,8 +26,20 @@ if TYPE_CHECKING:
     from bench.finder import Found
 
 _LINES_AT_ONCE = 256
+_FEW_STEPS = 50
 # What `surrogateescape` makes of a byte that it cannot decode.
 _BAD_BYTE = re.compile(r"[\udc80-\udcff]")
+
+
+def _warn_of_few_steps(locator: str, settings: Mapping[str, Any], texts: int) -> None:
+    """The presets' epochs suit corpora of thousands of texts."""
+    if "epochs" in settings and "batch_size" in settings:
+        steps = settings["epochs"] * math.ceil(texts / settings["batch_size"])
+        if steps < _FEW_STEPS:
+            tell(
+                f"Warning: with so few texts the fit has about {steps} of the {_FEW_STEPS} steps that it "
+                f"may need. Raise the epochs with --set {locator}.epochs=N."
+            )
 
 
 def train(
@@ -59,6 +72,7 @@ def train(
     if hasattr(model, "fingerprint"):
         model.fingerprint(loaded.language)
     out.parent.mkdir(parents=True, exist_ok=True)
+    _warn_of_few_steps(base, settings, len(fold.train))
     job = Job("", f"Training {base}", base, settings, {}, loaded.language, 0, fold)
     with RunProgress([job], tell) as watcher, progress.listening(watcher.start(job)):
         try:

@@ -49,6 +49,8 @@ def test_a_saved_locator_answers_as_it_did_when_fitted(cli, train, monkeypatch, 
     assert trained.code == 0, trained.err
 
     assert {path.suffix for path in Path("model").rglob("*.*")} <= {".json", ".safetensors", ".skops"}
+    assert len({path.stat().st_mode for path in Path("model").rglob("*.*")}) == 1
+    assert (f"--set {base}.epochs=N" in trained.err) == bool(flags and "epochs" in flags[-1])
     manifest = json.loads(Path("model/locator.json").read_bytes())
     assert (manifest["format"], manifest["locator"]) == (storage.FORMAT, name)
     assert all(getattr(fitted[0].settings, k) == v for k, v in registry.entry(name).settings.items())
