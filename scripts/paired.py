@@ -1,6 +1,7 @@
 """Test stored rows against a first one: python -m scripts.paired FOLDER CORPUS FIRST OTHER...
 
 A leaderboard tests rows only against its best. The docs also quote differences between other pairs.
+With several others, each p has Holm's correction for their number.
 """
 
 from pathlib import Path
