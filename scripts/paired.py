@@ -8,17 +8,25 @@ from pathlib import Path
 
 import typer
 
-from bench import store
+from bench import UsageError, store
 from bench.ablation.study import compare
 from bench.report.grid import grid, p_value, with_interval
+from bench.table import score_table
 
 
 def main(folder: Path, corpus: str, locators: list[str]) -> None:
-    run = store.read(folder)
-    scored = {row["locator"]: row for row in run.rows if row["corpus"] == corpus and row["status"] == "ok"}
+    try:
+        run = store.read(folder)
+        if corpus not in run.corpora:
+            raise UsageError(f"{folder} has no table '{corpus}'. It has: {', '.join(run.corpora)}.")
+        table = score_table(run, corpus)
+    except UsageError as error:
+        raise typer.BadParameter(str(error)) from None
+    # A locator comes after a 2017 team of the same name, and so takes its place.
+    scored = {line.name: line.predictions for line in sorted(table.lines, key=lambda line: bool(line.row))}
     if len(locators) < 2 or not scored.keys() >= set(locators):
         raise typer.BadParameter(f"Name two or more of the rows on {corpus}: {', '.join(scored) or 'none'}.")
-    found = compare(run.gold(corpus), [run.predictions(scored[name])[:1] for name in locators])
+    found = compare(table.gold, [[scored[name]] for name in locators])
     rows = [
         [
             name,
