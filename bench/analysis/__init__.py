@@ -27,10 +27,12 @@ _OPENING = (
 )
 
 
-def _chosen(listed: str, present: Sequence[str], kind: str) -> list[str]:
+def _chosen(listed: str, present: Sequence[str], kind: str, where: str) -> list[str]:
     names = list(present) if listed == "all" else [listed] if listed in present else split_names(listed)
     if unknown := [name for name in names if name not in present]:
-        raise UsageError(f"This folder has no scored {kind} '{unknown[0]}'. It has: {', '.join(present)}.")
+        raise UsageError(
+            f"This folder has no scored {kind} '{unknown[0]}'{where}. It has: {', '.join(present)}."
+        )
     return names
 
 
@@ -87,8 +89,9 @@ def _section(run: Run, rows: Sequence[Row]) -> list[str]:
 def write(run: Run, locators: str = "all", corpora: str = "all") -> str:
     """Returns the page. A corpus that is missing or has changed is left out with a warning."""
     rows = [row for row in run.rows if row["status"] == "ok"]
-    for field, listed in (("corpus", corpora), ("locator", locators)):
-        names = _chosen(listed, list(dict.fromkeys(row[field] for row in rows)), field)
+    on_those = "" if corpora == "all" else f" on {corpora}"
+    for field, listed, where in (("corpus", corpora, ""), ("locator", locators, on_those)):
+        names = _chosen(listed, list(dict.fromkeys(row[field] for row in rows)), field, where)
         rows = [row for row in rows if row[field] in names]
     if not rows:
         raise UsageError(f"{run.folder} has no scored row. Run a locator first.")

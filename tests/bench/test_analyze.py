@@ -101,6 +101,7 @@ def test_members_are_marked_at_the_rows_own_threshold(cli, folder):
 def test_a_wrong_name_or_a_changed_corpus_is_refused(cli, folder):
     result = cli("analyze", folder, "--locators", "meo")
     assert result.code == 2 and "It has: last-word, moe, moe-nogate" in result.err
+    assert "'meo' on three." in cli("analyze", folder, "--locators", "meo", "--corpora", "three").err
     Path("three.jsonl").write_text(Path("three.jsonl").read_text("utf-8").replace("whine", "wine"), "utf-8")
     result = cli("analyze", folder)
     assert result.code == 2 and "has changed" in result.err
