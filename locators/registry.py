@@ -37,18 +37,20 @@ LOCATORS = {
     "vechtomova": Entry(_VECHTOMOVA, "Vechtomova's rule scorer as submitted, with the corrected f7"),
     "vechtomova-best": Entry(
         _VECHTOMOVA,
-        "The last row of her Table 3",
+        "Vechtomova's rules, with her best set of features",
         settings={"features": ("f1", "f4", "f6", "f7", "f8", "f10", "f11", "f12", "f13")},
     ),
     "ranker": Entry("locators.ranker:Ranker", "Ours: learned lexical features, no encoder", 10),
     "pivot": Entry("locators.pivot:Pivot", "Ours: a frozen encoder and the lexical features together", 50),
-    "gameiro": Entry(_GAMEIRO, "A fine-tuned token classifier", 100),
-    "gameiro-lw": Entry(_GAMEIRO, "The same, keeping the last word", 100, {"postprocess": "lw"}, "gameiro"),
+    "gameiro": Entry(_GAMEIRO, "Gameiro's tagger: a fine-tuned token classifier", 100),
+    "gameiro-lw": Entry(
+        _GAMEIRO, "gameiro, keeping its last marked word", 100, {"postprocess": "lw"}, "gameiro"
+    ),
     "gameiro-ls": Entry(
-        _GAMEIRO, "The same, keeping the last sequence", 100, {"postprocess": "ls"}, "gameiro"
+        _GAMEIRO, "gameiro, keeping its last run of marked words", 100, {"postprocess": "ls"}, "gameiro"
     ),
     "moe": Entry(_MOE, "Anchiêta's gate, then an ensemble of mixtures of experts", 200),
-    "moe-nogate": Entry(_MOE, "Its second stage alone", 200, {"gate": False}, "moe"),
+    "moe-nogate": Entry(_MOE, "moe without its gate", 200, {"gate": False}, "moe"),
 }
 
 

@@ -4,8 +4,12 @@ from bench.gold import Gold
 from bench.progress import counted
 from bench.table import Table
 from corpora import catalog
+from locators.registry import LOCATORS
 
 _FEW_GROUPS = 30
+_TUNED_THRESHOLD = {"pivot", "ranker"}
+_FIXED_THRESHOLD = {"gameiro", "moe"}
+_PUBLISHED = {"vechtomova", "gameiro", "moe"}
 
 
 def scope(gold: Gold) -> str:
@@ -43,9 +47,45 @@ def caveats(gold: Gold) -> list[str]:
     return found
 
 
+def _listed(names: set[str]) -> str:
+    *others, last = sorted(names)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _shaped_the_design(gold: Gold) -> bool:
+    """Design used the train and dev parts of the first SemEval fold and of puntuguese-grouped."""
+    if gold.name in catalog.CORPORA and catalog.CORPORA[gold.name].cross_validated:
+        return len({text.fold for text in gold.texts}) > 1
+    return gold.name == "puntuguese"
+
+
+def _fairness(table: Table) -> list[str]:
+    """What makes the built-in locators' rows unlike the papers' systems, or each other."""
+    runs = {line.row.get("runs", "") for line in table.lines if line.row}
+    families = {name.partition("-")[0] for name in runs & LOCATORS.keys()}
+    tuned, fixed, notes = families & _TUNED_THRESHOLD, families & _FIXED_THRESHOLD, []
+    if published := families & _PUBLISHED:
+        notes.append(
+            f"The rows of {_listed(published)} are punbench's reimplementations, "
+            "whose resources or settings differ from the papers'."
+        )
+    if tuned and fixed and table.gold.metric == "token":
+        notes.append(
+            f"The threshold of {_listed(tuned)} is tuned on dev, and that of {_listed(fixed)} is fixed. "
+            "Part of a gap between them can come from that."
+        )
+    if (tuned or fixed) and _shaped_the_design(table.gold):
+        notes.append(
+            f"Most of these test texts were train or dev texts in the design of {_listed(tuned | fixed)}, "
+            "which can flatter them."
+        )
+    return notes
+
+
 def row_notes(table: Table) -> list[str]:
     own = [line for line in table.lines if line.row]
     notes = [f"{line.name} marks nothing in these texts." for line in own if not line.scores["coverage"]]
+    notes += _fairness(table)
     if table.gold.name == "semeval-het" and any(line.name.startswith("vechtomova-best") for line in own):
         notes.append("The features of vechtomova-best were chosen by its author on semeval-het itself.")
     if any(line.name.partition("@")[0] == "pivot" for line in own):

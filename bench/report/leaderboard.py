@@ -10,13 +10,14 @@ from pathlib import Path
 
 import jinja2
 
-from bench import escaping
+from bench import escaping, stats
 from bench.progress import duration
 from bench.report.caveats import caveats, protocol, row_notes, scope
 from bench.report.grid import grid, p_value, rate, with_interval
 from bench.report.throughput import Throughput, during_the_run
 from bench.store import Run
 from bench.table import Line, Table, agreement, averages
+from locators.registry import LOCATORS
 
 _HERE = Path(__file__).parent
 _LITERATURE = tomllib.loads((_HERE / "literature.toml").read_text(encoding="utf-8"))
@@ -171,12 +172,16 @@ def render(run: Run, tables: Sequence[Table], throughput: Throughput, plots: boo
     environment = jinja2.Environment(trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True)
     environment.filters["md"] = escaping.markdown
     template = environment.from_string((_HERE / "leaderboard.md.j2").read_text(encoding="utf-8"))
-    names = {row.get("runs", "") for row in run.rows} | set(run.corpora)
-    families = {name.partition("-")[0] for name in names}
+    runs = {row.get("runs", "") for row in run.rows}
+    families = {name.partition("-")[0] for name in runs | set(run.corpora)}
     return template.render(
         results=run.results,
         notices=list(dict.fromkeys(row["notice"] for row in run.rows if "notice" in row)),
         average=_average(tables),
+        leaky=[table.gold.name for table in tables if any(text.twin_in_train for text in table.gold.texts)],
+        corpora=run.corpora,
+        rounds=f"{stats.RESAMPLES:,}",
+        locators={name: entry.summary for name, entry in LOCATORS.items() if name in runs},
         sections=[_section(table, throughput) for table in tables],
         plots=plots and any(table.lines for table in tables),
         signatures=_fenced([row["signature"] for row in run.rows]),

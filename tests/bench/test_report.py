@@ -1,6 +1,7 @@
 import csv
 import json
 import shutil
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -50,6 +51,7 @@ def test_only_the_leaky_split_is_flagged_and_split_by_twin(cli, public):
     official, grouped = text("leaderboard.md").split("\n## ")[2:4]
     assert "780 of its test texts have a twin in train" in official and "F1, no twin in train" in official
     assert "twin" not in grouped
+    assert "It includes a split that leaks: puntuguese." in text("leaderboard.md")
 
 
 @pytest.mark.parametrize("kind", ["md", "tex", "csv"])
@@ -68,6 +70,30 @@ def test_every_format_says_how_semeval_was_scored(cli, public):
     for output in (text(f"leaderboard.{kind}") for kind in ("md", "tex", "csv")):
         assert "Only 316 of the corpus's 1,607 texts" in output and "rescored" in output
         assert "homographic and heterographic texts together" in output
+
+
+@pytest.mark.parametrize("kind", ["md", "tex", "csv"])
+def test_every_format_says_what_favours_a_row(cli, kind):
+    shutil.copytree(next(folder for folder in COMMITTED if folder.name == "quick"), LATEST)
+    cli("report", LATEST)
+    starts = {"md": "\n## {}\n", "tex": "Pun location on {}:", "csv": "\n{},"}
+    whole, names = (
+        text(f"leaderboard.{kind}"),
+        ["semeval-hom", "semeval-het", "puntuguese", "puntuguese-grouped"],
+    )
+    places = [whole.index(starts[kind].format(name)) for name in names]
+    tables = [whole[start:end] for start, end in pairwise([*places, None])]
+    assert all("reimplementations" in table for table in tables)
+    assert ["is tuned on dev" in table for table in tables] == [False, False, True, True]
+    # This preset scores only the first SemEval fold, which design work left alone.
+    assert ["texts in the design of" in table for table in tables] == [False, False, True, False]
+
+
+def test_only_the_built_in_locators_that_ran_are_described(run):
+    run("last-word,mine:First")
+    described = text("leaderboard.md").split("## Locators")[1].split("##")[0]
+    assert described.strip() == "- **last-word.** Baseline: the last word."
+    assert "reimplementations" not in text("leaderboard.md")
 
 
 def test_a_row_that_marks_nothing_is_named(cli, run):
