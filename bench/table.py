@@ -32,7 +32,8 @@ class Table:
     unscored: list[Row]
 
 
-def _field(gold: Gold) -> list[Line]:
+def field_lines(gold: Gold) -> list[Line]:
+    """The 2017 participants."""
     lines = []
     for team, answers in gold.field.items():
         found = [Prediction(t.id, t.fold, answer=a) for t, a in zip(gold.texts, answers, strict=True)]
@@ -71,7 +72,7 @@ def _add_statistics(gold: Gold, lines: Sequence[Line]) -> None:
 
 def score_table(run: Run, corpus: str) -> Table:
     gold, rows = run.gold(corpus), [row for row in run.rows if row["corpus"] == corpus]
-    lines = [_own(run, row) for row in rows if row["status"] == "ok"] + _field(gold)
+    lines = [_own(run, row) for row in rows if row["status"] == "ok"] + field_lines(gold)
     lines.sort(key=lambda line: (-line.scores["f1"], line.name))
     if lines:
         _add_statistics(gold, lines)

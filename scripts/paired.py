@@ -11,7 +11,7 @@ import typer
 from bench import UsageError, store
 from bench.ablation.study import compare
 from bench.report.grid import grid, p_value, with_interval
-from bench.table import score_table
+from bench.table import field_lines
 
 
 def main(folder: Path, corpus: str, locators: list[str]) -> None:
@@ -19,14 +19,15 @@ def main(folder: Path, corpus: str, locators: list[str]) -> None:
         run = store.read(folder)
         if corpus not in run.corpora:
             raise UsageError(f"{folder} has no table '{corpus}'. It has: {', '.join(run.corpora)}.")
-        table = score_table(run, corpus)
+        gold = run.gold(corpus)
+        scored = {line.name: line.predictions for line in field_lines(gold)}
+        own_rows = [row for row in run.rows if row["corpus"] == corpus and row["status"] == "ok"]
+        scored |= {row["locator"]: run.predictions(row)[0] for row in own_rows}
     except UsageError as error:
         raise typer.BadParameter(str(error)) from None
-    # A locator comes after a 2017 team of the same name, and so takes its place.
-    scored = {line.name: line.predictions for line in sorted(table.lines, key=lambda line: bool(line.row))}
     if len(locators) < 2 or not scored.keys() >= set(locators):
         raise typer.BadParameter(f"Name two or more of the rows on {corpus}: {', '.join(scored) or 'none'}.")
-    found = compare(table.gold, [[scored[name]] for name in locators])
+    found = compare(gold, [[scored[name]] for name in locators])
     rows = [
         [
             name,

@@ -12,15 +12,23 @@ _FIXED_THRESHOLD = {"gameiro", "moe"}
 _PUBLISHED = {"vechtomova", "gameiro", "moe"}
 
 
+def _folds(gold: Gold) -> int:
+    return len({text.fold for text in gold.texts})
+
+
+def _cross_validated(gold: Gold) -> bool:
+    return gold.name in catalog.CORPORA and catalog.CORPORA[gold.name].cross_validated
+
+
 def scope(gold: Gold) -> str:
-    folds = len({text.fold for text in gold.texts})
+    folds = _folds(gold)
     texts = f"{counted(len(gold.texts), 'text')} ({gold.language})"
     return f"{texts}, pooled over {folds} folds" if folds > 1 else texts
 
 
 def protocol(gold: Gold) -> list[str]:
     """Which texts were scored, where the corpus has no test part of its own."""
-    if not (gold.name in catalog.CORPORA and catalog.CORPORA[gold.name].cross_validated):
+    if not _cross_validated(gold):
         return []
     scored = "Each text is held out once"
     if len(gold.texts) < gold.corpus_size:
@@ -54,9 +62,7 @@ def _listed(names: set[str]) -> str:
 
 def _shaped_the_design(gold: Gold) -> bool:
     """Design used the train and dev parts of the first SemEval fold and of puntuguese-grouped."""
-    if gold.name in catalog.CORPORA and catalog.CORPORA[gold.name].cross_validated:
-        return len({text.fold for text in gold.texts}) > 1
-    return gold.name == "puntuguese"
+    return _folds(gold) > 1 if _cross_validated(gold) else gold.name == "puntuguese"
 
 
 def _fairness(table: Table) -> list[str]:

@@ -15,10 +15,11 @@ class Figure(NamedTuple):
 
 def _method(record: records.Record) -> str:
     method = f"{record['device_name']}, by punbench speed"
-    texts = (
-        ", with random weights on made-up texts" if record["random_weights"] else f" on {record['timed_on']}"
-    )
-    method += texts + f", in {record['precision']}" * (record["precision"] in ("bf16", "fp16"))
+    if record["random_weights"]:
+        method += ", with random weights on made-up texts"
+    else:
+        method += f" on {record['timed_on']}"
+    method += f", in {record['precision']}" * (record["precision"] in ("bf16", "fp16"))
     method += f", without the {' and '.join(record['left_out'])}" * bool(record["left_out"])
     return method + ", while other work ran" * (not record["idle"])
 
