@@ -77,10 +77,8 @@ def test_every_format_says_what_favours_a_row(cli, kind):
     shutil.copytree(next(folder for folder in COMMITTED if folder.name == "quick"), LATEST)
     cli("report", LATEST)
     starts = {"md": "\n## {}\n", "tex": "Pun location on {}:", "csv": "\n{},"}
-    whole, names = (
-        text(f"leaderboard.{kind}"),
-        ["semeval-hom", "semeval-het", "puntuguese", "puntuguese-grouped"],
-    )
+    whole = text(f"leaderboard.{kind}")
+    names = ["semeval-hom", "semeval-het", "puntuguese", "puntuguese-grouped"]
     places = [whole.index(starts[kind].format(name)) for name in names]
     tables = [whole[start:end] for start, end in pairwise([*places, None])]
     assert all("reimplementations" in table for table in tables)

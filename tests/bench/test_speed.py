@@ -45,6 +45,7 @@ def test_the_leaderboard_takes_only_figures_that_fit_the_row(cli, run):
         lines = (LATEST / "leaderboard.md").read_text("utf-8").splitlines()
         return next(line for line in lines if line.startswith("| last-word")).split(" | ")[4:6]
 
+    assert cells() == ["1,230 ᵃ", "not measured"]
     assert cells(precision="bf16") == ["1,230 ᵃ", "not measured"]
     assert "by punbench speed on toy, in bf16." in (LATEST / "leaderboard.md").read_text("utf-8")
     for misfit in ({"idle": False}, {"recipe": "other settings"}):
