@@ -11,12 +11,13 @@ from bench.files import json_bytes, write_atomically
 from bench.jobs import Finished
 from bench.predictions import Prediction
 
-FORMAT = 1
+FORMAT = 2
+_WITHOUT_DEV_SCORES = 1
 
 
-def _path(key: str) -> Path:
+def _path(key: str, version: int = FORMAT) -> Path:
     folder = Path(os.environ.get("PUNBENCH_CACHE") or platformdirs.user_cache_path("punbench"))
-    return folder / f"jobs-{FORMAT}" / key
+    return folder / f"jobs-{version}" / key
 
 
 def _checksum(body: bytes) -> bytes:
@@ -25,7 +26,7 @@ def _checksum(body: bytes) -> bytes:
 
 def read(key: str) -> Finished | None:
     """None if the entry is absent or damaged, so that the job runs again."""
-    path = _path(key)
+    path = _path(key) if _path(key).is_file() else _path(key, _WITHOUT_DEV_SCORES)
     checksum, _, body = (path.read_bytes() if path.is_file() else b"").partition(b"\n")
     if checksum != _checksum(body):
         return None

@@ -11,7 +11,7 @@ import numpy as np
 
 from bench import machine
 from bench.files import digest
-from bench.predictions import Prediction
+from bench.predictions import Prediction, rounded
 from corpora import Text
 from corpora.corpus import Fold
 from locators import LocatorError, UnsupportedLanguage, registry
@@ -41,12 +41,16 @@ class Job:
 
 @dataclass(frozen=True)
 class Finished:
-    """`predictions` and `locate_s` have an entry for each variant that shares the fit."""
+    """The dictionaries have an entry for each variant that shares the fit.
+
+    `dev_scores` follow the fold's dev texts, and are kept where the locator's entry has `marking`.
+    """
 
     predictions: dict[str, list[Prediction]]
     locate_s: dict[str, float]
     fit_s: float
     device_name: str
+    dev_scores: dict[str, list[list[float]]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -84,7 +88,7 @@ def _fit_and_locate(job: Job) -> Finished:
     locator.fit(train, dev)
     fit_s = time.perf_counter() - start
     warm_up = [*(example.text for example in (dev or train)[:_WARM_UP_TEXTS]), Text(_COINAGE, job.language)]
-    predictions, locate_s = {}, {}
+    predictions, locate_s, dev_scores = {}, {}, {}
     for name in registry.variants(job.locator):
         variant = registry.as_variant(locator, name)
         variant.locate(warm_up)
@@ -95,7 +99,9 @@ def _fit_and_locate(job: Job) -> Finished:
         predictions[name] = [
             Prediction.of(i, job.fold.index, at) for i, at in zip(ids, locations, strict=True)
         ]
-    return Finished(predictions, locate_s, fit_s, machine.device_name(job.fingerprint["device"]))
+        if registry.entry(job.locator).marking:
+            dev_scores[name] = [rounded(at.scores) for at in variant.locate([e.text for e in dev])]
+    return Finished(predictions, locate_s, fit_s, machine.device_name(job.fingerprint["device"]), dev_scores)
 
 
 def execute(job: Job) -> Outcome:

@@ -67,11 +67,11 @@ def _add_jobs(
     trained_together = " and ".join(name for name, other in digests.items() if other == data)
     base, language = registry.fitted_as(row.recipe.locator), corpus.language
     target = registry.entry(base).target
-    found = fingerprinter(base, row.recipe.settings(language), language)
+    found = fingerprinter(base, row.recipe.fit_settings(language), language)
     row.facts = found if base in registry.LOCATORS else found | {"source": external.source_digest(target)}
     variants = {name: dict(registry.entry(name).settings) for name in registry.variants(base)}
     for repeat in range(row.seeds):
-        settings = row.recipe.settings(language, repeat)
+        settings = row.recipe.fit_settings(language, repeat)
         # "auto" and "cpu" may be one device: the fingerprint has the kind that it came to.
         decisive = {
             name: value for name, value in settings.items() if not (name == "device" and name in found)

@@ -11,6 +11,10 @@ from locators import Location
 NO_SUCH_WORD = -1
 
 
+def rounded(scores: Iterable[float]) -> list[float]:
+    return [float(f"{float(score):.6g}") for score in scores]
+
+
 class Prediction(NamedTuple):
     """`scores` is empty where an outside system gave none."""
 
@@ -25,7 +29,7 @@ class Prediction(NamedTuple):
     def of(cls, text_id: str, fold: int, location: Location) -> "Prediction":
         # The answer is taken before the scores are rounded.
         answer = None if location.answer is None else int(location.answer)
-        scores = [float(f"{float(score):.6g}") for score in location.scores]
+        scores = rounded(location.scores)
         return cls(text_id, fold, list(map(int, location.marked)), answer, scores, location.details)
 
 

@@ -33,13 +33,19 @@ class Recipe:
     def assignments(self) -> list[str]:
         return [f"{name}={_as_typed(value)}" for name, value in sorted(self.overrides.items())]
 
+    @property
+    def marking(self) -> dict[str, Any]:
+        """The overrides that mark a fit's scores again, and leave the fit as it is."""
+        fitted = registry.entry(registry.fitted_as(self.locator)).marking
+        return {name: value for name, value in self.overrides.items() if fitted.get(name, value) != value}
+
     def digest(self, language: str) -> str:
         """Equal for a row and for a speed figure that was measured with the same settings."""
-        settings = {name: value for name, value in self.settings(language).items() if name != "device"}
+        settings = {name: value for name, value in self.fit_settings(language).items() if name != "device"}
         return digest([getattr(registry.locator_class(self.locator), "version", 0), settings])[:12]
 
     def settings(self, language: str, repeat: int = 0) -> dict[str, Any]:
-        """Every setting of the fit. Each repeat takes the next seed."""
+        """Every setting of the row. Each repeat takes the next seed."""
         base = registry.fitted_as(self.locator)
         settings = registry.default_settings(base) | self.preset.settings(base, language)
         if "device" in settings and self.device != "auto":
@@ -48,6 +54,11 @@ class Recipe:
         if "seed" in settings:
             settings["seed"] += repeat
         return settings
+
+    def fit_settings(self, language: str, repeat: int = 0) -> dict[str, Any]:
+        """The same for rows that differ only in how they mark, so that those share a fit."""
+        marking = registry.entry(registry.fitted_as(self.locator)).marking
+        return self.settings(language, repeat) | dict(marking)
 
 
 def split_names(listed: str) -> list[str]:
@@ -87,10 +98,11 @@ def _overrides(locators: Sequence[str], assignments: Sequence[str]) -> dict[str,
         known = registry.default_settings(target)
         if setting not in known:
             raise UsageError(f"{target} has no setting '{setting}'. It has: {', '.join(known) or 'none'}.")
+        words, text = registry.setting_words(target, setting), text.strip()
         try:
-            value = _parse_value(text.strip(), known[setting])
+            value = text.lower() if text.lower() in words else _parse_value(text, known[setting])
         except (KeyError, ValueError):
-            example = _as_typed(known[setting])
+            example = " or ".join([_as_typed(known[setting]), *words])
             raise UsageError(f"Cannot read --set {assignment}. Give a value like {example}.") from None
         named = [name for name in locators if target in (name, registry.fitted_as(name))]
         if not named:

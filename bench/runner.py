@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 from bench import cache, jobs, machine, store
 from bench.jobs import Finished, Job, Outcome, Unfinished
+from bench.marking import marked_again
 from bench.plan import PlannedRow, distinct_jobs
 from bench.predictions import Prediction
 from bench.progress import RunProgress, counted
@@ -59,7 +60,15 @@ def _assemble(row: PlannedRow, outcomes: Mapping[str, Outcome]) -> tuple[store.R
         "seeds": row.seeds,
         "recipe": row.recipe.digest(row.gold.language),
     }
-    pooled = [{p.id: p for fold in folds for p in fold.predictions[locator]} for folds in by_seed]
+    found = [[fold.predictions[locator] for fold in folds] for folds in by_seed]
+    if row.recipe.marking:
+        marked = [
+            [marked_again(row.recipe, job, fold) for job, fold in zip(own, folds, strict=True)]
+            for own, folds in zip(row.jobs, by_seed, strict=True)
+        ]
+        found = [[predictions for predictions, _ in folds] for folds in marked]
+        record["thresholds"] = [threshold for _, threshold in marked[0]]
+    pooled = [{p.id: p for fold in folds for p in fold} for folds in found]
     return record, [[by_id[text.id] for text in row.gold.texts] for by_id in pooled]
 
 
@@ -69,7 +78,10 @@ def open_folder(folder: Path, rows: Sequence[PlannedRow]) -> store.Run:
 
 
 def cached_outcomes(rows: Sequence[PlannedRow]) -> dict[str, Outcome]:
-    return {job.key: found for job in distinct_jobs(rows) if (found := cache.read(job.key))}
+    """The first cache format has no dev scores, so a row that tunes on them fits again."""
+    tuning = {job.key for row in rows if "dev" in row.recipe.marking.values() for job in row.all_jobs}
+    cached = {job.key: found for job in distinct_jobs(rows) if (found := cache.read(job.key))}
+    return {key: found for key, found in cached.items() if found.dev_scores or key not in tuning}
 
 
 def _executed(

@@ -44,7 +44,9 @@ class Gameiro(Tagger[GameiroSettings]):
     def build(self, encoder: Any) -> WordNetwork:
         return TokenClassifier(encoder, self.settings.dropout)
 
+    def postprocess(self, marked: list[int]) -> list[int]:
+        return POSTPROCESSING[self.settings.postprocess](marked)
+
     def locate(self, texts: Sequence[Text]) -> list[Location]:
         (output,) = self.member_outputs(texts)
-        keep = POSTPROCESSING[self.settings.postprocess]
-        return [Location(scores, keep(self.mark(scores))) for scores in by_text(output["scores"], texts)]
+        return [Location(scores, self.marked(scores)) for scores in by_text(output["scores"], texts)]

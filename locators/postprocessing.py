@@ -2,6 +2,15 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
+from corpora import Example
+
+Marker = Callable[[Sequence[float]], list[int]]
+# F1 is ragged on a small dev part, so each threshold is judged together with those beside it.
+_THRESHOLDS = np.linspace(0.02, 0.98, 49).round(2)
+_SMOOTHING = np.array([1, 2, 3, 2, 1]) / 9
+
 
 def mark(scores: Sequence[float], threshold: float, always_answer: bool) -> list[int]:
     """The tokens that reach the threshold (Equation 18), or else the top one if every text has a pun."""
@@ -9,6 +18,23 @@ def mark(scores: Sequence[float], threshold: float, always_answer: bool) -> list
     if always_answer and scores and not marked:
         return [max(range(len(scores)), key=lambda index: (scores[index], index))]
     return marked
+
+
+def token_f1(marker: Marker, examples: Sequence[Example], scores: Sequence[Sequence[float]]) -> float:
+    pairs = [(set(marker(own)), example.gold) for own, example in zip(scores, examples, strict=True)]
+    right = sum(len(marked.intersection(gold)) for marked, gold in pairs)
+    return 2 * right / max(sum(len(marked) + len(gold) for marked, gold in pairs), 1)
+
+
+def best_threshold(
+    marker_at: Callable[[float], Marker], dev: Sequence[Example], scores: Sequence[Sequence[float]]
+) -> float:
+    """The threshold with the best token-level F1 on `dev`, whose tokens have these `scores`."""
+    f1s = [token_f1(marker_at(threshold), dev, scores) for threshold in _THRESHOLDS.tolist()]
+    curve = np.convolve(f1s, _SMOOTHING, "same")
+    # Of equal thresholds, the middle one is the farthest from an error.
+    best = _THRESHOLDS[np.isclose(curve, curve.max())]
+    return float(best[len(best) // 2])
 
 
 def last_word(marked: list[int]) -> list[int]:

@@ -16,6 +16,9 @@ class Entry:
 
     An entry with `fit_of` differs from that one only after training: its `settings` are put on a copy of
     that locator once it is fitted, so the two share one fit.
+
+    `marking` has the settings that only turn scores into marks, each with the value that every fit uses.
+    Another value marks a cached fit's scores again, through the locator's `learn_marking` and `marked`.
     """
 
     target: str
@@ -23,12 +26,14 @@ class Entry:
     cost: int = 1
     settings: Mapping[str, Any] = field(default_factory=dict)
     fit_of: str = ""
+    marking: Mapping[str, Any] = field(default_factory=dict)
 
 
 _UNKNOWN_COST = 20
 _VECHTOMOVA = "locators.vechtomova:Vechtomova"
 _GAMEIRO = "locators.gameiro:Gameiro"
 _MOE = "locators.moe:TwoStageMoE"
+_THRESHOLD = {"threshold": 0.5}
 
 LOCATORS = {
     "random": Entry("locators.baselines:RandomWord", "Baseline: any word", 0),
@@ -42,14 +47,14 @@ LOCATORS = {
     ),
     "ranker": Entry("locators.ranker:Ranker", "Ours: learned lexical features, no encoder", 10),
     "pivot": Entry("locators.pivot:Pivot", "Ours: a frozen encoder and the lexical features together", 50),
-    "gameiro": Entry(_GAMEIRO, "Gameiro's tagger: a fine-tuned token classifier", 100),
+    "gameiro": Entry(_GAMEIRO, "Gameiro's tagger: a fine-tuned token classifier", 100, marking=_THRESHOLD),
     "gameiro-lw": Entry(
         _GAMEIRO, "gameiro, keeping its last marked word", 100, {"postprocess": "lw"}, "gameiro"
     ),
     "gameiro-ls": Entry(
         _GAMEIRO, "gameiro, keeping its last run of marked words", 100, {"postprocess": "ls"}, "gameiro"
     ),
-    "moe": Entry(_MOE, "Anchiêta's gate, then an ensemble of mixtures of experts", 200),
+    "moe": Entry(_MOE, "Anchiêta's gate, then an ensemble of mixtures of experts", 200, marking=_THRESHOLD),
     "moe-nogate": Entry(_MOE, "moe without its gate", 200, {"gate": False}, "moe"),
 }
 
@@ -92,6 +97,12 @@ def default_settings(name: str) -> dict[str, Any]:
         return {}
     settings = settings_class(**entry(name).settings)
     return {setting.name: getattr(settings, setting.name) for setting in fields(settings)}
+
+
+def setting_words(name: str, setting: str) -> tuple[str, ...]:
+    """The words that a numeric setting takes besides numbers."""
+    (found,) = (own for own in fields(locator_class(name).Settings) if own.name == setting)
+    return found.metadata.get("words", ())
 
 
 def create(name: str, **settings: Any) -> Locator:

@@ -51,13 +51,14 @@ def _without_gate(run: Run, row: Row, subject: Subject) -> Subject | None:
 
 def _of_the_ensemble(run: Run, row: Row, subject: Subject) -> Iterator[tuple[str, str]]:
     (recipe,) = recipes(row["runs"], presets.load(run.results["preset"]), _assignments(row))
-    threshold, ungated = recipe.settings(subject.gold.language)["threshold"], None
+    fixed, ungated = recipe.settings(subject.gold.language)["threshold"], None
+    thresholds = row.get("thresholds") or [fixed] * len(subject.corpus.folds)
     if "gate" in (subject.predictions[0].details or {}):
         yield "The gate (Table 5)", ensemble.gate_matrix(subject)
         ungated = _without_gate(run, row, subject)
-    if not (members := ensemble.members_of(subject, threshold)):
+    if not (members := ensemble.members_of(subject, thresholds)):
         return
-    yield "Each member (Table 6)", ensemble.member_scores(subject, ungated, threshold)
+    yield "Each member (Table 6)", ensemble.member_scores(subject, ungated, thresholds)
     yield "The ensemble's gain (Table 10)", ensemble.net_gain(subject, members)
     found = experts.experts_of(subject, members)
     picture = f"{file_name(row['corpus'])}.{file_name(row['locator'])}.png"

@@ -18,14 +18,15 @@ def _member_scores(prediction: Prediction) -> Sequence[Sequence[float]]:
     return (prediction.details or {}).get("members", ())
 
 
-def members_of(subject: Subject, threshold: float) -> Members:
-    """What each member would have answered alone."""
+def members_of(subject: Subject, threshold: float | Sequence[float]) -> Members:
+    """What each member would have answered alone. Each fold may have a threshold of its own."""
+    by_fold = threshold if isinstance(threshold, Sequence) else [threshold] * len(subject.corpus.folds)
     always = {fold.index: all(item.example.gold for item in fold.train) for fold in subject.corpus.folds}
 
     def alone(found: Prediction, member: int) -> Prediction:
         scores = _member_scores(found)[member] if _member_scores(found) else []
         return Prediction.of(
-            found.id, found.fold, Location(scores, mark(scores, threshold, always[found.fold]))
+            found.id, found.fold, Location(scores, mark(scores, by_fold[found.fold], always[found.fold]))
         )
 
     members = max(len(_member_scores(found)) for found in subject.predictions)
@@ -44,7 +45,7 @@ def gate_matrix(subject: Subject) -> str:
     return grid(["texts that are", "passed", "dropped"], rows) + f"\n\nIts accuracy is {accuracy:.3f}."
 
 
-def member_scores(subject: Subject, ungated: Subject | None, threshold: float) -> str:
+def member_scores(subject: Subject, ungated: Subject | None, threshold: float | Sequence[float]) -> str:
     """Table 6. `ungated` is the same fit without the gate."""
 
     def summaries(own: Subject) -> list[dict[str, float]]:

@@ -24,6 +24,11 @@ def _method(record: records.Record) -> str:
     return method + ", while other work ran" * (not record["idle"])
 
 
+def _identity(timed: records.Record | Row, language: str, gpu: bool) -> tuple[object, ...]:
+    """The recipe says what ran, so rows that differ only in their tag or threshold share a figure."""
+    return timed["locator"].partition("@")[0], timed.get("recipe"), language, gpu
+
+
 def during_the_run(row: Row) -> str:
     return f"{row.get('device_name', row['device'])}, timed once during the run, so only a rough guide"
 
@@ -42,11 +47,10 @@ class Throughput:
         ]
         # The last one counts: real weights before random ones, and then the newest.
         usable.sort(key=lambda record: (not record["random_weights"], record["date"]))
-        self._measured = {(r["locator"], r["language"], r["device"] != "cpu"): r for r in usable}
+        self._measured = {_identity(r, r["language"], r["device"] != "cpu"): r for r in usable}
 
     def of(self, row: Row, gpu: bool) -> Figure | None:
-        record = self._measured.get((row["locator"], self._run.gold(row["corpus"]).language, gpu))
-        if record and record["recipe"] == row.get("recipe"):
+        if record := self._measured.get(_identity(row, self._run.gold(row["corpus"]).language, gpu)):
             return Figure(record["texts_per_s"], _method(record))
         if row["texts_per_s"] and not self._speed_only and (row["device"] != "cpu") == gpu:
             return Figure(row["texts_per_s"], during_the_run(row))

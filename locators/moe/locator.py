@@ -55,7 +55,7 @@ class TwoStageMoE(Tagger[MoESettings]):
     def locate(self, texts: Sequence[Text]) -> list[Location]:
         self.require_fitted()
         if not self.settings.gate:
-            return [Location(scores, self.mark(scores), more) for scores, more in self._second_stage(texts)]
+            return [Location(scores, self.marked(scores), more) for scores, more in self._second_stage(texts)]
         probabilities, threshold = self.gate.probabilities(texts), self.settings.gate_threshold
         passed = self._second_stage(
             [text for text, p in zip(texts, probabilities, strict=True) if p >= threshold]
@@ -65,7 +65,7 @@ class TwoStageMoE(Tagger[MoESettings]):
             details = {"gate": round(probability, 6)}
             if probability >= threshold:
                 scores, more = next(passed)
-                locations.append(Location(scores, self.mark(scores), details | more))
+                locations.append(Location(scores, self.marked(scores), details | more))
             else:
                 locations.append(Location([0.0] * len(text.tokens), [], details))
         return locations

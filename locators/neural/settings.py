@@ -1,10 +1,12 @@
 """The settings that encoder models share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from locators.interface import LocatorError
 
 PRECISIONS = ("auto", "fp32", "bf16", "fp16")
+PAPERS_THRESHOLD = 0.5
+TUNED = "dev"
 
 
 def require(condition: bool, rule: str) -> None:
@@ -43,11 +45,12 @@ class NeuralSettings(EncoderSettings):
     warmup_steps: int = 0  # 0 is a tenth of all steps
     freeze_embeddings: bool = True
     trained_layers: int = 0  # only this many upper layers are trained; 0 is all
-    threshold: float = 0.5
+    threshold: float | str = field(default=PAPERS_THRESHOLD, metadata={"words": (TUNED,)})
 
     def __post_init__(self) -> None:
         super().__post_init__()
         require(self.patience > 0, "patience must be above 0")
         for name in ("warmup_steps", "trained_layers"):
             require(getattr(self, name) >= 0, f"{name} must be 0 or more")
-        require(0 <= self.threshold <= 1, "threshold must be from 0 to 1")
+        valid = self.threshold == TUNED if isinstance(self.threshold, str) else 0 <= self.threshold <= 1
+        require(valid, f"threshold must be from 0 to 1, or {TUNED}")

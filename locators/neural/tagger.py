@@ -12,17 +12,17 @@ from safetensors.torch import load_model, save_model
 
 from corpora import Example, Text
 from locators import progress
-from locators.interface import LocatorError
+from locators.interface import Location, LocatorError
 from locators.neural import blueprint
 from locators.neural.batching import TokenBudget
 from locators.neural.devices import Hardware, choose_hardware, reuse_freed_memory
 from locators.neural.encoder import encoder_facts, load_encoder
 from locators.neural.inference import by_text, for_inference, predict
 from locators.neural.network import WordNetwork
-from locators.neural.settings import NeuralSettings
+from locators.neural.settings import PAPERS_THRESHOLD, TUNED, NeuralSettings
 from locators.neural.training import Trainer
 from locators.neural.windows import Window
-from locators.postprocessing import mark
+from locators.postprocessing import best_threshold, mark, token_f1
 
 SettingsT = TypeVar("SettingsT", bound=NeuralSettings)
 
@@ -35,10 +35,14 @@ class Tagger(ABC, Generic[SettingsT]):
     def __init__(self, settings: SettingsT | None = None) -> None:
         self.settings = settings or self.Settings()
         self.networks: list[WordNetwork] = []
+        self._tuned_threshold = PAPERS_THRESHOLD
         reuse_freed_memory()
 
     @abstractmethod
     def build(self, encoder: Any) -> WordNetwork: ...
+
+    def locate(self, texts: Sequence[Text]) -> list[Location]:
+        raise NotImplementedError
 
     def member_seeds(self) -> list[int]:
         return [self.settings.seed]
@@ -54,7 +58,7 @@ class Tagger(ABC, Generic[SettingsT]):
         settings, hardware, seeds = self.settings, self.hardware, self.member_seeds()
         encoder = load_encoder(settings.encoder)
         self.aligner = encoder.aligner
-        self.always_answer = all(example.gold for example in train)
+        self.learn_marking(train, [], [])
         windows = self.aligner.windows(train, settings.max_length)
         if not windows:
             raise LocatorError("This locator learns from examples, and the training part is empty.")
@@ -73,6 +77,17 @@ class Tagger(ABC, Generic[SettingsT]):
             del trainer  # its optimiser state is twice the size of the network
             self.networks.append(network)
         self._prepare()
+        if settings.threshold == TUNED:
+            self.learn_marking(train, dev, [found.scores for found in self.locate([e.text for e in dev])])
+
+    def learn_marking(
+        self, train: Sequence[Example], dev: Sequence[Example], dev_scores: Sequence[Sequence[float]]
+    ) -> None:
+        """All that `marked` needs. It takes no network, so a cached fit can be marked again."""
+        self.always_answer = all(example.gold for example in train)
+        self._tuned_threshold = PAPERS_THRESHOLD
+        if self.settings.threshold == TUNED and any(example.gold for example in dev):
+            self._tuned_threshold = best_threshold(lambda at: partial(self._marked_at, at), dev, dev_scores)
 
     def _prepare(self) -> None:
         self._budget = self._new_budget()
@@ -86,15 +101,25 @@ class Tagger(ABC, Generic[SettingsT]):
 
     def _dev_f1(self, network: WordNetwork, dev: Sequence[Example]) -> float:
         output = predict(network, self._windows(dev), self.aligner.pad_id, self.hardware, self._new_budget())
-        right = claimed = 0
-        for example, scores in zip(dev, by_text(output["scores"], dev), strict=True):
-            marked = self.mark(scores)
-            right += len(set(marked).intersection(example.gold))
-            claimed += len(marked) + len(example.gold)
-        return 2 * right / claimed
+        return token_f1(self.mark, dev, by_text(output["scores"], dev))
+
+    @property
+    def threshold(self) -> float:
+        return self._tuned_threshold if self.settings.threshold == TUNED else float(self.settings.threshold)
 
     def mark(self, scores: Sequence[float]) -> list[int]:
-        return mark(scores, self.settings.threshold, self.always_answer)
+        """Before any post-processing."""
+        return mark(scores, self.threshold, self.always_answer)
+
+    def postprocess(self, marked: list[int]) -> list[int]:
+        return marked
+
+    def _marked_at(self, threshold: float, scores: Sequence[float]) -> list[int]:
+        # Only a text that a gate dropped has no score above 0.
+        return self.postprocess(mark(scores, threshold, self.always_answer)) if any(scores) else []
+
+    def marked(self, scores: Sequence[float]) -> list[int]:
+        return self._marked_at(self.threshold, scores)
 
     def require_fitted(self) -> None:
         if not self.networks:
@@ -111,7 +136,7 @@ class Tagger(ABC, Generic[SettingsT]):
 
     def save(self, folder: Path) -> None:
         self.require_fitted()
-        state = {"always_answer": self.always_answer}
+        state = {"always_answer": self.always_answer, "tuned_threshold": self._tuned_threshold}
         blueprint.save(folder, self.networks[0].encoder, self.aligner, state)
         for member, network in enumerate(self.networks):
             save_model(network, str(folder / f"member{member}.safetensors"))
@@ -119,6 +144,7 @@ class Tagger(ABC, Generic[SettingsT]):
     def load(self, folder: Path) -> None:
         self.aligner, state = blueprint.load(folder)
         self.always_answer = state["always_answer"]
+        self._tuned_threshold = state.get("tuned_threshold", PAPERS_THRESHOLD)
         self.networks = []
         for member in range(len(self.member_seeds())):
             network = self.build(blueprint.empty_encoder(folder))

@@ -3,14 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-
 from corpora import Example
-
-# F1 is ragged on a small dev part, so each threshold is judged together with those beside it.
-_THRESHOLDS = np.linspace(0.02, 0.98, 49).round(2)
-_SMOOTHING = np.array([1, 2, 3, 2, 1]) / 9
+from locators.postprocessing import best_threshold
 
 
 @dataclass(frozen=True)
@@ -40,14 +34,5 @@ def choose_marking(
 ) -> Marking:
     """The threshold with the best token-level F1 on `dev`, whose tokens have these `scores`."""
     abstains, spans = any(not text.gold for text in train), any(len(text.gold) > 1 for text in train)
-
-    def f1(threshold: float) -> float:
-        marks = map(Marking(threshold, abstains, spans).marked, scores)
-        pairs = [(set(marked), text.gold) for marked, text in zip(marks, dev, strict=True)]
-        right = sum(len(marked.intersection(gold)) for marked, gold in pairs)
-        return 2 * right / max(sum(len(marked) + len(gold) for marked, gold in pairs), 1)
-
-    curve: NDArray[np.float64] = np.convolve([f1(at) for at in _THRESHOLDS.tolist()], _SMOOTHING, "same")
-    # Of equal thresholds, the middle one is the farthest from an error.
-    best = _THRESHOLDS[np.isclose(curve, curve.max())]
-    return Marking(float(best[len(best) // 2]), abstains, spans)
+    threshold = best_threshold(lambda at: Marking(at, abstains, spans).marked, dev, scores)
+    return Marking(threshold, abstains, spans)

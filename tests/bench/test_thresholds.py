@@ -1,0 +1,71 @@
+import hashlib
+import json
+from pathlib import Path
+
+import pytest
+
+from bench import presets, store
+from corpora import Example, catalog
+from locators import registry, storage
+from locators.postprocessing import best_threshold, mark
+
+TINY = {"encoder": "random-weights:tiny", "epochs": 1}
+
+
+@pytest.fixture
+def run(cli):
+    def call(locators, threshold=None, *more):
+        base = registry.fitted_as(locators.partition(",")[0])
+        settings = TINY | ({} if threshold is None else {"threshold": threshold})
+        flags = [part for name, value in settings.items() for part in ("--set", f"{base}.{name}={value}")]
+        return cli("run", "--locators", locators, "--corpora", "sample-pt", "--tag", threshold, *flags, *more)
+
+    return call
+
+
+def stored(name):
+    run = store.read(Path("reports/latest"))
+    (row,) = (row for row in run.rows if row["locator"] == name)
+    return row, run.predictions(row)[0]
+
+
+def test_the_best_threshold_lies_between_the_puns_and_the_rest():
+    dev = [Example(list("abc"), "en", [1])]
+    # Every threshold from 0.22 to 0.30 is perfect, and only 0.26 has such neighbours on both sides.
+    assert best_threshold(lambda at: lambda s: mark(s, at, False), dev, [[0.21, 0.31, 0.1]]) == 0.26
+
+
+@pytest.mark.parametrize("names", ["gameiro,gameiro-ls", "moe,moe-nogate"])
+def test_another_threshold_needs_no_refit_and_marks_as_the_locator_itself_would(run, names, tmp_path):
+    assert "0 cached" in run(names).err
+    assert "1 job, 1 cached" in run(names, "DEV").err and "1 job, 1 cached" in run(names, 0.1).err
+    (fold,) = catalog.load("sample-pt").folds
+    train, dev, test = ([item.example for item in part] for part in (fold.train, fold.dev, fold.test))
+    name = names.partition(",")[2]
+    (_, at_half), (row, tuned), (_, low) = (stored(f"{name}@{tag}") for tag in (None, "DEV", 0.1))
+    assert [p.scores for p in at_half] == [p.scores for p in tuned] == [p.scores for p in low]
+    assert [p.marked for p in at_half] != [p.marked for p in low]
+
+    settings = presets.load("quick").settings(registry.fitted_as(name), "pt") | TINY
+    own = registry.create(name, **settings, threshold="dev")
+    own.fit(train, dev)
+    storage.save(own, name, "pt", tmp_path / "model")
+    loaded, _ = storage.load(tmp_path / "model")
+    assert row["thresholds"] == [own.threshold] == [loaded.threshold] != [0.5]
+    assert [p.marked for p in tuned] == [list(at.marked) for at in loaded.locate([e.text for e in test])]
+
+
+def test_a_job_cached_without_dev_scores_is_fitted_again_only_to_tune(run):
+    run("gameiro")
+    (entry,) = Path("cache/jobs-2").iterdir()
+    body = json.loads(entry.read_bytes().partition(b"\n")[2])
+    del body["dev_scores"]
+    body = json.dumps(body).encode()
+    entry.write_bytes(hashlib.sha256(body).hexdigest().encode() + b"\n" + body)
+    entry.parent.rename("cache/jobs-1")
+    assert "1 cached" in run("gameiro", 0.3).err
+    assert "0 cached" in run("gameiro", "dev").err
+
+
+def test_a_wrong_threshold_names_both_forms(run):
+    assert "0.5 or dev" in run("gameiro", "test").err
