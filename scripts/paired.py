@@ -8,10 +8,11 @@ from pathlib import Path
 
 import typer
 
-from bench import UsageError, store
-from bench.ablation.study import compare
+from bench import UsageError
 from bench.report.grid import grid, p_value, with_interval
-from bench.table import field_lines
+from bench.results import store
+from bench.scoring.table import field_lines
+from bench.studies.ablation.study import compare
 
 
 def main(folder: Path, corpus: str, locators: list[str]) -> None:

@@ -7,8 +7,9 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from bench import presets, stats
 from bench.report.grid import p_value
+from bench.results import presets
+from bench.scoring import stats
 from corpora import catalog
 from corpora.corpus import Item
 from corpora.splits import partition

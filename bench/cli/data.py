@@ -6,10 +6,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from bench import UsageError, presets
+from bench import UsageError
 from bench.cli import common
 from bench.cli.common import say, say_columns, tell
-from bench.sources import Source
+from bench.results import presets
+from bench.results.sources import Source
 from corpora import catalog
 from locators import registry
 
@@ -45,7 +46,7 @@ def export(
     encoding: common.Encoding = "utf-8",
 ) -> None:
     """Write every fold as JSONL, for a system outside."""
-    from bench import exchange
+    from bench.running import exchange
 
     for path in exchange.export(
         Source(corpus, lang, encoding).load(presets.load(preset), every_fold=True), out
@@ -60,7 +61,7 @@ def audit(
     encoding: common.Encoding = "utf-8",
 ) -> None:
     """Look for leakage between a corpus's parts."""
-    from bench import audit as leakage
+    from bench.studies import audit as leakage
 
     found = leakage.audit(catalog.load(corpus, language=lang, encoding=encoding))
     print(json.dumps(leakage.as_json(found)) if as_json else leakage.as_text(found))

@@ -14,16 +14,17 @@ from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 from typer import Argument, Exit, Option
 
-from bench import UsageError, presets
+from bench import UsageError
 from bench.cli import common
 from bench.cli.common import say, tell
 from bench.escaping import terminal
-from bench.recipes import recipes
-from bench.sources import Source
+from bench.results import presets
+from bench.results.sources import Source
+from bench.running.recipes import recipes
 from corpora.limits import MAX_LINE_BYTES
 
 if TYPE_CHECKING:
-    from bench.finder import Found
+    from punbench.finder import Found
 
 _LINES_AT_ONCE = 256
 _FEW_STEPS = 50
@@ -53,8 +54,8 @@ def train(
     encoding: common.Encoding = "utf-8",
 ) -> None:
     """Fit a locator on a corpus's train and dev parts, and save it."""
-    from bench.jobs import Job, Unfinished
-    from bench.progress import RunProgress
+    from bench.running.jobs import Job, Unfinished
+    from bench.running.progress import RunProgress
     from locators import LocatorError, progress, registry, storage
 
     recipe, *others = recipes(locator, presets.load(preset), assignments or [], device=device)
@@ -102,7 +103,7 @@ def _open(path: Path | None, encoding: str) -> TextIO:
 
 
 def _lines(file: TextIO, name: str, encoding: str) -> Iterator[str]:
-    from bench.finder import within_limits
+    from punbench.finder import within_limits
 
     number = 1
     try:
@@ -185,7 +186,7 @@ def locate(
     explain: Annotated[bool, Option("--explain", help="Show the features, and the sound-alike.")] = False,
 ) -> None:
     """Find the pun in each text."""
-    from bench.finder import PunFinder
+    from punbench.finder import PunFinder
 
     def answer(batches: Iterable[list[str]]) -> None:
         finder, show = PunFinder(lang, locator, model), _as_json if as_json else _highlighted

@@ -7,10 +7,11 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from bench import UsageError, presets
+from bench import UsageError
 from bench.cli import common
 from bench.cli.common import say, say_columns, tell
-from bench.sources import Source
+from bench.results import presets
+from bench.results.sources import Source
 
 _LONGEST_NAME = 60
 
@@ -26,10 +27,11 @@ def score(
     encoding: common.Encoding = "utf-8",
 ) -> None:
     """Score someone else's answers."""
-    from bench import measures, store
-    from bench.answers import read_answers
-    from bench.exchange import add_row, in_table_order
-    from bench.gold import gold_of
+    from bench.results import store
+    from bench.running.exchange import add_row, in_table_order
+    from bench.scoring import measures
+    from bench.scoring.answer_key import gold_of
+    from bench.scoring.answers import read_answers
 
     if out and not preset:
         preset = store.read(out).results["preset"] if store.has_results(out) else presets.DEFAULT
@@ -67,8 +69,8 @@ def report(
     ] = False,
 ) -> None:
     """Score and render stored predictions again."""
-    from bench import store
     from bench.report import publish
+    from bench.results import store
 
     store.read(folder)  # so that a wrong path is not created
     with store.locked(folder):
@@ -95,8 +97,8 @@ def compare(
     ] = None,
 ) -> None:
     """Write the regression report, and exit with 1 on a regression."""
-    from bench import store
-    from bench.compare import Comparison
+    from bench.report.regression import Comparison
+    from bench.results import store
 
     if not all((value or 0) >= 0 for value in (tolerance, neural_tolerance, speed_tolerance)):  # NaN
         raise UsageError("A tolerance must be a number from 0 to 1.")

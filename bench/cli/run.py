@@ -5,20 +5,20 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from bench import presets
 from bench.cli import common, workers
 from bench.cli.common import say, say_columns, tell
-from bench.recipes import recipes, split_names
-from bench.sources import Source, load_all
+from bench.results import presets
+from bench.results.sources import Source, load_all
+from bench.running.recipes import recipes, split_names
 from corpora import catalog
 from corpora.corpus import CorpusUnavailable
 
 if TYPE_CHECKING:
-    from bench.plan import PlannedRow
+    from bench.running.plan import PlannedRow
 
 
 def _say_plan(rows: "list[PlannedRow]", force: bool) -> None:
-    from bench.runner import cached_outcomes
+    from bench.running.runner import cached_outcomes
 
     cached, lines = {} if force else cached_outcomes(rows), [("locator", "corpus", "jobs", "")]
     for row in rows:
@@ -30,10 +30,10 @@ def _say_plan(rows: "list[PlannedRow]", force: bool) -> None:
 
 
 def _say_scores(folder: Path, rows: "list[PlannedRow]") -> None:
-    from bench import store
     from bench.report.caveats import caveats, scope
     from bench.report.grid import with_interval
     from bench.report.leaderboard import F1_NAMES
+    from bench.results import store
 
     stored, wanted = store.read(folder), {(row.recipe.name, row.gold.name) for row in rows}
     for corpus in stored.corpora:
@@ -81,9 +81,9 @@ def run(
     force: Annotated[bool, Option("--force", help="Run cached jobs again.")] = False,
 ) -> None:
     """Train and score locators, and write the leaderboard."""
-    from bench import runner
-    from bench.gold import gold_of
-    from bench.plan import plan
+    from bench.running import runner
+    from bench.running.plan import plan
+    from bench.scoring.answer_key import gold_of
 
     chosen, notice = presets.load(preset), ""
     wanted = recipes(locators, chosen, assignments or [], tag, device)

@@ -6,11 +6,11 @@ from typing import Annotated, Any
 
 from typer import Exit, Option
 
-from bench import presets
 from bench.cli import common
 from bench.cli.common import say, say_columns, tell
-from bench.recipes import recipes
-from bench.sources import Source
+from bench.results import presets
+from bench.results.sources import Source
+from bench.running.recipes import recipes
 from corpora.corpus import CorpusUnavailable
 
 # A GPU gets through a CPU's texts before it is warm.
@@ -74,9 +74,10 @@ def speed(
     encoding: common.Encoding = "utf-8",
 ) -> None:
     """Measure speed fairly. Run it on an idle machine."""
-    from bench import store
     from bench.report import publish
-    from bench.speed import measure, records, workload
+    from bench.results import speed_records as records
+    from bench.results import store
+    from bench.speed import measure, workload
     from locators.neural.devices import choose_device
 
     chosen = presets.load(preset)

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from bench import presets
 from bench.cli import common, workers
 from bench.cli.common import tell
+from bench.results import presets
 
 
 def analyze(
@@ -18,7 +18,8 @@ def analyze(
     corpora: Annotated[str, Option(help="all, or the tables' names, with commas.")] = "all",
 ) -> None:
     """Break down the errors in stored predictions."""
-    from bench import analysis, store
+    from bench.results import store
+    from bench.studies import analysis
 
     print(analysis.write(store.read(folder), locators, corpora), end="")
     tell(f"Written to {folder / analysis.PAGE}")
@@ -38,9 +39,9 @@ def ablate(
     scheduler: workers.Scheduler = "",
 ) -> None:
     """Repeat a paper's ablation, with intervals and paired tests."""
-    from bench.ablation import page, study
-    from bench.recipes import recipes
-    from bench.sources import Source
+    from bench.results.sources import Source
+    from bench.running.recipes import recipes
+    from bench.studies.ablation import page, study
 
     chosen = study.load(locator, Source(corpus, lang, encoding) if corpus else None)
     (base,) = recipes(locator, presets.load(preset), assignments or [], device=device)

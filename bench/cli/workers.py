@@ -10,7 +10,7 @@ from bench import UsageError
 from bench.cli.common import tell
 
 if TYPE_CHECKING:
-    from bench.runner import Workers
+    from bench.running.runner import Workers
 
 Jobs = Annotated[int, Option("--jobs", min=0, max=256, help="Start this many local Dask workers.")]
 Scheduler = Annotated[str, Option("--scheduler", help="The address of a Dask scheduler to join.")]
@@ -18,7 +18,7 @@ Scheduler = Annotated[str, Option("--scheduler", help="The address of a Dask sch
 
 @contextmanager
 def of(jobs: int, scheduler: str, device: str, locators: list[str]) -> "Iterator[Workers]":
-    from bench.runner import ThisProcess
+    from bench.running.runner import ThisProcess
 
     if jobs and scheduler:
         raise UsageError("--jobs starts workers here and --scheduler joins others. Give only one of them.")
@@ -27,7 +27,7 @@ def of(jobs: int, scheduler: str, device: str, locators: list[str]) -> "Iterator
 
         choose_device(device)
     if jobs or scheduler:
-        from bench.cluster import connect
+        from bench.running.cluster import connect
     with connect(jobs, scheduler, locators) if jobs or scheduler else nullcontext(ThisProcess()) as workers:
         try:
             yield workers

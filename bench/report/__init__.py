@@ -2,8 +2,8 @@
 
 from bench.report import for_papers, leaderboard
 from bench.report.throughput import Throughput
-from bench.store import Run
-from bench.table import Table, score_table
+from bench.results.store import Run
+from bench.scoring.table import Table, score_table
 from corpora import catalog
 
 

@@ -9,15 +9,16 @@ from typing import Any
 
 import jinja2
 
-from bench import measures
 from bench.escaping import terminal
-from bench.files import write_atomically
-from bench.gold import Gold, scored_corpus
 from bench.report.caveats import caveats, protocol, row_notes
 from bench.report.leaderboard import F1_NAMES, headline, label
 from bench.report.throughput import Throughput
-from bench.store import Run
-from bench.table import Line, Table
+from bench.results.files import write_atomically
+from bench.results.gold import Gold
+from bench.results.store import Run
+from bench.scoring import measures
+from bench.scoring.answer_key import scored_corpus
+from bench.scoring.table import Line, Table
 from corpora.corpus import CorpusError, CorpusWarning, Item
 
 _HERE = Path(__file__).parent

@@ -1,8 +1,8 @@
 """What a reader must know before quoting a table. Every format of the leaderboard carries it."""
 
-from bench.gold import Gold
-from bench.progress import counted
-from bench.table import Table
+from bench.results.gold import Gold
+from bench.scoring.table import Table
+from bench.wording import counted
 from corpora import catalog
 from locators.registry import LOCATORS
 

@@ -7,7 +7,7 @@ from bench.escaping import latex, spreadsheet
 from bench.report.caveats import caveats, protocol, row_notes, scope
 from bench.report.leaderboard import F1_NAMES, label
 from bench.report.throughput import Throughput
-from bench.table import Line, Table
+from bench.scoring.table import Line, Table
 
 _SCORES = ("n", "precision", "recall", "f1", "p_against_best", "tied_with_best", "f1_mean", "f1_sd")
 _FACTS = ("fit_s", "encoder", "signature")

@@ -10,13 +10,14 @@ from pathlib import Path
 
 import jinja2
 
-from bench import escaping, stats
-from bench.progress import duration
+from bench import escaping
 from bench.report.caveats import caveats, protocol, row_notes, scope
 from bench.report.grid import grid, p_value, rate, with_interval
 from bench.report.throughput import Throughput, during_the_run
-from bench.store import Run
-from bench.table import Line, Table, agreement, averages
+from bench.results.store import Run
+from bench.scoring import stats
+from bench.scoring.table import Line, Table, agreement, averages
+from bench.wording import duration
 from locators.registry import LOCATORS
 
 _HERE = Path(__file__).parent

@@ -14,7 +14,7 @@ from matplotlib.ticker import FuncFormatter, NullLocator
 from bench.escaping import terminal
 from bench.report.leaderboard import F1_NAMES, label
 from bench.report.throughput import Throughput
-from bench.table import Table
+from bench.scoring.table import Table
 
 _TIED, _BEHIND, _FIELD = "#d55e00", "#0072b2", "#888888"
 _LONGEST_LABEL = 26

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from bench.speed import records
-from bench.store import Row, Run
+from bench.results import speed_records as records
+from bench.results.store import Row, Run
 
 
 class Figure(NamedTuple):

@@ -17,9 +17,10 @@ from typing import Any
 import numpy as np
 import psutil
 
-from bench import jobs, machine
-from bench.recipes import Recipe
-from bench.speed.records import Record
+from bench.results import machine
+from bench.results.speed_records import Record
+from bench.running import jobs
+from bench.running.recipes import Recipe
 from bench.speed.workload import Workload
 from locators import Locator, registry
 

@@ -13,8 +13,8 @@ from unittest.mock import patch
 
 import torch
 
-from bench import machine
 from bench.report.grid import grid, rate
+from bench.results import machine
 from corpora import Example, catalog
 from locators import storage
 from locators.gameiro import Gameiro

@@ -4,11 +4,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from bench import presets
-from bench.ablation import study
-from bench.gold import GoldText
-from bench.predictions import Prediction
-from bench.recipes import Recipe
+from bench.results import presets
+from bench.results.gold import GoldText
+from bench.results.predictions import Prediction
+from bench.running.recipes import Recipe
+from bench.studies.ablation import study
 from locators import registry
 
 TINY = ("--set", "moe.encoder=random-weights:tiny", "--set", "moe.epochs=1", "--device", "cpu")

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from bench import store
-from bench.analysis import aspects
-from bench.predictions import Prediction
+from bench.results import store
+from bench.results.predictions import Prediction
+from bench.studies.analysis import aspects
 
 INSTALLED = aspects.pipeline
 TEXTS = {

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from bench.audit import Scores, as_json, as_text, audit
+from bench.studies.audit import Scores, as_json, as_text, audit
 from corpora import Example
 from corpora.corpus import Corpus, Fold, Item
 

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from bench import presets, store
-from bench.exchange import in_table_order
-from bench.gold import gold_of
-from bench.predictions import NO_SUCH_WORD, Prediction
 from bench.report import score_all
 from bench.report.browser import write_page
-from bench.sources import Source
+from bench.results import presets, store
+from bench.results.predictions import NO_SUCH_WORD, Prediction
+from bench.results.sources import Source
+from bench.running.exchange import in_table_order
+from bench.scoring.answer_key import gold_of
 from corpora import catalog
 from corpora.corpus import CorpusWarning
 

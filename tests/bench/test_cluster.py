@@ -10,7 +10,7 @@ import pytest
 
 distributed = pytest.importorskip("distributed")
 
-from bench.cluster import worker_environments  # noqa: E402
+from bench.running.cluster import worker_environments  # noqa: E402
 
 # A sum split over other threads differs in its last digits.
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from bench import UsageError
-from bench.finder import PunFinder
 from corpora.limits import MAX_LINE_BYTES, MAX_TOKENS
+from punbench.finder import PunFinder
 
 JOKE = "The crushed grape let out a little whine."
 LAST_WORD = ("locate", "--locator", "last-word")

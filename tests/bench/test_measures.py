@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from bench import measures, stats
-from bench.gold import Gold, GoldText
-from bench.predictions import Prediction
-from bench.sources import Source
+from bench.results.gold import Gold, GoldText
+from bench.results.predictions import Prediction
+from bench.results.sources import Source
+from bench.scoring import measures, stats
 from locators import Location
 
 EXAMPLE = [

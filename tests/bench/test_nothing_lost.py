@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from bench import store
+from bench.results import store
 
 RUN = ["-m", "bench", "run", "--corpora", "toy.jsonl", "--locators"]
 

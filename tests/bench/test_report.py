@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from bench import escaping, store
+from bench import escaping
+from bench.results import store
 
 LATEST = Path("reports/latest")
 COMMITTED = [path.parent for path in (Path(__file__).parents[2] / "reports").glob("*/results.json")]

@@ -6,8 +6,8 @@ import pytest
 import spacy
 from spacy.tokens import DocBin
 
-from bench import spacy_component
 from locators import Location, registry, storage
+from punbench import spacy_component
 
 JOKE = "The crushed grape let out a little whine."
 

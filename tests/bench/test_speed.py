@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from bench.speed import records, workload
+from bench.results import speed_records as records
+from bench.speed import workload
 
 LATEST = Path("reports/latest")
 WITHOUT_LEXICAL_PACKAGES = "import sys\nsys.modules.update(dict.fromkeys(['spacy', 'nltk', 'wordfreq']))\n"

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import scipy.stats
 
-from bench import stats
+from bench.scoring import stats
 
 
 def answers(right):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from bench import presets, store
+from bench.results import presets, store
 from corpora import Example, catalog
 from locators import registry, storage
 from locators.postprocessing import best_threshold, mark

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from bench.finder import PunFinder
 from corpora import Text
 from locators import registry, storage
+from punbench.finder import PunFinder
 
 TEXTS = ["The crushed grape let out a little whine.", "", "Owls don’t give two hoots 🦉"]
 MINE = """

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from bench import presets
-from bench.recipes import Recipe
+from bench.results import presets
+from bench.running.recipes import Recipe
 from bench.speed import workload
 from corpora import catalog
 from locators import registry

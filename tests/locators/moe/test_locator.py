@@ -7,7 +7,7 @@ import pytest
 import torch
 from transformers import AutoModel
 
-from bench import presets
+from bench.results import presets
 from locators import LocatorError, registry
 from locators.neural import standin
 from tests.locators.neural import toy

@@ -1,0 +1,124 @@
+"""The regression report: what changed between two folders, and whether it should stop a merge."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bench.escaping import markdown
+from bench.report.grid import grid, p_value, with_interval
+from bench.report.throughput import Throughput
+from bench.results.store import Row, Run
+from bench.scoring import measures, stats
+
+
+@dataclass(frozen=True)
+class Change:
+    """`figures` are the table's cells from the base F1 to the throughput."""
+
+    corpus: str
+    locator: str
+    verdict: str
+    fails: bool = False
+    figures: tuple[str, ...] = ("",) * 7
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A drop in F1 fails if it is above `tolerance` and significant. `speed_tolerance` is a share.
+
+    A row with an encoder moves from one processor to another, so it can have a `neural_tolerance`.
+    """
+
+    base: Run
+    new: Run
+    tolerance: float
+    speed_tolerance: float | None = None
+    neural_tolerance: float | None = None
+
+    def changes(self) -> list[Change]:
+        base, new = ({(r["corpus"], r["locator"]): r for r in run.rows} for run in (self.base, self.new))
+        return [self._change(*key, base.get(key), new.get(key)) for key in base | new]
+
+    def _change(self, corpus: str, locator: str, old: Row | None, new: Row | None) -> Change:
+        if new is None:
+            return Change(corpus, locator, "vanished", fails=True)
+        had_score = old is not None and old["status"] == "ok"
+        if new["status"] != "ok":
+            verdict = f"{new['status']}: {new.get('reason', '')}"
+            return Change(corpus, locator, verdict, fails=new["status"] == "failed" or had_score)
+        if old is None or not had_score:
+            return Change(corpus, locator, "new")
+        golds = self.base.gold(corpus), self.new.gold(corpus)
+        if len({(gold.metric, gold.test_digest) for gold in golds}) > 1:
+            return Change(corpus, locator, "not comparable: scored on different texts")
+        return self._scored(corpus, locator, old, new)
+
+    def _scored(self, corpus: str, locator: str, old: Row, new: Row) -> Change:
+        gold = self.base.gold(corpus)
+        now = {prediction.id: prediction for prediction in self.new.predictions(new)[0]}
+        both = self.base.predictions(old)[0], [now[text.id] for text in gold.texts]
+        per_text = np.stack([measures.count(measures.headline(gold), gold, found) for found in both], axis=1)
+        was_right, is_right = (per_text.min(-1) == per_text.max(-1)).T
+        counts = stats.by_group(per_text, [text.group for text in gold.texts])
+        before, after = stats.f1(counts.sum(0))
+        bounds = stats.interval(np.diff(stats.bootstrap(counts))[:, 0])
+        p = stats.paired_p(counts[:, 1:], counts[:, 0])[0]
+        speed, too_slow = self._speed(old, new)
+        figures = (
+            *(
+                f"{before:.3f}",
+                f"{after:.3f}",
+                with_interval(after - before, bounds.tolist(), "+"),
+                p_value(p),
+            ),
+            *(str((is_right & ~was_right).sum()), str((was_right & ~is_right).sum()), speed),
+        )
+        verdict = "ok"
+        own = self.neural_tolerance if old.get("encoder") else None
+        if p < stats.ALPHA and abs(after - before) > (self.tolerance if own is None else own):
+            verdict = "better" if after > before else "regression"
+        if too_slow:
+            verdict = "regression, and slower" if verdict == "regression" else "slower"
+        return Change(corpus, locator, verdict, too_slow or verdict == "regression", figures)
+
+    def _speed(self, old: Row, new: Row) -> tuple[str, bool]:
+        """The change in throughput, and whether it fails. Only like hardware, timed alike, can fail."""
+        gpu = new["device"] != "cpu"
+        was, now = Throughput(self.base).of(old, gpu), Throughput(self.new).of(new, gpu)
+        figures = was.texts_per_s if was else None, now.texts_per_s if now else None
+        alike = bool(was and now and was.method == now.method)
+        if not alike:
+            figures = old["texts_per_s"], new["texts_per_s"]
+            alike = old.get("device_name") == new.get("device_name")
+        if not (figures[0] and figures[1]):
+            return "not measured", False
+        change = figures[1] / figures[0] - 1
+        if not alike:
+            return f"{change:+.0%}, other hardware", False
+        return f"{change:+.0%}", self.speed_tolerance is not None and -change > self.speed_tolerance
+
+    def report(self, changes: list[Change]) -> str:
+        failing = sum(change.fails for change in changes)
+        apart = sum(change.verdict.startswith("not comparable") for change in changes)
+        summary = f"**{failing} of {len(changes)} rows fail.**" if failing else "**No regression.**"
+        summary += f" {apart} of {len(changes)} rows are not comparable, and were not checked." * bool(apart)
+        presets = [markdown(run.results["preset"]) for run in (self.base, self.new)]
+        summary += " The presets differ: {} and {}.".format(*presets) * (presets[0] != presets[1])
+        header = ["corpus", "locator", "base F1", "new F1", "change (95%)", "p", "fixed", "broken", "texts/s"]
+        rows = [
+            [c.corpus, c.locator, *c.figures, "FAIL: " * c.fails + c.verdict]
+            for c in sorted(changes, key=lambda change: not change.fails)
+        ]
+        speed = "Throughput is not gated."
+        if self.speed_tolerance is not None:
+            speed = f"On like hardware, so does a loss of more than {self.speed_tolerance:.0%} in throughput."
+        allowed = f"{self.tolerance:g}"
+        if self.neural_tolerance is not None:
+            allowed += f" ({self.neural_tolerance:g} for a neural row)"
+        rule = (
+            f"A row fails if it failed or vanished, or if its F1 fell by more than {allowed} with "
+            f"p < {stats.ALPHA} in a paired test. {speed} Fixed and broken count texts that are wholly right."
+        )
+        return "\n\n".join(
+            ["## Regression report", summary, grid([*header, "verdict"], rows, "llrrrrrrrl"), rule]
+        )

@@ -1,0 +1,46 @@
+"""The answer key of one table. It is stored with the predictions, so scoring needs no corpus."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import NamedTuple
+
+from bench.results.files import json_bytes
+from bench.results.sources import Source
+from corpora.corpus import Metric
+
+
+class GoldText(NamedTuple):
+    id: str
+    fold: int
+    group: str
+    size: int
+    gold: Sequence[int]
+    twin_in_train: bool
+
+
+@dataclass(frozen=True)
+class Gold:
+    """`digest` covers the folds whole, and `test_digest` the scored texts and their labels.
+
+    `field` holds each 2017 participant's answers. `corpus_size` counts the texts that are not scored too.
+    """
+
+    name: str
+    language: str
+    metric: Metric
+    source: Source
+    digest: str
+    test_digest: str
+    texts: Sequence[GoldText]
+    field: Mapping[str, Sequence[int | None]]
+    corpus_size: int
+
+    def encode(self) -> bytes:
+        return json_bytes(vars(self) | {"source": asdict(self.source)})
+
+    @classmethod
+    def decode(cls, content: bytes) -> "Gold":
+        stored = json.loads(content)
+        texts = [GoldText(*text) for text in stored["texts"]]
+        return cls(**stored | {"source": Source(**stored["source"]), "texts": texts})

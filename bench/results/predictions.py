@@ -1,0 +1,48 @@
+"""A locator's answer to one text, as it is stored. Every score derives from these."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from bench.results.files import json_bytes
+from locators import Location
+
+# SemEval's scorer counts a word id that is not in the text as an answer, and a wrong one.
+NO_SUCH_WORD = -1
+
+
+def rounded(scores: Iterable[float]) -> list[float]:
+    return [float(f"{float(score):.6g}") for score in scores]
+
+
+class Prediction(NamedTuple):
+    """`scores` is empty where an outside system gave none."""
+
+    id: str
+    fold: int
+    marked: Sequence[int] = ()
+    answer: int | None = None
+    scores: Sequence[float] = ()
+    details: Mapping[str, Any] | None = None
+
+    @classmethod
+    def of(cls, text_id: str, fold: int, location: Location) -> "Prediction":
+        # The answer is taken before the scores are rounded.
+        answer = None if location.answer is None else int(location.answer)
+        scores = rounded(location.scores)
+        return cls(text_id, fold, list(map(int, location.marked)), answer, scores, location.details)
+
+
+def encode(predictions: Iterable[Prediction]) -> bytes:
+    return b"".join(
+        json_bytes({name: value for name, value in p._asdict().items() if name != "details" or value})
+        for p in predictions
+    )
+
+
+def decode(content: bytes) -> list[Prediction]:
+    records = map(json.loads, filter(bytes.strip, content.splitlines()))
+    return [
+        Prediction(r["id"], r["fold"], r["marked"], r["answer"], r["scores"], r.get("details"))
+        for r in records
+    ]

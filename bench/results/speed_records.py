@@ -1,0 +1,39 @@
+"""Speed figures, in one file for each device under a run folder's `speed/`."""
+
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from bench import UsageError
+from bench.results.files import json_bytes, write_atomically
+
+FORMAT = 1
+Record = dict[str, Any]
+_IDENTITY = ("locator", "preset", "language", "random_weights")
+
+
+def _read(path: Path) -> list[Record]:
+    try:
+        stored = json.loads(path.read_bytes())
+        version, records = stored["format"], stored["records"]
+    except (ValueError, KeyError, TypeError):
+        raise UsageError(f"{path} is damaged. Delete it and run `punbench speed` again.") from None
+    if version != FORMAT:
+        raise UsageError(f"{path} has format {version}, not {FORMAT}. Upgrade punbench.")
+    return records
+
+
+def read_all(folder: Path) -> list[Record]:
+    return [record for path in sorted((folder / "speed").glob("*.json")) for record in _read(path)]
+
+
+def add(folder: Path, records: Sequence[Record]) -> None:
+    """Each replaces an earlier figure of the same thing. The caller holds the folder's lock."""
+    for record in records:
+        device = re.sub(r"[^a-z0-9]+", "-", record["device_name"].lower()).strip("-")
+        path = folder / "speed" / f"{device}.json"
+        earlier = _read(path) if path.exists() else []
+        kept = [old for old in earlier if any(old[name] != record[name] for name in _IDENTITY)]
+        write_atomically(path, json_bytes({"format": FORMAT, "records": [*kept, record]}, 1))

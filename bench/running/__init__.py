@@ -1,0 +1,1 @@
+"""A request becomes stored rows. The caller is told, and renders them."""

@@ -1,0 +1,40 @@
+"""Finished jobs by key, so that an interrupted run resumes. Failures are never kept."""
+
+import hashlib
+import json
+import os
+from pathlib import Path
+
+import platformdirs
+
+from bench.results.files import json_bytes, write_atomically
+from bench.results.predictions import Prediction
+from bench.running.jobs import Finished
+
+FORMAT = 2
+_WITHOUT_DEV_SCORES = 1
+
+
+def _path(key: str, version: int = FORMAT) -> Path:
+    folder = Path(os.environ.get("PUNBENCH_CACHE") or platformdirs.user_cache_path("punbench"))
+    return folder / f"jobs-{version}" / key
+
+
+def _checksum(body: bytes) -> bytes:
+    return hashlib.sha256(body).hexdigest().encode()
+
+
+def read(key: str) -> Finished | None:
+    """None if the entry is absent or damaged, so that the job runs again."""
+    path = _path(key) if _path(key).is_file() else _path(key, _WITHOUT_DEV_SCORES)
+    checksum, _, body = (path.read_bytes() if path.is_file() else b"").partition(b"\n")
+    if checksum != _checksum(body):
+        return None
+    stored = json.loads(body)
+    predictions = {name: [Prediction(*row) for row in rows] for name, rows in stored["predictions"].items()}
+    return Finished(**stored | {"predictions": predictions})
+
+
+def write(key: str, finished: Finished) -> None:
+    body = json_bytes(vars(finished))
+    write_atomically(_path(key), _checksum(body) + b"\n" + body)

@@ -1,0 +1,1 @@
+"""From stored predictions to measures, intervals and paired tests."""

@@ -1,0 +1,57 @@
+"""From a corpus to its answer key, and back."""
+
+from pathlib import Path
+
+from bench import UsageError
+from bench.results import presets
+from bench.results.files import digest
+from bench.results.gold import Gold, GoldText
+from bench.results.sources import Source
+from bench.scoring.answers import participants
+from corpora import catalog
+from corpora.corpus import Corpus, CorpusError, Fold, Item
+
+# Named one by one, so that a new field of a record voids no cache key.
+_HASHED = ("tokens", "language", "gold", "group", "alternatives")
+
+
+def fold_digest(fold: Fold) -> str:
+    parts = (fold.train, fold.dev, fold.test)
+    records = ([(i.id, {name: getattr(i.example, name) for name in _HASHED}) for i in part] for part in parts)
+    return digest([fold.index, *records])
+
+
+def _family(item: Item) -> str:
+    """PUNTUGUESE says which texts are twins. Elsewhere, a twin is any text of the same group."""
+    return item.tags.get("joke", item.example.group)
+
+
+def gold_of(corpus: Corpus, source: Source) -> Gold:
+    texts = []
+    for fold in corpus.folds:
+        trained = set(map(_family, fold.train))
+        for item in corpus.scored(fold):
+            example, twin = item.example, _family(item) in trained
+            texts.append(
+                GoldText(item.id, fold.index, example.group, len(example.tokens), example.gold, twin)
+            )
+    field = {team: [found.get(text.id) for text in texts] for team, found in participants(corpus).items()}
+    data = digest([fold_digest(fold) for fold in corpus.folds])
+    tested = digest(sorted((item.id, item.example.tokens, item.example.gold) for item in corpus.test_items()))
+    size = len(corpus.items)
+    return Gold(corpus.name, corpus.language, corpus.metric, source, data, tested, texts, field, size)
+
+
+def scored_corpus(gold: Gold, preset: str) -> Corpus:
+    """A run's folder holds no text, so the corpus is read again, and must be the one that was scored."""
+    name = gold.source.name
+    try:
+        corpus = gold.source.load(presets.load(preset))
+        unchanged = gold_of(corpus, gold.source).test_digest == gold.test_digest
+    except (CorpusError, UsageError) as error:
+        is_relative = name not in catalog.CORPORA and not Path(name).is_absolute()
+        hint = " Run this in the folder where `run` was started." * is_relative
+        raise CorpusError(f"{name} could not be read again.{hint} ({error})") from None
+    if not unchanged:
+        raise CorpusError(f"{name} has changed since the run. Restore it, or run the locators again.")
+    return corpus

@@ -1,0 +1,1 @@
+"""Looking inside a result: ablation, error analysis and the audit of leakage."""

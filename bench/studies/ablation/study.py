@@ -1,0 +1,113 @@
+"""Running a study's rows as ordinary jobs, and testing each against the first of its table."""
+
+import tomllib
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from bench import UsageError
+from bench.results.gold import Gold
+from bench.results.predictions import Prediction
+from bench.results.sources import Source
+from bench.running import runner
+from bench.running.plan import plan
+from bench.running.recipes import Recipe
+from bench.scoring import measures, stats
+from bench.scoring.answer_key import gold_of
+from corpora.corpus import Corpus
+
+Record = dict[str, Any]
+
+
+def load(locator: str, source: Source | None = None) -> Record:
+    """With a `source` in place of the paper's corpus, the paper's figures are left out."""
+    studies = tomllib.loads(Path(__file__).with_name("studies.toml").read_text(encoding="utf-8"))
+    if locator not in studies:
+        raise UsageError(
+            f"ablate has the papers' studies, and none of '{locator}'. Choose from: {', '.join(studies)}."
+        )
+    for table in studies[locator]["tables"]:
+        table["source"] = source or Source(table["corpus"])
+        if table["source"].name != table["corpus"]:
+            table["note"], table["rows"] = "", [row | {"reported": None} for row in table["rows"]]
+    return studies[locator]
+
+
+def _recipe(base: Recipe, study: Record, row: Record) -> Recipe:
+    overrides = study.get("set", {}) | dict(base.overrides) | row.get("set", {})
+    if "add" in row or "remove" in row:
+        features = dict.fromkeys([*base.settings("")["features"], *row.get("add", ())])
+        overrides["features"] = tuple(name for name in features if name not in row.get("remove", ()))
+    return replace(base, overrides=overrides, tag=row["name"])
+
+
+def _corpus(source: Source, base: Recipe, part: str) -> Corpus:
+    """Every fold's test texts, or the first fold's dev texts: the other folds' are its test texts."""
+    corpus = source.load(base.preset, every_fold=True)
+    if part == "test":
+        return corpus
+    first = corpus.folds[0]
+    if not any(item.example.gold and item.id in corpus.by_id for item in first.dev):
+        raise UsageError(f"{corpus.name} has no pun in its dev part, where this ablation is scored.")
+    return replace(corpus, folds=(replace(first, test=first.dev),))
+
+
+def compare(gold: Gold, rows: Sequence[Sequence[Sequence[Prediction]]]) -> list[Record]:
+    """Each row's figures, from its predictions for each seed. The seeds' counts are pooled."""
+    headline = measures.headline(gold)
+    per_text = np.array([[measures.count(headline, gold, found) for found in by_seed] for by_seed in rows])
+    counts = stats.by_group(per_text.sum(1).swapaxes(0, 1), [text.group for text in gold.texts])
+    totals, samples = counts.sum(0), stats.bootstrap(counts)
+    columns = {
+        "precision": stats.ratio(totals[:, 0], totals[:, 1]),
+        "recall": stats.ratio(totals[:, 0], totals[:, 2]),
+        "f1": stats.f1(totals),
+        "f1_ci": stats.interval(samples),
+        "f1_by_seed": stats.f1(per_text.sum(2)),
+        "change": stats.f1(totals) - stats.f1(totals[0]),
+        "change_ci": stats.interval(samples - samples[:, :1]),
+        "p": np.array([1, *stats.holm(stats.paired_p(counts[:, 1:], counts[:, 0]))]),
+    }
+    return [{name: own[row].round(6).tolist() for name, own in columns.items()} for row in range(len(rows))]
+
+
+def expert_shares(predictions: Sequence[Prediction], experts: int) -> list[float]:
+    """Each expert's share of the first member's choices. Those of a balanced router are equal."""
+    chosen = [e for found in predictions for word in (found.details or {})["experts"][0] for e in word]
+    return (np.bincount(chosen, minlength=experts) / len(chosen)).round(6).tolist()
+
+
+def _routing(recipe: Recipe, gold: Gold, by_seed: Sequence[Sequence[Prediction]]) -> Record:
+    settings = recipe.settings(gold.language)
+    if settings.get("experts", 1) == 1 or settings["gate"]:
+        return {}
+    return {"expert_shares": [expert_shares(found, settings["experts"]) for found in by_seed]}
+
+
+def run(
+    study: Record, base: Recipe, seeds: int | None, workers: runner.Workers, tell: Callable[[str], None]
+) -> list[Record]:
+    """The study's tables. If a row does not finish, its table has reasons and no figures."""
+    tables, seeds = [], seeds or study["seeds"]
+    for table in study["tables"]:
+        corpus = _corpus(table["source"], base, study["part"])
+        gold, recipes = gold_of(corpus, table["source"]), [_recipe(base, study, r) for r in table["rows"]]
+        found = runner.results(plan(recipes, [(corpus, gold)], seeds, workers.fingerprint), workers, tell)
+        records, predictions = zip(*found, strict=True)
+        scores: list[Record] = [{}] * len(found)
+        if all(predictions):
+            scored = zip(compare(gold, predictions), recipes, predictions, strict=True)
+            scores = [own | _routing(recipe, gold, by_seed) for own, recipe, by_seed in scored]
+        rows = [
+            {"name": row["name"], "reported": row.get("reported")}
+            | {name: record[name] for name in ("status", "reason", "encoder", "signature") if name in record}
+            | own
+            for row, record, own in zip(table["rows"], records, scores, strict=True)
+        ]
+        about = {"title": table["title"], "note": table.get("note", ""), "corpus": gold.name}
+        about |= {"part": study["part"], "n": len(gold.texts), "metric": gold.metric, "seeds": seeds}
+        tables.append(about | {"rows": rows})
+    return tables

@@ -1,0 +1,113 @@
+"""analysis/analysis.md: where each row of a run goes wrong, from its stored predictions."""
+
+import shlex
+import warnings
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path
+from urllib.parse import quote
+
+from bench import UsageError
+from bench.escaping import markdown
+from bench.report.caveats import caveats, scope
+from bench.results import presets
+from bench.results.files import write_atomically
+from bench.results.store import Row, Run, file_name
+from bench.running.recipes import recipes, split_names
+from bench.scoring.answer_key import scored_corpus
+from bench.studies.analysis import ensemble, errors, experts
+from bench.studies.analysis.aspects import Aspects, aspects_of
+from bench.studies.analysis.subject import Subject
+from corpora.corpus import CorpusError, CorpusWarning
+
+PAGE = Path("analysis/analysis.md")
+_GATED, _UNGATED = "moe", "moe-nogate"
+_OPENING = (
+    "# Error analysis\n\nA token counts as marked if the table's F1 takes it as claimed. A row with several "
+    "seeds shows the first. Table and figure numbers are those of the MoE paper."
+)
+
+
+def _chosen(listed: str, present: Sequence[str], kind: str, where: str) -> list[str]:
+    names = list(present) if listed == "all" else [listed] if listed in present else split_names(listed)
+    if unknown := [name for name in names if name not in present]:
+        raise UsageError(
+            f"This folder has no scored {kind} '{unknown[0]}'{where}. It has: {', '.join(present)}."
+        )
+    return names
+
+
+def _assignments(row: Row) -> list[str]:
+    return [value for flag, value in pairwise(shlex.split(row["flags"])) if flag == "--set"]
+
+
+def _without_gate(run: Run, row: Row, subject: Subject) -> Subject | None:
+    """The row of the same fit that has no gate, if the folder holds it."""
+    signature = row["signature"].replace(f"|locator:{_GATED}|", f"|locator:{_UNGATED}|")
+    for other in run.rows:
+        if other["signature"] == signature and other is not row and other["status"] == "ok":
+            return Subject(subject.gold, subject.corpus, run.predictions(other)[0])
+    return None
+
+
+def _of_the_ensemble(run: Run, row: Row, subject: Subject) -> Iterator[tuple[str, str]]:
+    (recipe,) = recipes(row["runs"], presets.load(run.results["preset"]), _assignments(row))
+    fixed, ungated = recipe.settings(subject.gold.language)["threshold"], None
+    thresholds = row.get("thresholds") or [fixed] * len(subject.corpus.folds)
+    if "gate" in (subject.predictions[0].details or {}):
+        yield "The gate (Table 5)", ensemble.gate_matrix(subject)
+        ungated = _without_gate(run, row, subject)
+    if not (members := ensemble.members_of(subject, thresholds)):
+        return
+    yield "Each member (Table 6)", ensemble.member_scores(subject, ungated, thresholds)
+    yield "The ensemble's gain (Table 10)", ensemble.net_gain(subject, members)
+    found = experts.experts_of(subject, members)
+    picture = f"{file_name(row['corpus'])}.{file_name(row['locator'])}.png"
+    write_atomically(run.folder / PAGE.with_name(picture), experts.figure(found))
+    yield "The experts (Figure 1)", f"{experts.table(found)}\n\n![The table as bars]({quote(picture)})"
+
+
+def _tables(run: Run, row: Row, subject: Subject, aspects: Aspects) -> Iterator[tuple[str, str]]:
+    yield "Tokens (Tables 8 and 9)", errors.token_counts(subject)
+    yield "Errors (Tables 11 to 13)", errors.profile(subject, aspects)
+    if subject.gold.metric == "token":
+        yield "LW and LS on top", errors.postprocessed(subject)
+    if row.get("runs") in (_GATED, _UNGATED):
+        yield from _of_the_ensemble(run, row, subject)
+
+
+def _section(run: Run, rows: Sequence[Row]) -> list[str]:
+    gold = run.gold(rows[0]["corpus"])
+    corpus = scored_corpus(gold, run.results["preset"])
+    subjects = [Subject(gold, corpus, run.predictions(row)[0]) for row in rows]
+    aspects = aspects_of(subjects[0].items, gold.language)
+    parts = [markdown(" ".join([f"{scope(gold)}.", *caveats(gold), *aspects.notes]))]
+    for row, subject in zip(rows, subjects, strict=True):
+        parts.append(f"### {markdown(row['locator'])}")
+        parts += [f"**{title}**\n\n{body}" for title, body in _tables(run, row, subject, aspects)]
+    return parts
+
+
+def write(run: Run, locators: str = "all", corpora: str = "all") -> str:
+    """Returns the page. A corpus that is missing or has changed is left out with a warning."""
+    rows = [row for row in run.rows if row["status"] == "ok"]
+    on_those = "" if corpora == "all" else f" on {corpora}"
+    for field, listed, where in (("corpus", corpora, ""), ("locator", locators, on_those)):
+        names = _chosen(listed, list(dict.fromkeys(row[field] for row in rows)), field, where)
+        rows = [row for row in rows if row[field] in names]
+    if not rows:
+        raise UsageError(f"{run.folder} has no scored row. Run a locator first.")
+    parts, problems, tables = [_OPENING], [], list(dict.fromkeys(row["corpus"] for row in rows))
+    for name in tables:
+        parts.append(f"## {markdown(name)}")
+        try:
+            parts += _section(run, [row for row in rows if row["corpus"] == name])
+        except CorpusError as error:
+            problems.append(error)
+            parts.append(markdown(f"Left out: {error}"))
+    if len(problems) == len(tables):
+        raise problems[0]
+    for problem in problems:
+        warnings.warn(f"A table is left out: {problem}", CorpusWarning, stacklevel=2)
+    write_atomically(run.folder / PAGE, (text := "\n\n".join(parts) + "\n").encode())
+    return text

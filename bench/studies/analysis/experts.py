@@ -1,0 +1,66 @@
+"""Figure 1: what each expert receives and finds. Each member numbers its experts in its own way."""
+
+import io
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from matplotlib.figure import Figure
+
+from bench.report.grid import grid
+from bench.studies.analysis.ensemble import Members
+from bench.studies.analysis.subject import Subject, share
+
+
+class Expert(NamedTuple):
+    """Counts of the tokens routed to it. Those `found` are pun tokens that its member marks."""
+
+    member: int
+    number: int
+    tokens: int
+    puns: int
+    marked: int
+    found: int
+
+
+def experts_of(subject: Subject, members: Members) -> list[Expert]:
+    routed: dict[tuple[int, int], set[tuple[int, int]]] = defaultdict(set)
+    for text, prediction in enumerate(subject.predictions):
+        for member, by_token in enumerate((prediction.details or {}).get("experts", ())):
+            for token, chosen in enumerate(by_token):
+                for number in chosen:
+                    routed[member, number].add((text, token))
+    claims, puns = list(map(subject.claims, members)), subject.puns
+    return [
+        Expert(
+            member + 1,
+            number,
+            *map(len, (own, own & puns, own & claims[member], own & puns & claims[member])),
+        )
+        for (member, number), own in sorted(routed.items())
+    ]
+
+
+def table(experts: Sequence[Expert]) -> str:
+    rows = [
+        [str(e.member), str(e.number), f"{e.tokens:,}", f"{e.puns:,}"]
+        + [share(*pair) for pair in ((e.puns, e.tokens), (e.found, e.puns), (e.found, e.marked))]
+        for e in experts
+    ]
+    return grid(["member", "expert", "tokens", "pun tokens", "pun rate", "recall", "precision"], rows)
+
+
+def figure(experts: Sequence[Expert]) -> bytes:
+    panels = {
+        "tokens received": [(e.tokens, 1) for e in experts],
+        "share of them that are puns": [(e.puns, e.tokens) for e in experts],
+        "recall of those puns": [(e.found, e.puns) for e in experts],
+        "precision of the marks": [(e.found, e.marked) for e in experts],
+    }
+    drawn = Figure(figsize=(11, 6), layout="constrained")
+    names, colours = [f"{e.member}.{e.number}" for e in experts], [f"C{e.member - 1}" for e in experts]
+    for axes, (title, ratios) in zip(drawn.subplots(2, 2).flat, panels.items(), strict=True):
+        axes.bar(names, [above / below if below else 0 for above, below in ratios], color=colours)
+        axes.set(title=title, xlabel="member.expert")
+    drawn.savefig(png := io.BytesIO(), format="png", dpi=100, metadata={"Software": None})
+    return png.getvalue()

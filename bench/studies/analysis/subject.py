@@ -1,0 +1,38 @@
+"""One row of a run, beside the texts that it answered."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from bench.results.gold import Gold
+from bench.results.predictions import Prediction
+from bench.scoring import measures
+from corpora.corpus import Corpus, Item
+
+
+@dataclass(frozen=True)
+class Subject:
+    gold: Gold
+    corpus: Corpus
+    predictions: Sequence[Prediction]
+
+    @cached_property
+    def items(self) -> list[Item]:
+        return [self.corpus.by_id[text.id] for text in self.gold.texts]
+
+    def claims(self, predictions: Sequence[Prediction] | None = None) -> set[tuple[int, int]]:
+        """(text, token) for each token that the table's F1 takes as claimed: by this row, or by others."""
+        return {
+            (text, token)
+            for text, prediction in enumerate(self.predictions if predictions is None else predictions)
+            for token in measures.claimed(self.gold, prediction)
+            if token >= 0  # an outside file may name a word that is not in the text
+        }
+
+    @cached_property
+    def puns(self) -> set[tuple[int, int]]:
+        return {(text, token) for text, own in enumerate(self.gold.texts) for token in own.gold}
+
+
+def share(part: float, whole: float) -> str:
+    return f"{part / whole:.1%}" if whole else "-"
