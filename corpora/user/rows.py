@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import regex
 
+from corpora.alignment import align
 from corpora.limits import MAX_TOKENS
 from corpora.quoting import quoted
 from corpora.tokens import composed, tokenize
@@ -13,7 +14,6 @@ from corpora.user.source import Source
 OPTIONAL_FIELDS = ("id", "split", "group", "language")
 _PLAIN_LABELS = {"0", "0.0", "false", "o"}
 _PUN_LABELS = {"1", "1.0", "true", "b", "i", "p", "pun", "b-pun", "i-pun"}
-_LIKE_SIGNS = str.maketrans("’ʼ\u2010", "''-")
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +69,7 @@ def row_from_text(source: Source, line: int, text: str, pun: str, fields: Mappin
     check_length(source, line, len(tokens))
     if not tokens or not pun.strip():
         return row_from_tokens(source, line, tokens, (), fields)
-    matches = _occurrences(tokens, pun)
+    matches = align(tokens, pun)
     if not matches:
         raise source.error(
             f"the pun {quoted(pun.strip())} is not in its text. "
@@ -77,28 +77,3 @@ def row_from_text(source: Source, line: int, text: str, pun: str, fields: Mappin
             line,
         )
     return row_from_tokens(source, line, tokens, matches[-1], fields, repeated=len(matches) > 1)
-
-
-def _folded(token: str) -> str:
-    return composed(token, "NFKC").casefold().translate(_LIKE_SIGNS)
-
-
-def _occurrences(tokens: Sequence[str], pun: str) -> list[range]:
-    """Where the pun stands as whole tokens or, failing that, as a piece of one (`purr` in `purr-fect`)."""
-    words = [_folded(token) for token in tokens]
-    wanted = [_folded(token) for token, _, _ in tokenize(pun)]
-    # Quotes or a full stop copied along with the pun are no part of it.
-    if lettered := [index for index, word in enumerate(wanted) if any(map(str.isalnum, word))]:
-        wanted = wanted[lettered[0] : lettered[-1] + 1]
-    size = len(wanted)
-    if not size:
-        return []
-    whole = [
-        range(i, i + size)
-        for i, word in enumerate(words)
-        if word == wanted[0] and words[i : i + size] == wanted
-    ]
-    if whole or size > 1:
-        return whole
-    piece = f"-{wanted[0]}-".replace("'", "-")
-    return [range(i, i + 1) for i, word in enumerate(words) if piece in f"-{word}-".replace("'", "-")]
