@@ -24,12 +24,16 @@ class CorpusWarning(UserWarning):
 
 @dataclass(frozen=True)
 class Item:
-    """An example with its id, and `tags` to break results down by (`variety`, `pun_type`)."""
+    """An example with its id, and `tags` to break results down by (`variety`, `pun_type`).
+
+    On a text without a pun, `twin_of` is the id of the pun that it is an edit of, where that is known.
+    """
 
     id: str
     example: Example
     tags: Mapping[str, str] = field(default_factory=dict)
     offensive: bool = False
+    twin_of: str = ""
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,10 @@ class Corpus:
     """`metric` names the headline F1: SemEval's one answer per text, or token-level.
 
     Corpora that are trained together have equal folds, so a fold may hold texts that are not in `items`.
+
+    `breakdowns` gives a title to each tag that results are broken down by. A text that lacks the tag is in
+    none of its slices, and a pair is in the slice of its edit. `participants` names each outside team's
+    answer file, for `fetch`. `left_out` gives the reason for each id of the source that is not in `items`.
     """
 
     name: str
@@ -54,6 +62,9 @@ class Corpus:
     metric: Metric
     items: tuple[Item, ...]
     folds: tuple[Fold, ...]
+    breakdowns: Mapping[str, str] = field(default_factory=dict)
+    participants: Mapping[str, str] = field(default_factory=dict)
+    left_out: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def by_id(self) -> dict[str, Item]:

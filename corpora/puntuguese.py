@@ -35,7 +35,8 @@ def _read(puns: Path, problematic: Path, *parts: Path) -> tuple[tuple[Item, ...]
                 "pun_type": _pun_type(signs),
             }
             example = Example(record["tokens"], "pt", gold, joke, alternatives)
-            items.append(Item(record["id"], example, tags, joke in offensive))
+            twin_of = "" if gold else f"{joke}.H"
+            items.append(Item(record["id"], example, tags, joke in offensive, twin_of))
             part_of[record["id"]] = part
     grouped = tuple(with_groups(items))
     official = [tuple(item for item in grouped if part_of[item.id] == part) for part in range(len(parts))]

@@ -21,6 +21,7 @@ def load_sample(language: str) -> Corpus:
     for number, line in enumerate(lines[1:], 1):
         pun, near_miss, sounds_like = line.split("\t")
         items.append(Item(f"{number}.pun", _example(pun, language, str(number), [sounds_like])))
-        items.append(Item(f"{number}.plain", _example(near_miss, language, str(number), [])))
+        plain = _example(near_miss, language, str(number), [])
+        items.append(Item(f"{number}.plain", plain, twin_of=f"{number}.pun"))
     grouped = tuple(with_groups(items))
     return Corpus(name, language, "token", grouped, (holdout(grouped),))

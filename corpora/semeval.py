@@ -51,7 +51,7 @@ def _load(name: str, subtask: int, id_prefix: str, metric: Metric, folds: int) -
     )
     split = _folds(sources, fetch(f"{_DATA}subtask3-heterographic-test.gold"), folds)
     items = tuple(item for fold in split for item in fold.test if item.id.startswith(id_prefix))
-    return Corpus(name, "en", metric, items, split)
+    return Corpus(name, "en", metric, items, split, participants=participant_files(name))
 
 
 def load_homographic(folds: int) -> Corpus:

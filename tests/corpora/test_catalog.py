@@ -21,6 +21,7 @@ def test_samples_need_no_data_and_keep_each_pun_with_its_near_miss(language, mon
         assert len(part) == size
     for item in corpus.items:
         assert bool(item.example.alternatives) == bool(item.example.gold)
+        assert item.twin_of == ("" if item.example.gold else item.id.replace("plain", "pun"))
         assert not any("[" in token or "]" in token for token in item.example.tokens)
 
 

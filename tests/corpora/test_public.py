@@ -98,6 +98,8 @@ def test_participants(public):
     assert (len(hom), len(het)) == (11, 8)
     assert {"UWaterloo", "PunFields"} <= het.keys() <= hom.keys()
     assert semeval.participant_files("puntuguese") == {}
+    assert (public("semeval-hom").participants, public("semeval-het").participants) == (hom, het)
+    assert public("semeval-joint").participants == public("puntuguese").participants == {}
 
 
 def test_semeval_read_as_a_users_file_is_the_same(public):
@@ -133,6 +135,8 @@ def test_puntuguese_groups_join_twins_and_retellings_and_hide_the_label(public):
         assert item.example.group == group[f"{item.tags['joke']}.H"]
         assert item.tags["joke"] not in item.example.group
         assert item.example.gold or not item.example.alternatives
+        assert item.twin_of == ("" if item.example.gold else f"{item.tags['joke']}.H")
+        assert not item.twin_of or corpus.by_id[item.twin_of].example.gold
 
 
 def test_grouped_split_is_stratified_by_variety(public):
