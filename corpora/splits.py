@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from scipy.cluster.hierarchy import DisjointSet
@@ -15,6 +15,11 @@ SPLIT_SEED = 0
 
 def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def shuffled(names: Iterable[str], salt: str) -> list[str]:
+    """A seeded order, in which no name's rank against another depends on the rest."""
+    return sorted(names, key=lambda name: _digest(f"{SPLIT_SEED}/{salt}/{name}"))
 
 
 def with_groups(items: Sequence[Item]) -> list[Item]:
@@ -41,7 +46,7 @@ def partition(
         groups[item.example.group].append(item)
     sizes: dict[str, list[int]] = defaultdict(lambda: [0] * len(shares))
     part_of: dict[str, int] = {}
-    order = sorted(groups, key=lambda name: _digest(f"{SPLIT_SEED}/{salt}/{name}"))
+    order = shuffled(groups, salt)
     # A group of over a tenth of the texts would swamp a small part, so those go first, while there is room.
     order.sort(key=lambda name: -max(len(groups[name]), len(items) / 10))
     for name in order:
@@ -60,8 +65,11 @@ def holdout(items: Sequence[Item], *, stratify: str = "") -> Fold:
 
 def cross_validation(items: Sequence[Item], folds: int, *, stratify: str = "") -> tuple[Fold, ...]:
     """Each text is tested once. A tenth of each fold's other texts is its dev part."""
-    if not 2 <= folds <= len({item.example.group for item in items}):
-        raise CorpusError(f"Cannot make {folds} folds. Choose at least 2, and no more than there are texts.")
+    groups = len({item.example.group for item in items})
+    if not 2 <= folds <= groups:
+        raise CorpusError(
+            f"Cannot make {folds} folds. Choose at least 2, and no more than there are groups ({groups:,})."
+        )
     result = []
     for index, test in enumerate(partition(items, [1] * folds, stratify=stratify)):
         held_out = {item.id for item in test}
