@@ -3,7 +3,7 @@
 import json
 import shutil
 import tempfile
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
@@ -49,6 +49,23 @@ def save(locator: Any, name: str, language: str, folder: Path) -> None:
         shutil.rmtree(scratch)
 
 
+def _is_later(saved: Any, current: Any) -> bool:
+    """A user's locator may have a version that is no number, and so has no order."""
+    return isinstance(saved, int | float) and isinstance(current, int | float) and saved > current
+
+
+def _settings(cls: Any, saved: dict[str, Any]) -> dict[str, Any]:
+    """A setting that is newer than the model takes the value that answers as the code did before it.
+
+    Where that is not its default, the setting declares it: `field(default=NEW, metadata={"before": OLD})`.
+    """
+    declared = fields(cls.Settings) if hasattr(cls, "Settings") else ()
+    before = {own.name: own.metadata["before"] for own in declared if "before" in own.metadata}
+    return before | {
+        name: tuple(value) if isinstance(value, list) else value for name, value in saved.items()
+    }
+
+
 def load(folder: Path, trusted: str = "") -> tuple[Locator, str]:
     """The locator and its language. A folder may have been sent, so it cannot choose code to import:
     a `module:Class` is loaded only if the caller names it as `trusted`."""
@@ -63,11 +80,11 @@ def load(folder: Path, trusted: str = "") -> tuple[Locator, str]:
             raise LocatorError(f"{folder} holds {name}, not {trusted}. Leave out --locator.")
         if ":" in name and name != trusted:
             raise LocatorError(f"{folder} needs the code of {name}. If you trust it, add --locator {name}.")
-        saved, current = manifest["version"], getattr(registry.locator_class(name), "version", 0)
-        if saved != current:
-            raise LocatorError(f"{folder} holds version {saved} of {name}, not {current}. Train it again.")
-        settings = {k: tuple(v) if isinstance(v, list) else v for k, v in manifest["settings"].items()}
-        locator: Any = registry.create(name, **settings)
+        cls = registry.locator_class(name)
+        if _is_later(saved := manifest["version"], current := getattr(cls, "version", 0)):
+            remedy = "Upgrade punbench" if name in registry.LOCATORS else "Upgrade that locator"
+            raise LocatorError(f"{folder} holds version {saved} of {name}, later than {current}. {remedy}.")
+        locator: Any = registry.create(name, **_settings(cls, manifest["settings"]))
         locator.load(folder)
         return locator, manifest["language"]
     except LocatorError:

@@ -108,8 +108,10 @@ class Ranker:
         from safetensors.numpy import load
 
         about = json.loads((folder / _ABOUT).read_bytes())
-        if (about["version"], tuple(about["features"])) != (self.version, NAMES):
-            raise LocatorError(f"{folder} holds another version of ranker. Train it again.")
+        if about["version"] > self.version:
+            raise LocatorError(f"{folder} holds a later version of ranker. Upgrade punbench.")
+        if tuple(about["features"]) != NAMES:
+            raise LocatorError(f"{folder} holds a ranker with other features. Train it again.")
         arrays = load((folder / _WEIGHTS).read_bytes())
         network = Network(*(arrays[field.name] for field in fields(Network)))
         # Weights of the wrong shape fail here, and not at the first text.

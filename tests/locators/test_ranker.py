@@ -181,15 +181,16 @@ def test_odd_texts_keep_the_contract_and_a_sign_is_never_the_answer(tokens, lang
     assert location.answer is None or any(map(str.isalnum, tokens[location.answer]))
 
 
-def test_a_folder_of_another_version_or_a_damaged_one_is_refused(tmp_path):
+def test_a_folder_of_a_later_version_or_other_features_or_a_damaged_one_is_refused(tmp_path):
     storage.save(Ranker.pretrained("en"), "ranker", "en", folder := tmp_path / "model")
     (folder / "weights.safetensors").write_bytes(b"cut")
     with pytest.raises(LocatorError, match="damaged"):
         storage.load(folder)
     about = json.loads((folder / "ranker.json").read_bytes())
-    (folder / "ranker.json").write_text(json.dumps(about | {"version": 0}), encoding="utf-8")
-    with pytest.raises(LocatorError, match="another version"):
-        storage.load(folder)
+    for changes, message in [({"version": 99}, "later version"), ({"features": ["one"]}, "other features")]:
+        (folder / "ranker.json").write_text(json.dumps(about | changes), encoding="utf-8")
+        with pytest.raises(LocatorError, match=message):
+            storage.load(folder)
 
 
 def test_what_it_cannot_do_is_refused():

@@ -10,10 +10,21 @@ from locators import LocatorError, registry, storage
 from tests.locators.neural import toy
 
 OWN = """
-from locators.baselines import LastWord
+from dataclasses import dataclass, field
+
+from locators.baselines import LastWord, RandomWord
 
 class Mine(LastWord):
     pass
+
+class Grown(RandomWord):
+    version = 2
+
+    @dataclass(frozen=True)
+    class Settings:
+        seed: int = 0
+        strict: bool = field(default=True, metadata={"before": False})
+        verbose: bool = True
 
 class Unsaved:
     fit = locate = print
@@ -88,7 +99,7 @@ def test_a_file_cut_short_is_told_in_one_line(folder, file):
     ("changes", "message"),
     [
         ({"format": 2}, "has format 2, not 1. Upgrade punbench"),
-        ({"version": 0}, "holds version 0 of moe, not .*Train it again"),
+        ({"version": 99}, "holds version 99 of moe, later than .*Upgrade punbench"),
         ({"locator": "oracle"}, "Unknown locator 'oracle'"),
         ({"settings": {"colour": 1}}, "no setting 'colour'"),
         ({"settings": {"members": 3}}, "damaged .*member2"),
@@ -118,6 +129,22 @@ def test_a_folder_imports_code_only_if_the_caller_names_it(own_module, tmp_path)
         storage.load(folder, trusted="last-word")
     assert "stored_own" not in sys.modules
     assert type(storage.load(folder, trusted=name)[0]).__name__ == "Mine"
+
+
+@pytest.mark.parametrize("earlier", [1, "first"])
+def test_a_users_model_outlives_its_version_and_takes_later_settings_as_before(own_module, tmp_path, earlier):
+    name, folder = "stored_own:Grown", tmp_path / "model"
+    storage.save(registry.create(name), name, "en", folder)
+    assert storage.load(folder, trusted=name)[0].settings.strict
+    edit_manifest(folder, version=earlier, settings={"seed": 5})
+    assert vars(storage.load(folder, trusted=name)[0].settings) == {
+        "seed": 5,
+        "strict": False,
+        "verbose": True,
+    }
+    edit_manifest(folder, version=3)
+    with pytest.raises(LocatorError, match=r"later than 2\. Upgrade that locator"):
+        storage.load(folder, trusted=name)
 
 
 def test_a_locator_without_save_is_told_what_it_lacks(own_module, tmp_path):
