@@ -39,11 +39,14 @@ LOCATORS = {
     "random": Entry("locators.baselines:RandomWord", "Baseline: any word", 0),
     "last-word": Entry("locators.baselines:LastWord", "Baseline: the last word", 0),
     "rarest-word": Entry("locators.baselines:RarestWord", "Baseline: the least frequent word", 0),
-    "vechtomova": Entry(_VECHTOMOVA, "Vechtomova's rule scorer as submitted, with the corrected f7"),
+    "vechtomova": Entry(_VECHTOMOVA, "Vechtomova's rules as submitted, calibrated on her answers"),
     "vechtomova-best": Entry(
         _VECHTOMOVA,
         "Vechtomova's rules, with her best set of features",
-        settings={"features": ("f1", "f4", "f6", "f7", "f8", "f10", "f11", "f12", "f13")},
+        settings={
+            "features": ("f1", "f4", "f6", "f7", "f8", "f10", "f11", "f12", "f13"),
+            "calibrated": False,
+        },
     ),
     "ranker": Entry("locators.ranker:Ranker", "Ours: learned lexical features, no encoder", 10),
     "pivot": Entry("locators.pivot:Pivot", "Ours: a frozen encoder and the lexical features together", 50),

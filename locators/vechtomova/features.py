@@ -29,7 +29,7 @@ def f4(x: Candidate, text: Reading) -> int:
 
 def f5(x: Candidate, text: Reading) -> int:
     """f5: the number of content words y with NPMI(x, y) > m."""
-    return sum([value > text.settings.m for value in x.with_homophone_maximum()])
+    return sum([value > text.m for value in x.with_homophone_maximum()])
 
 
 def f6(x: Candidate, text: Reading) -> int:

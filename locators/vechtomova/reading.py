@@ -43,6 +43,8 @@ class Reading:
 
     def __init__(self, tokens: Sequence[str], lexicon: Lexicon, table: NpmiTable, settings: Settings) -> None:
         self.settings, self.table, self._lexicon = settings, table, lexicon
+        self.m = settings.threshold("m", lexicon.language)
+        self._homophone_zipf = settings.threshold("homophone_zipf", lexicon.language)
         self._words = list(map(lexicon.word, tokens))
         self._forms = forms = [word.form for word in self._words]
         places = [
@@ -73,9 +75,13 @@ class Reading:
 
     def sounds_like(self, x: Candidate) -> str | None:
         """The homophone that is closest to another word of the text, the more frequent one on a tie."""
-        homophones = self._lexicon.homophones(self._words[x.index].base)
+        homophones = self._homophones(self._words[x.index])
         closeness = {word: max(row, default=UNSEEN) for word, row in zip(homophones, x.alike, strict=True)}
         return max(closeness, key=closeness.__getitem__, default=None)
+
+    def _homophones(self, word: Word) -> list[str]:
+        alike = self._lexicon.homophones(word.base)
+        return [other for other in alike if self._lexicon.zipf(other) >= self._homophone_zipf]
 
     def _earliest(self, cues: Set[str]) -> int:
         return min((self._forms.index(cue) for cue in cues if cue in self._forms), default=len(self._forms))
@@ -101,7 +107,7 @@ class Reading:
             list(lemmas),
             row(word.lemma, ids),
             row(word.tail, ids) if word.tail else None,
-            [row(self._lexicon.lemma(other), ids) for other in self._lexicon.homophones(written.base)],
+            [row(self._lexicon.lemma(other), ids) for other in self._homophones(written)],
         )
 
 

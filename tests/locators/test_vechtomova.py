@@ -1,13 +1,11 @@
 import pytest
 
 from corpora import Text
-from locators import LocatorError, UnsupportedLanguage
+from locators import LocatorError, UnsupportedLanguage, registry
 from locators.contract import broken_rule
 from locators.lexicon.index import build_index
 from locators.vechtomova import Vechtomova, features
-from locators.vechtomova.settings import FEATURES, Settings
-
-BEST = ("f1", "f4", "f6", "f7", "f8", "f10", "f11", "f12", "f13")
+from locators.vechtomova.settings import CALIBRATED, FEATURES, LITERAL, Settings
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +20,9 @@ def index(tmp_path_factory):
 
 
 def locate(sentence, *names, language="en", **settings):
-    return Vechtomova(Settings(names, **settings)).locate([Text(sentence.split(), language)])[0]
+    return Vechtomova(Settings(names, **{"calibrated": False} | settings)).locate(
+        [Text(sentence.split(), language)]
+    )[0]
 
 
 def points(sentence, name, **settings):
@@ -47,6 +47,29 @@ def test_f3_finds_a_made_up_word():
 
 def test_f4_finds_a_word_with_a_homophone():
     assert points("It was only a little elephant whine", "f4") == {"whine": 1}
+
+
+def test_a_rare_homophone_is_left_out_when_calibrated():
+    sentence = "It was only a little whine at home"
+    assert points(sentence, "f4") == {"whine": 1, "home": 1}
+    assert points(sentence, "f4", calibrated=True) == {"whine": 1}
+    assert locate(sentence, "f6", calibrated=True).details["sounds_like"] is None
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "language", "expected"),
+    [
+        ("vechtomova", {}, "en", CALIBRATED["en"]),
+        ("vechtomova", {}, "pt", LITERAL),
+        ("vechtomova", {"calibrated": False}, "en", LITERAL),
+        ("vechtomova", {"m": "0.3"}, "en", CALIBRATED["en"] | {"m": 0.3}),
+        ("vechtomova", {"calibrated": False, "m": 0.5}, "en", LITERAL | {"m": 0.5}),
+        ("vechtomova-best", {}, "en", LITERAL),
+    ],
+)
+def test_a_given_threshold_goes_before_the_calibration(name, settings, language, expected):
+    chosen = registry.create(name, **settings).settings
+    assert {own: chosen.threshold(own, language) for own in expected} == expected
 
 
 def test_f5_counts_associations_after_the_homophone_maximum_and_the_hyphen_rule(index):
@@ -127,6 +150,11 @@ def test_odd_texts_keep_the_contract(tokens, language):
         ({"m": 2}, "from -1 to 1"),
         ({"t": float("nan")}, "threshold t"),
         ({"i": "high"}, "threshold i"),
+        ({"m": "high"}, "or auto"),
+        ({"m": "nan"}, "threshold m"),
+        ({"t": "auto"}, "threshold t"),
+        ({"homophone_zipf": 2}, "from 2.5"),
+        ({"calibrated": "no"}, "true or false"),
     ],
 )
 def test_bad_settings_are_refused(settings, message):
@@ -142,10 +170,18 @@ def test_the_fingerprint_follows_the_table(index):
         Vechtomova().fingerprint("de")
 
 
-@pytest.mark.parametrize(("name", "floor"), [("semeval-het", 0.83), ("semeval-hom", 0.66)])
-def test_the_best_set_keeps_its_accuracy(public, name, floor):
+@pytest.mark.parametrize(
+    ("locator", "name", "floor"),
+    [
+        ("vechtomova-best", "semeval-het", 0.83),
+        ("vechtomova-best", "semeval-hom", 0.66),
+        ("vechtomova", "semeval-het", 0.767),
+        ("vechtomova", "semeval-hom", 0.622),
+    ],
+)
+def test_both_sets_keep_their_accuracy(public, locator, name, floor):
     examples = [item.example for item in public(name).items]
-    locations = Vechtomova(Settings(BEST)).locate([example.text for example in examples])
+    locations = registry.create(locator).locate([example.text for example in examples])
     right = sum(
         location.answer in example.gold for location, example in zip(locations, examples, strict=True)
     )
