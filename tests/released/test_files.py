@@ -1,0 +1,107 @@
+"""Today's code opens what the release stored, and gives the same answers. `make_files.py` wrote the files."""
+
+import json
+import lzma
+import shutil
+from pathlib import Path
+
+import pytest
+
+from bench.report.grid import rate
+from locators import registry
+
+FILES = Path(__file__).with_name("files")
+MODELS = sorted(path.name for path in (FILES / "models").iterdir())
+# Not the marks against the best row: those come from a procedure, which may improve.
+FIGURES = ("n", "precision", "recall", "f1", "f1_ci", "coverage", "f1_by_seed", "f1_mean", "f1_sd")
+FACTS = ("status", "reason", "seeds", "outside", "signature", "flags", "recipe")
+
+
+@pytest.fixture(autouse=True)
+def no_plots(monkeypatch):
+    monkeypatch.setattr("bench.report.plots.draw", lambda *tables: {})
+
+
+def lines(text):
+    return list(map(json.loads, text.splitlines()))
+
+
+def rows(folder):
+    stored = json.loads(Path(folder, "results.json").read_bytes())
+    return {(row["locator"], row["corpus"]): row for row in stored["rows"]}
+
+
+def assert_same_figures(row, released):
+    for name in released.keys() & FIGURES:
+        assert row[name] == pytest.approx(released[name], abs=1e-6), name
+    for name, measure in released.get("measures", {}).items():
+        assert row["measures"][name]["value"] == pytest.approx(measure["value"], abs=1e-6), name
+
+
+def assert_answers_as_released(cli, name):
+    folder = shutil.copytree(FILES / "models" / name, Path("model"))
+    shutil.copy(FILES / "npmi.npz", ".")
+    for packed in list(folder.glob("*.xz")):
+        packed.with_suffix("").write_bytes(lzma.decompress(packed.read_bytes()))
+    manifest = json.loads((folder / "locator.json").read_bytes())
+    if "encoder" in manifest["settings"]:  # or it would take bf16 on some processors
+        manifest["settings"] |= {"device": "cpu", "precision": "fp32"}
+        (folder / "locator.json").write_text(json.dumps(manifest), encoding="utf-8")
+    released = lines((FILES / "answers" / f"{name}.jsonl").read_text(encoding="utf-8"))
+    result = cli("locate", "--json", "--model", folder, "--", *(own["text"] for own in released))
+    assert result.code == 0, result.err
+    for found, own in zip(lines(result.out), released, strict=True):
+        assert (found["marked"], found["answer"]) == (own["marked"], own["answer"]), own["text"]
+        assert found["scores"] == pytest.approx(own["scores"], abs=1e-4), own["text"]
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_saved_model_answers_as_it_did(cli, name):
+    assert_answers_as_released(cli, name)
+
+
+@pytest.mark.parametrize("name", ["last-word", "ranker", "pivot", "gameiro", "moe-nogate"])
+def test_it_still_does_when_its_locators_version_rises(cli, monkeypatch, name):
+    cls = registry.locator_class(name)
+    monkeypatch.setattr(cls, "version", cls.version + 1)
+    assert_answers_as_released(cli, name)
+
+
+def test_a_runs_folder_is_scored_and_rendered_again_with_its_speed_records(cli):
+    shutil.copytree(FILES / "run", "run")
+    assert cli("report", "run").code == 0
+    now, released = rows("run"), rows(FILES / "run")
+    assert now.keys() == released.keys()
+    for key, row in released.items():
+        assert_same_figures(now[key], row)
+        assert all(now[key][name] == row[name] for name in row.keys() & FACTS), key
+    page = Path("run/leaderboard.md").read_text(encoding="utf-8")
+    assert all(name in page for name, _ in released)
+    [path] = (FILES / "run" / "speed").iterdir()
+    [record] = json.loads(path.read_bytes())["records"]
+    assert rate(record["texts_per_s"]) in page
+
+
+def test_a_cached_job_is_found_and_its_rows_join_the_released_folder(cli, monkeypatch):
+    monkeypatch.setenv("PUNBENCH_CACHE", str(shutil.copytree(FILES / "cache", Path("old-cache").resolve())))
+    shutil.copytree(FILES / "run", "run")
+    command = ("run", "--locators", "last-word", "--corpora", "sample-en,sample-pt", "--out", "run")
+    assert cli(*command, "--dry-run").out.count("1 cached") == 2
+    assert cli(*command).code == 0
+    now, released = rows("run"), rows(FILES / "run")
+    assert now.keys() == released.keys()
+    for corpus in ("sample-en", "sample-pt"):
+        row, old = now["last-word", corpus], released["last-word", corpus]
+        assert_same_figures(row, old)
+        # A job that ran again would have another time.
+        assert (row["texts_per_s"], row["recipe"]) == (old["texts_per_s"], old["recipe"])
+        file = Path("run/predictions", corpus, "last-word.jsonl")
+        assert lines(file.read_text(encoding="utf-8")) == lines((FILES / file).read_text(encoding="utf-8"))
+
+
+def test_one_flag_gives_vechtomovas_released_answers(cli):
+    flags = ("--corpora", "sample-en", "--set", "vechtomova.calibrated=false", "--tag", "literal")
+    assert cli("run", "--locators", "vechtomova", *flags, "--out", "run").code == 0
+    found = Path("run/predictions/sample-en/vechtomova@literal.jsonl").read_text(encoding="utf-8")
+    released = (FILES / "run/predictions/sample-en/vechtomova.jsonl").read_text(encoding="utf-8")
+    assert lines(found) == lines(released)
