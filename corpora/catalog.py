@@ -33,6 +33,9 @@ CORPORA = {
     "semeval-joint": Entry(
         "corpora.semeval:load_joint", "SemEval-2017 puns among texts without one", cross_validated=True
     ),
+    "pun-unintended": Entry(
+        "corpora.unintended:load", "Puns and near misses of Zangari et al., after training on SemEval"
+    ),
     "sample-en": Entry("corpora.samples:load_sample", "A small model-labelled English sample", ("en",)),
     "sample-pt": Entry("corpora.samples:load_sample", "A small model-labelled Portuguese sample", ("pt",)),
 }
