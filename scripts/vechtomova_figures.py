@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from itertools import product
 
 from bench.answers import participants
+
 from corpora import Text, catalog
 from locators import registry
 from locators.vechtomova.settings import CALIBRATED, FEATURES

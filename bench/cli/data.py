@@ -33,9 +33,10 @@ def fetch() -> None:
     """Download the public corpora, and verify every file."""
     from corpora import download
 
-    for name in download.manifest():
-        download.fetch(name)
-    say(f"{len(download.manifest())} files verified in {download.data_folder()}")
+    absent = download.fetch_all()
+    for reason in dict.fromkeys(absent.values()):
+        tell(f"Warning: {reason}")
+    say(f"{len(download.manifest()) - len(absent)} files verified in {download.data_folder()}")
 
 
 def export(

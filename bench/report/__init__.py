@@ -1,27 +1,16 @@
-"""Scoring a folder's predictions, and writing everything that derives from them."""
+"""Pages, tables and plots, from a folder's scored rows."""
+
+from collections.abc import Sequence
 
 from bench.report import for_papers, leaderboard
 from bench.report.throughput import Throughput
 from bench.results.store import Run
-from bench.scoring.table import Table, score_table
-from corpora import catalog
+from bench.scoring.table import Table, score_all
 
 
-def score_all(run: Run) -> list[Table]:
-    """The tables, built-in corpora first. Each row gets its scores."""
-    order = [*(name for name in catalog.CORPORA if name in run.corpora), *sorted(run.corpora)]
-    run.rows.sort(key=lambda row: (order.index(row["corpus"]), row["locator"]))
-    tables = [score_table(run, corpus) for corpus in run.corpora]
-    for table in tables:
-        for line in table.lines:
-            if line.row:
-                line.row.update(line.scores)
-    return tables
-
-
-def publish(run: Run, plots: bool = True) -> list[Table]:
-    """Score, render and save. The caller holds the folder's lock. Plots are slow, so they can wait."""
-    tables, throughput = score_all(run), Throughput(run)
+def render(run: Run, tables: Sequence[Table], plots: bool = True) -> dict[str, bytes]:
+    """The files that derive from the tables, by name. Plots are slow, so they can wait."""
+    throughput = Throughput(run)
     files = {
         "leaderboard.md": leaderboard.render(run, tables, throughput, plots).encode(),
         "leaderboard.csv": for_papers.as_csv(tables, throughput).encode(),
@@ -31,6 +20,12 @@ def publish(run: Run, plots: bool = True) -> list[Table]:
         from bench.report.plots import draw
 
         files |= draw(tables, throughput)
-    run.unsaved |= files
+    return files
+
+
+def publish(run: Run, plots: bool = True) -> list[Table]:
+    """Score, render and save. The caller holds the folder's lock."""
+    tables = score_all(run)
+    run.unsaved |= render(run, tables, plots)
     run.save()
     return tables

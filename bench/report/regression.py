@@ -7,7 +7,8 @@ import numpy as np
 from bench.escaping import markdown
 from bench.report.grid import grid, p_value, with_interval
 from bench.report.throughput import Throughput
-from bench.results.store import Row, Run
+from bench.results.row import Row
+from bench.results.store import Run
 from bench.scoring import measures, stats
 
 

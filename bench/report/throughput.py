@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from bench.results import speed_records as records
-from bench.results.store import Row, Run
+from bench.results.row import Row
+from bench.results.store import Run
 
 
 class Figure(NamedTuple):

@@ -1,5 +1,6 @@
 """The answer key of one table. It is stored with the predictions, so scoring needs no corpus."""
 
+import dataclasses
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -17,6 +18,8 @@ class GoldText(NamedTuple):
     size: int
     gold: Sequence[int]
     twin_in_train: bool
+    twin_of: str = ""  # on a text without a pun, the id of the pun that it is an edit of
+    tags: Sequence[str | None] = ()  # its value in each of the key's `breakdowns`, if it has one
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Gold:
     """`digest` covers the folds whole, and `test_digest` the scored texts and their labels.
 
     `field` holds each 2017 participant's answers. `corpus_size` counts the texts that are not scored too.
+    `breakdowns` gives a title to each tag that the corpus is broken down by.
     """
 
     name: str
@@ -35,6 +39,7 @@ class Gold:
     texts: Sequence[GoldText]
     field: Mapping[str, Sequence[int | None]]
     corpus_size: int
+    breakdowns: Mapping[str, str] = dataclasses.field(default_factory=dict)
 
     def encode(self) -> bytes:
         return json_bytes(vars(self) | {"source": asdict(self.source)})

@@ -12,23 +12,49 @@ from corpora.corpus import Corpus
 
 @dataclass(frozen=True)
 class Source:
-    """`name` is a built-in corpus or a file. The other two apply to a file."""
+    """`name` is a built-in corpus or a file. `language`, `encoding` and `folds` apply to a file.
+
+    `folds` and `sample` are 0 where the file's own split, and every test text, are scored.
+    """
 
     name: str
     language: str | None = None
     encoding: str = "utf-8"
+    folds: int = 0
+    part: str = "test"
+    sample: int = 0
 
-    def load(self, preset: Preset, every_fold: bool = False) -> Corpus:
-        corpus = catalog.load(self.name, folds=preset.folds, language=self.language, encoding=self.encoding)
-        return corpus if every_fold else replace(corpus, folds=corpus.folds[: preset.folds_run])
+    def read(self, preset: Preset) -> Corpus:
+        """With the corpus's own folds."""
+        return catalog.load(self.name, folds=preset.folds, language=self.language, encoding=self.encoding)
+
+    def load(self, preset: Preset, every_fold: bool = False, train: Corpus | None = None) -> Corpus:
+        """With `train`, the folds have the same test texts, and learn from that corpus."""
+        from corpora import protocols
+
+        whole = self.read(preset)
+        if self.folds:
+            whole = protocols.cross_validated(whole, self.folds)
+        corpus = whole if every_fold or self.folds else replace(whole, folds=whole.folds[: preset.folds_run])
+        unseen = [item.example for item in corpus.folds[0].test] if self.part == "dev" else []
+        if self.part == "dev":
+            corpus = protocols.dev_part(corpus)
+        if train:
+            corpus = protocols.trained_on(corpus, train, avoid=unseen)
+        return protocols.sampled(corpus, self.sample) if self.sample else corpus
 
     @property
     def flags(self) -> list[str]:
         """What must follow `--corpora NAME` to load it again."""
-        if self.name in catalog.CORPORA:
-            return []
-        language = ["--lang", self.language] if self.language else []
-        return language + (["--encoding", self.encoding] if self.encoding != "utf-8" else [])
+        values: dict[str, object] = {}
+        if self.name not in catalog.CORPORA:
+            values = {"--lang": self.language, "--encoding": self.encoding != "utf-8" and self.encoding}
+        values |= {
+            "--folds": self.folds,
+            "--part": self.part != "test" and self.part,
+            "--sample": self.sample,
+        }
+        return [word for flag, value in values.items() if value for word in (flag, str(value))]
 
 
 def load_all(sources: Sequence[Source], preset: Preset) -> list[tuple[Source, Corpus]]:

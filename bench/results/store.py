@@ -14,12 +14,20 @@ from bench import UsageError
 from bench.results import files, predictions
 from bench.results.gold import Gold
 from bench.results.predictions import NO_SUCH_WORD, Prediction
+from bench.results.row import Row, from_format_1
 
-FORMAT = 1
+FORMAT = 2
 LATEST = Path("reports/latest")
-Row = dict[str, Any]
+# Every file that rendering may write.
+RENDERED = (
+    "leaderboard.md",
+    "leaderboard.csv",
+    "leaderboard.tex",
+    "f1.png",
+    "throughput.png",
+    "false-alarms.png",
+)
 Decoded = TypeVar("Decoded")
-_ROW_FIELDS = {"locator", "corpus", "status", "texts_per_s", "fit_s", "device", "signature"}
 
 
 def file_name(name: str) -> str:
@@ -39,14 +47,16 @@ def _prediction_files(row: Row) -> list[str]:
 
 def _decode_results(content: bytes) -> dict[str, Any]:
     results = json.loads(content)
-    if results["format"] != FORMAT:
+    if results["format"] not in (1, FORMAT):
         raise UsageError(f"These results have format {results['format']}, not {FORMAT}. Upgrade punbench.")
     for row in results["rows"]:
-        if missing := _ROW_FIELDS - row.keys():
+        if missing := Row.__required_keys__ - row.keys():
             raise KeyError(min(missing))
         if Path(row["corpus"]).name != row["corpus"] or row["corpus"] == "..":
             raise ValueError("a corpus has a path for a name")
-    return {"preset": results["preset"], "environment": {}} | results
+    if results["format"] == 1:
+        results |= {"format": FORMAT, "rows": list(map(from_format_1, results["rows"]))}
+    return {"preset": results["preset"], "part": "test", "environment": {}} | results
 
 
 def _in_order(gold: Gold, content: bytes) -> list[Prediction]:
@@ -151,7 +161,7 @@ def read_for(folder: Path, preset: str, golds: Sequence[Gold], replacing: Sequen
     `reports/latest` gives up what does not fit. Any other folder is refused, unless the rows that do not
     fit are among the locators that the run is `replacing`.
     """
-    empty = {"format": FORMAT, "preset": preset, "environment": {}, "rows": []}
+    empty = {"format": FORMAT, "preset": preset, "part": "test", "environment": {}, "rows": []}
     run = read(folder) if has_results(folder) else Run(folder, empty)
     disposable = folder.resolve() == LATEST.resolve()
     if run.results["preset"] != preset:

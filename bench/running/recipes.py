@@ -1,7 +1,5 @@
 """From a command line's names, preset and overrides to each locator's settings."""
 
-import json
-import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,6 +9,7 @@ from bench import UsageError
 from bench.results.files import digest
 from bench.results.presets import Preset
 from locators import registry
+from locators.settings import as_typed, parse
 
 _LONGEST_TAG = 40
 
@@ -31,7 +30,7 @@ class Recipe:
 
     @property
     def assignments(self) -> list[str]:
-        return [f"{name}={_as_typed(value)}" for name, value in sorted(self.overrides.items())]
+        return [f"{name}={as_typed(value)}" for name, value in sorted(self.overrides.items())]
 
     @property
     def marking(self) -> dict[str, Any]:
@@ -68,26 +67,6 @@ def split_names(listed: str) -> list[str]:
     return names
 
 
-def _as_typed(value: Any) -> str:
-    if isinstance(value, tuple):
-        return ",".join(map(str, value))
-    return value if isinstance(value, str) else json.dumps(value)
-
-
-def _parse_value(text: str, like: Any) -> Any:
-    """Read a value as the type of the setting's default."""
-    if isinstance(like, bool):
-        return {"true": True, "false": False}[text.lower()]
-    if isinstance(like, tuple | list):
-        parts = filter(None, re.split(r"""[\s,+\[\]()"']+""", text))
-        return tuple(_parse_value(part, like[0] if like else "") for part in parts)
-    if isinstance(like, int | float):
-        if not math.isfinite(number := type(like)(text)):
-            raise ValueError(text)
-        return number
-    return text if isinstance(like, str) else json.loads(text)
-
-
 def _overrides(locators: Sequence[str], assignments: Sequence[str]) -> dict[str, dict[str, Any]]:
     result: dict[str, dict[str, Any]] = {locator: {} for locator in locators}
     for assignment in assignments:
@@ -95,15 +74,7 @@ def _overrides(locators: Sequence[str], assignments: Sequence[str]) -> dict[str,
         target, _, setting = key.strip().rpartition(".")
         if not (equals and target):
             raise UsageError(f"Cannot read --set {assignment}. Write --set LOCATOR.SETTING=VALUE.")
-        known = registry.default_settings(target)
-        if setting not in known:
-            raise UsageError(f"{target} has no setting '{setting}'. It has: {', '.join(known) or 'none'}.")
-        words, text = registry.setting_words(target, setting), text.strip()
-        try:
-            value = text.lower() if text.lower() in words else _parse_value(text, known[setting])
-        except (KeyError, ValueError):
-            example = " or ".join([_as_typed(known[setting]), *words])
-            raise UsageError(f"Cannot read --set {assignment}. Give a value like {example}.") from None
+        value = parse(target, setting, text)
         named = [name for name in locators if target in (name, registry.fitted_as(name))]
         if not named:
             raise UsageError(f"--set names {target}, which is not in this run. Add it to --locators.")

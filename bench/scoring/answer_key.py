@@ -1,5 +1,6 @@
 """From a corpus to its answer key, and back."""
 
+from operator import attrgetter
 from pathlib import Path
 
 from bench import UsageError
@@ -21,25 +22,27 @@ def fold_digest(fold: Fold) -> str:
     return digest([fold.index, *records])
 
 
-def _family(item: Item) -> str:
-    """PUNTUGUESE says which texts are twins. Elsewhere, a twin is any text of the same group."""
-    return item.tags.get("joke", item.example.group)
+def _joke(item: Item) -> str:
+    return item.twin_of or item.id
 
 
 def gold_of(corpus: Corpus, source: Source) -> Gold:
+    # Where a corpus does not say which texts are twins, a twin is any text of the same group.
+    family = _joke if any(item.twin_of for item in corpus.items) else attrgetter("example.group")
     texts = []
     for fold in corpus.folds:
-        trained = set(map(_family, fold.train))
+        trained = set(map(family, fold.train))
         for item in corpus.scored(fold):
-            example, twin = item.example, _family(item) in trained
-            texts.append(
-                GoldText(item.id, fold.index, example.group, len(example.tokens), example.gold, twin)
-            )
-    field = {team: [found.get(text.id) for text in texts] for team, found in participants(corpus).items()}
+            example, twin = item.example, family(item) in trained
+            known = item.id, fold.index, example.group, len(example.tokens), example.gold, twin
+            texts.append(GoldText(*known, item.twin_of, [item.tags.get(tag) for tag in corpus.breakdowns]))
+    # The participants never had a dev part.
+    teams = participants(corpus) if source.part == "test" else {}
+    field = {team: [found.get(text.id) for text in texts] for team, found in teams.items()}
     data = digest([fold_digest(fold) for fold in corpus.folds])
     tested = digest(sorted((item.id, item.example.tokens, item.example.gold) for item in corpus.test_items()))
-    size = len(corpus.items)
-    return Gold(corpus.name, corpus.language, corpus.metric, source, data, tested, texts, field, size)
+    about = corpus.name, corpus.language, corpus.metric, source
+    return Gold(*about, data, tested, texts, field, len(corpus.items), corpus.breakdowns)
 
 
 def scored_corpus(gold: Gold, preset: str) -> Corpus:

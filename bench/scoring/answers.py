@@ -82,13 +82,11 @@ def read_answers(path: Path, corpus: Corpus) -> dict[str, Prediction]:
 
 
 def participants(corpus: Corpus) -> dict[str, dict[str, int | None]]:
-    """Each 2017 team's answers by text id, if this is one of their corpora."""
+    """The answers, by text id, of each team of the corpus's shared task."""
     from corpora.download import fetch
-    from corpora.semeval import participant_files
 
-    files = participant_files(corpus.name) if corpus.name in catalog.CORPORA else {}
-    whole = catalog.load(corpus.name) if files else corpus
+    whole = catalog.load(corpus.name) if corpus.participants else corpus
     return {
         team: {text_id: found.answer for text_id, found in read_answers(fetch(name), whole).items()}
-        for team, name in files.items()
+        for team, name in corpus.participants.items()
     }

@@ -9,8 +9,10 @@ import numpy as np
 
 from bench.results.gold import Gold
 from bench.results.predictions import Prediction
-from bench.results.store import Row, Run
+from bench.results.row import Row
+from bench.results.store import Run
 from bench.scoring import measures, stats
+from corpora import catalog
 
 
 @dataclass(frozen=True)
@@ -90,3 +92,15 @@ def agreement(first: Line, second: Line) -> float:
     """The share of texts on which two lines give the same answer."""
     pairs = zip(first.predictions, second.predictions, strict=True)
     return statistics.fmean(one.answer == other.answer for one, other in pairs)
+
+
+def score_all(run: Run) -> list[Table]:
+    """The tables, built-in corpora first. Each row gets its scores."""
+    order = [*(name for name in catalog.CORPORA if name in run.corpora), *sorted(run.corpora)]
+    run.rows.sort(key=lambda row: (order.index(row["corpus"]), row["locator"]))
+    tables = [score_table(run, corpus) for corpus in run.corpora]
+    for table in tables:
+        for line in table.lines:
+            if line.row:
+                line.row.update(line.scores)
+    return tables

@@ -136,7 +136,7 @@ def test_a_damaged_file_is_named(cli, run, name):
 
 def test_a_newer_format_is_refused(cli, run):
     run("last-word")
-    (LATEST / "results.json").write_text(text("results.json").replace('"format": 1', '"format": 9'), "utf-8")
+    (LATEST / "results.json").write_text(text("results.json").replace('"format": 2', '"format": 9'), "utf-8")
     assert "Upgrade punbench" in cli("report", LATEST).err
 
 

@@ -12,7 +12,8 @@ from bench.escaping import markdown
 from bench.report.caveats import caveats, scope
 from bench.results import presets
 from bench.results.files import write_atomically
-from bench.results.store import Row, Run, file_name
+from bench.results.row import Row
+from bench.results.store import Run, file_name
 from bench.running.recipes import recipes, split_names
 from bench.scoring.answer_key import scored_corpus
 from bench.studies.analysis import ensemble, errors, experts

@@ -1,0 +1,95 @@
+"""A row of results.json: one locator on one corpus. docs/formats.md describes each field."""
+
+import shlex
+from itertools import pairwise
+from typing import Any, Required, TypedDict
+
+
+class Measured(TypedDict):
+    value: float
+    ci: list[float]
+
+
+class Scores(TypedDict, total=False):
+    """What is computed from the predictions, each time that a folder is scored."""
+
+    n: int
+    precision: Any  # these four are None in a row that is not `ok`
+    recall: Any
+    f1: Any
+    f1_ci: Any
+    coverage: float
+    p_against_best: float
+    tied_with_best: bool
+    measures: dict[str, Measured]
+    breakdowns: dict[str, dict[str, dict[str, Measured]]]
+    f1_by_seed: list[float]
+    f1_mean: float
+    f1_sd: float
+
+
+class Rerun(TypedDict):
+    """A later attempt that gave no score, and so did not take the row's place."""
+
+    status: str
+    reason: str
+    signature: str
+
+
+class Row(Scores, total=False):
+    """A dictionary at run time, as it is in the file."""
+
+    locator: Required[str]
+    corpus: Required[str]
+    status: Required[str]
+    signature: Required[str]
+    texts_per_s: Required[float | None]
+    fit_s: Required[float | None]
+    device: Required[str | None]
+    reason: str
+    rerun: Rerun
+    runs: str
+    flags: str
+    recipe: str
+    assignments: list[str]  # each --set, as SETTING=VALUE
+    facts: dict[str, str]  # what else decided the answers, as the signature prints it
+    sources: dict[str, str]  # a hash for each file of the user's that ran
+    trained_on: str
+    thresholds: list[float]
+    seeds: int
+    device_name: str
+    encoder: str | None
+    models: int
+    notice: str
+    outside: bool
+    published: bool
+
+
+def unscored(locator: str, corpus: str, signature: str) -> Row:
+    """A new row, before its scores and timings."""
+    return {
+        "locator": locator,
+        "corpus": corpus,
+        "status": "ok",
+        "n": 0,
+        "precision": None,
+        "recall": None,
+        "f1": None,
+        "f1_ci": None,
+        "texts_per_s": None,
+        "fit_s": None,
+        "device": None,
+        "signature": signature,
+    }
+
+
+def from_format_1(row: Row) -> Row:
+    """That format kept the settings and the facts only as they are printed."""
+    if "flags" not in row:
+        return row
+    given = [value for flag, value in pairwise(shlex.split(row["flags"])) if flag == "--set"]
+    printed = row["signature"].rpartition("|seeds:")[2].split("|")[1:]
+    return row | {
+        "assignments": [own.removeprefix(f"{row['runs']}.") for own in given],
+        "facts": {name: value for name, _, value in (fact.partition(":") for fact in printed)},
+    }
