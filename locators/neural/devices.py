@@ -2,6 +2,7 @@
 
 import ctypes
 import platform
+import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -34,15 +35,35 @@ class Hardware:
         return torch.autocast(self.device.type, self.dtype)
 
 
+def _has_kernels(card: str) -> bool:
+    """`is_available` asks only the driver. A binary serves its own generation, and PTX every later one."""
+    major, minor = torch.cuda.get_device_capability(card)
+    built = re.findall(r"(sm|compute)_(\d+)(\d)", " ".join(torch.cuda.get_arch_list()))
+    return not built or any(  # ROCm names its targets otherwise
+        (int(first), int(second)) <= (major, minor) and (kind == "compute" or int(first) == major)
+        for kind, first, second in built
+    )
+
+
 def choose_device(name: str = "auto") -> torch.device:
-    """CUDA, then MPS, then the CPU, unless one is named."""
+    """A CUDA card that this torch can use, then MPS, then the CPU, unless one is named."""
+    if name == "cpu":  # asking about a card would start CUDA
+        return torch.device(name)
     gpus = torch.cuda.device_count() if torch.cuda.is_available() else 0
-    present = ["cuda"] * bool(gpus) + ["mps"] * torch.backends.mps.is_available() + ["cpu"]
+    cards = ["cuda"] * bool(gpus) + [f"cuda:{index}" for index in range(gpus)]
+    usable = [*filter(_has_kernels, cards), *["mps"] * torch.backends.mps.is_available(), "cpu"]
     if name == "auto":
-        return torch.device(present[0])
-    if name not in present + [f"cuda:{index}" for index in range(gpus)]:
-        raise LocatorError(f"There is no device '{name}' here. Choose from: auto, {', '.join(present)}.")
-    return torch.device(name)
+        return torch.device(usable[0])
+    if name in usable:
+        return torch.device(name)
+    choices = ", ".join(["auto", *usable])
+    if name in cards:
+        major, minor = torch.cuda.get_device_capability(name)
+        raise LocatorError(
+            f"torch {torch.__version__} has no kernels for '{name}', of compute capability {major}.{minor}. "
+            f"Install a build that has, or choose from: {choices}."
+        )
+    raise LocatorError(f"There is no device '{name}' here. Choose from: {choices}.")
 
 
 def _is_intel() -> bool:
@@ -57,7 +78,8 @@ def _cpu_gains_from_bf16() -> bool:
 
 def _fastest_precision(device: torch.device) -> str:
     if device.type == "cuda":
-        return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
+        # torch's own `is_bf16_supported` answers for the current card, whichever was chosen.
+        return "bf16" if torch.version.hip or torch.cuda.get_device_capability(device)[0] >= 8 else "fp16"
     return "bf16" if device.type == "cpu" and _cpu_gains_from_bf16() else "fp32"
 
 

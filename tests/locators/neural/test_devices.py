@@ -7,14 +7,21 @@ from locators import LocatorError
 from locators.neural import devices
 from locators.neural.devices import choose_hardware, is_out_of_memory
 
+P100, T4, L4, H100 = (6, 0), (7, 5), (8, 9), (9, 0)  # compute capabilities
+BUILT = "sm_75 sm_80 sm_86 sm_90 sm_100 sm_120 compute_120"
+
 
 @pytest.fixture
 def machine(monkeypatch):
-    def have(gpus=0, gpu_bf16=True, mps=False, avx512_bf16=False, amx=False, intel=False):
+    def have(gpus=0, cards=(), built=BUILT, mps=False, avx512_bf16=False, amx=False, intel=False):
+        cards = cards or [H100] * gpus
         monkeypatch.setattr(devices, "_is_intel", lambda: intel)
-        monkeypatch.setattr(torch.cuda, "is_available", lambda: gpus > 0)
-        monkeypatch.setattr(torch.cuda, "device_count", lambda: gpus)
-        monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: gpu_bf16)
+        monkeypatch.setattr(torch.cuda, "is_available", lambda: bool(cards))
+        monkeypatch.setattr(torch.cuda, "device_count", lambda: len(cards))
+        monkeypatch.setattr(torch.cuda, "get_arch_list", built.split)
+        monkeypatch.setattr(
+            torch.cuda, "get_device_capability", lambda at: cards[torch.device(at).index or 0]
+        )
         monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
         monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: avx512_bf16)
         monkeypatch.setattr(torch.cpu, "_is_amx_tile_supported", lambda: amx)
@@ -26,7 +33,16 @@ def machine(monkeypatch):
     ("has", "asked", "expected"),
     [
         ({"gpus": 1, "mps": True}, (), ("cuda", "bf16")),
-        ({"gpus": 1, "gpu_bf16": False}, (), ("cuda", "fp16")),
+        ({"cards": [T4]}, (), ("cuda", "fp16")),
+        ({"cards": [T4, L4]}, ("cuda:1",), ("cuda:1", "bf16")),
+        ({"cards": [L4, T4]}, ("cuda:1",), ("cuda:1", "fp16")),
+        ({"cards": [P100]}, (), ("cpu", "fp32")),
+        ({"cards": [(7, 0)]}, (), ("cpu", "fp32")),
+        ({"cards": [P100, H100]}, (), ("cuda:1", "bf16")),
+        ({"cards": [H100], "built": "sm_80"}, (), ("cpu", "fp32")),
+        ({"cards": [H100], "built": "sm_80 compute_80"}, (), ("cuda", "bf16")),
+        ({"cards": [(12, 1)]}, (), ("cuda", "bf16")),
+        ({"cards": [(9, 4)], "built": "gfx90a gfx942"}, (), ("cuda", "bf16")),
         ({"mps": True, "avx512_bf16": True}, (), ("mps", "fp32")),
         ({"avx512_bf16": True}, (), ("cpu", "bf16")),
         ({"avx512_bf16": True, "intel": True}, (), ("cpu", "fp32")),
@@ -47,6 +63,13 @@ def test_choice(machine, has, asked, expected):
 def test_an_absent_device_is_an_error_and_never_a_substitute(machine, gpus, name):
     machine(gpus)
     with pytest.raises(LocatorError, match=f"no device '{name}' here. Choose from: auto, .*cpu"):
+        choose_hardware(name)
+
+
+@pytest.mark.parametrize("name", ["cuda", "cuda:0"])
+def test_a_named_card_that_is_too_old_is_an_error_with_a_remedy(machine, name):
+    machine(cards=[P100, H100])
+    with pytest.raises(LocatorError, match=rf"no kernels for '{name}'.* 6\.0\. Install.*auto, cuda:1, cpu"):
         choose_hardware(name)
 
 
