@@ -2,6 +2,7 @@
 
 import copy
 import hashlib
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -128,6 +129,8 @@ def _load(name: str, commit: str) -> Encoder:
 
     logging.set_verbosity_error()
     logging.disable_progress_bar()
+    # For .bin weights, a thread would ask the hub to convert them, even with local_files_only.
+    os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
     if name.startswith(standin.PREFIX):
         torch.manual_seed(_STANDIN_SEED)
         model = AutoModel.from_config(standin.config(name))

@@ -10,6 +10,20 @@ from locators.neural.batching import Batch
 Output = dict[str, Tensor]
 
 
+class _ToFloat(nn.Module):
+    def forward(self, input: Tensor) -> Tensor:
+        return input.float()
+
+
+def _mask_attention_in_fp32(encoder: Any) -> None:
+    """DeBERTa v1 masks its scores with the least fp32 number, which overflows bf16 and fp16.
+    Its place for an optional layer just before the mask takes a cast, which has no weights to save."""
+    if encoder.config.model_type == "deberta":
+        for module in list(encoder.modules()):
+            if getattr(module, "head_logits_proj", ...) is None:
+                module.head_logits_proj = _ToFloat()
+
+
 class WordNetwork(nn.Module):
     """`forward` returns tensors with one row per word: `logits` over (plain, pun), and whatever else."""
 
@@ -17,6 +31,7 @@ class WordNetwork(nn.Module):
 
     def __init__(self, encoder: Any) -> None:
         super().__init__()
+        _mask_attention_in_fp32(encoder)
         self.encoder = encoder
         self._attention = encoder.config._attn_implementation
 
@@ -31,11 +46,12 @@ class WordNetwork(nn.Module):
         self.encoder.set_attn_implementation("eager" if eager else self._attention)
         return self
 
+    def encode(self, batch: Batch, every_layer: bool) -> Any:
+        return self.encoder(input_ids=batch.ids, attention_mask=batch.mask, output_hidden_states=every_layer)
+
     def word_states(self, batch: Batch, last_layers: int = 1) -> Tensor:
         """Each word's first subword, in the last layers side by side. Padding is left behind here."""
-        output = self.encoder(
-            input_ids=batch.ids, attention_mask=batch.mask, output_hidden_states=last_layers > 1
-        )
+        output = self.encode(batch, every_layer=last_layers > 1)
         layers = output.hidden_states[-last_layers:] if last_layers > 1 else [output.last_hidden_state]
         return torch.cat([layer.flatten(0, 1).index_select(0, batch.starts) for layer in layers], dim=-1)
 

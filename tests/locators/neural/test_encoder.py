@@ -1,13 +1,15 @@
 """Encoders from folders and from the hub's cache, and those that will not load."""
 
 import shutil
+from unittest.mock import Mock
 
 import huggingface_hub
 import numpy as np
 import pytest
+import sentencepiece
 import torch
 from safetensors.torch import load_file, save_file
-from transformers import AutoConfig, AutoModel, PreTrainedTokenizerFast
+from transformers import AutoConfig, AutoModel, PreTrainedTokenizerFast, modeling_utils
 
 from corpora import Text
 from locators import LocatorError
@@ -103,15 +105,55 @@ def test_an_edited_folder_has_a_new_revision_and_is_read_again(original, folder)
     assert not load_encoder(str(folder)).model.get_input_embeddings().weight.any()
 
 
-@pytest.mark.parametrize("name", ["someone/model", f"someone/model@{COMMIT}"])
-def test_a_cached_encoder_loads_without_asking_the_hub(original, hub, tmp_path, name):
+def put_in_cache(folder, tmp_path):
     cached = tmp_path / "hub" / "models--someone--model"
-    shutil.copytree(original, cached / "snapshots" / COMMIT)
+    shutil.copytree(folder, cached / "snapshots" / COMMIT)
     (cached / "refs").mkdir()
     (cached / "refs" / "main").write_text(COMMIT, encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", ["someone/model", f"someone/model@{COMMIT}"])
+def test_a_cached_encoder_loads_without_asking_the_hub(original, hub, tmp_path, name):
+    put_in_cache(original, tmp_path)
     assert revision(name) == COMMIT
     assert load_encoder(name).model.config.hidden_size == 16
     assert hub == []
+
+
+def test_bin_weights_start_no_thread_that_asks_the_hub(folder, hub, tmp_path, monkeypatch):
+    torch.save(load_file(folder / "model.safetensors"), folder / "pytorch_model.bin")
+    (folder / "model.safetensors").unlink()
+    put_in_cache(folder, tmp_path)
+    monkeypatch.delenv("DISABLE_SAFETENSORS_CONVERSION", raising=False)
+    monkeypatch.setattr(modeling_utils, "is_offline_mode", lambda: False)
+    monkeypatch.setattr(modeling_utils, "Thread", thread := Mock())
+    assert load_encoder("someone/model@main").model.config.hidden_size == 16
+    thread.assert_not_called()
+
+
+def test_an_encoder_with_only_a_sentencepiece_model_reads_words(folder):
+    (folder / "tokenizer.json").unlink()
+    (folder / "tokenizer_config.json").write_text('{"tokenizer_class": "XLMRobertaTokenizer"}', "utf-8")
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(toy.PLAIN),
+        model_prefix=folder / "sentencepiece.bpe",
+        hard_vocab_limit=False,
+        normalization_rule_name="nfkc",
+        minloglevel=2,
+    )
+    aligner = load_encoder(str(folder)).aligner
+    (window,) = aligner.windows([Text(["the", "baker"], "en")], 32)
+    assert aligner.tokenizer.decode(window.ids) == "the baker"
+
+
+@pytest.mark.parametrize(("name", "settings"), [("gameiro", {}), ("pivot", {"lexical": False, "members": 1})])
+def test_deberta_learns_and_answers_at_reduced_precision(name, settings, tmp_path):
+    settings = settings | {"encoder": str(write_encoder(tmp_path / "encoder", "deberta"))}
+    locator = toy.fitted(name, toy.examples(4), precision="bf16", **settings)
+    locator.save(tmp_path)
+    for precision in ("fp32", "fp16"):
+        (loaded := toy.create(name, precision=precision, **settings)).load(tmp_path)
+        assert toy.scores(loaded, toy.texts(3)) == pytest.approx(toy.scores(locator, toy.texts(3)), abs=0.05)
 
 
 def assert_short_error_names(name):
