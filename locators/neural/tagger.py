@@ -17,7 +17,7 @@ from locators.neural import blueprint
 from locators.neural.batching import TokenBudget
 from locators.neural.devices import Hardware, choose_hardware, reuse_freed_memory
 from locators.neural.encoder import encoder_facts, load_encoder
-from locators.neural.inference import by_text, for_inference, predict
+from locators.neural.inference import by_text, for_inference, inference_budget, predict
 from locators.neural.network import WordNetwork
 from locators.neural.settings import PAPERS_THRESHOLD, TUNED, NeuralSettings
 from locators.neural.training import Trainer
@@ -94,7 +94,7 @@ class Tagger(ABC, Generic[SettingsT]):
         self._running = [for_inference(network, self.hardware) for network in self.networks]
 
     def _new_budget(self) -> TokenBudget:
-        return TokenBudget(self.settings.token_budget or self.hardware.token_budget)
+        return inference_budget(self.settings.token_budget, self.hardware)
 
     def _windows(self, texts: Sequence[Text]) -> list[Window]:
         return self.aligner.windows(texts, self.settings.max_length)

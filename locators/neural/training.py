@@ -10,6 +10,7 @@ from torch import Tensor
 from locators.interface import LocatorError
 from locators.neural.batching import TokenBudget, collate, training_batches
 from locators.neural.devices import Hardware
+from locators.neural.kernels import steady_kernels
 from locators.neural.network import WordNetwork
 from locators.neural.settings import NeuralSettings
 from locators.neural.windows import Window
@@ -50,6 +51,10 @@ class Trainer:
 
     def step(self, windows: Sequence[Window]) -> Tensor:
         """One update. A batch that is too large for memory is read in parts, whose gradients add up."""
+        with steady_kernels(self.hardware.device):
+            return self._step(windows)
+
+    def _step(self, windows: Sequence[Window]) -> Tensor:
         words = sum(len(window.starts) for window in windows)
 
         def accumulate(parts: Iterator[list[Window]]) -> Tensor:

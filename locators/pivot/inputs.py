@@ -1,6 +1,6 @@
 """What the heads read of each word: the encoder's vector, and then the lexical features."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -9,9 +9,9 @@ import torch
 from torch import Tensor, nn
 
 from corpora import Text
-from locators.neural.batching import TokenBudget, collate
+from locators.neural.batching import Batch
 from locators.neural.devices import Hardware
-from locators.neural.inference import for_inference
+from locators.neural.inference import for_inference, inference_budget, map_batches
 from locators.neural.network import WordNetwork
 from locators.neural.windows import Aligner, Window
 from locators.pivot.settings import PivotSettings
@@ -36,25 +36,19 @@ class WordReader:
         self.settings, self.hardware = settings, hardware
         self.vector_size = encoder.config.hidden_size
         self.size = self.vector_size + len(features.NAMES) * settings.lexical
-        self._running = for_inference(WordNetwork(self.encoder), hardware).encoder
-        self._budget = TokenBudget(settings.token_budget or hardware.token_budget)
+        self._running = for_inference(WordNetwork(self.encoder), hardware)
+        self._budget = inference_budget(settings.token_budget, hardware)
 
     def read(self, texts: Sequence[Text]) -> Tensor:
         """A row for each word of the texts, end to end."""
         rows = torch.zeros(sum(len(text.tokens) for text in texts), self.size, device=self.hardware.device)
 
-        def encode(batches: Iterator[list[Window]]) -> None:
-            for windows in batches:
-                batch = collate(windows, self.aligner.pad_id, self.hardware.device)
-                with self.hardware.autocast():
-                    output = self._running(
-                        input_ids=batch.ids, attention_mask=batch.mask, output_hidden_states=True
-                    )
-                states = torch.stack(output.hidden_states[-self.settings.last_layers :]).float().mean(0)
-                rows[batch.words, : self.vector_size] = word_means(states, windows)
+        def fill(batch: Batch, windows: list[Window]) -> None:
+            layers = self._running.encode(batch, every_layer=True).hidden_states[-self.settings.last_layers :]
+            rows[batch.words, : self.vector_size] = word_means(torch.stack(layers).float().mean(0), windows)
 
-        with torch.no_grad():
-            self._budget.run(self.aligner.windows(texts, self.settings.max_length), encode)
+        windows = self.aligner.windows(texts, self.settings.max_length)
+        map_batches(fill, windows, self.aligner.pad_id, self.hardware, self._budget)
         if self.settings.lexical and texts:
             lexical = np.concatenate([matrix for _, matrix in features.read(texts)])
             rows[:, self.vector_size :] = torch.from_numpy(lexical)

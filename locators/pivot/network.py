@@ -6,6 +6,7 @@ P(the word is in a pun) = P(the text has a pun) * P(the word is in it | it has o
 import torch
 from torch import Tensor, nn
 
+from locators.neural.kernels import steady_kernels
 from locators.pivot.settings import PivotSettings
 
 # Scaling a nearly constant feature to unit variance would make its rare values huge.
@@ -86,9 +87,11 @@ class Heads(nn.Module):
         if not len(rows):
             return torch.zeros(0), torch.zeros(len(sizes))
         counts = torch.tensor(sizes, device=rows.device)
-        rows, owners, of_words, of_texts = self.scaled(rows), torch.repeat_interleave(counts), [], []
-        for member in self.members:
-            words, texts = (logits.sigmoid() for logits in member(rows, owners, len(sizes)))
-            of_texts.append(texts * (counts > 0))
-            of_words.append(words * texts[owners] if self.judges else words)
+        owners = torch.repeat_interleave(counts, output_size=len(rows))
+        rows, of_words, of_texts = self.scaled(rows), [], []
+        with steady_kernels(rows.device):
+            for member in self.members:
+                words, texts = (logits.sigmoid() for logits in member(rows, owners, len(sizes)))
+                of_texts.append(texts * (counts > 0))
+                of_words.append(words * texts[owners] if self.judges else words)
         return torch.stack(of_words).mean(0).cpu(), torch.stack(of_texts).mean(0).cpu()

@@ -10,6 +10,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 from corpora import Example
 from locators import progress
 from locators.interface import LocatorError
+from locators.neural.kernels import steady_kernels
 from locators.neural.training import MAX_GRADIENT_NORM, warmup_then_decay
 from locators.pivot.network import Heads
 from locators.pivot.settings import PivotSettings
@@ -45,8 +46,9 @@ def fit_heads(rows: Tensor, vector_size: int, train: Sequence[Example], settings
             words = torch.cat(texts).to(rows.device)
             owners = torch.repeat_interleave(torch.tensor(list(map(len, texts)))).to(rows.device)
             optimizer.zero_grad()
-            of_words, of_texts = member(rows[words], owners, len(texts))
-            loss(of_words, of_texts, labels[words], owners, judges).backward()
+            with steady_kernels(rows.device):
+                of_words, of_texts = member(rows[words], owners, len(texts))
+                loss(of_words, of_texts, labels[words], owners, judges).backward()
             torch.nn.utils.clip_grad_norm_(member.parameters(), MAX_GRADIENT_NORM)
             rate = settings.learning_rate * warmup_then_decay(step, steps // 10, steps)
             optimizer.param_groups[0]["lr"] = rate

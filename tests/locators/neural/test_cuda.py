@@ -73,6 +73,14 @@ def test_pivot_learns_on_the_gpu_and_then_runs_on_the_cpu(precision, tmp_path):
         assert [at.marked for at in locator.locate([e.text for e in unseen])] == [e.gold for e in unseen]
 
 
+@pytest.mark.parametrize(
+    ("name", "own"), [("gameiro", {}), ("moe-nogate", {}), ("pivot", {"lexical": False})]
+)
+def test_a_seed_repeats_its_scores_exactly(name, own):
+    first, second = (toy.fitted(name, toy.examples(96), device="cuda", precision="auto", **own) for _ in "12")
+    np.testing.assert_array_equal(toy.scores(first, TEXTS), toy.scores(second, TEXTS))
+
+
 def test_routing_and_its_losses_never_make_the_host_wait():
     torch.manual_seed(0)
     mixture, states, labels = MixtureOfExperts(32, MoESettings()), torch.randn(64, 32), torch.arange(64) % 2
