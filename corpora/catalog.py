@@ -2,6 +2,7 @@
 
 import os
 import pkgutil
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,11 +45,17 @@ SAMPLES = ("sample-en", "sample-pt")
 
 
 def load(
-    name_or_path: str | Path, *, folds: int = 5, language: str | None = None, encoding: str = "utf-8"
+    name_or_path: str | Path,
+    *,
+    folds: int = 5,
+    language: str | None = None,
+    encoding: str = "utf-8",
+    needs: Collection[str] = ("train", "test"),
 ) -> Corpus:
     """A built-in corpus by name, or a user's file (docs/your-corpus.md).
 
-    `folds` applies to the cross-validated corpora, and `language` and `encoding` to files.
+    `folds` applies to the cross-validated corpora, and the others to files. `needs` are the parts that a
+    file's own split must have.
     """
     if isinstance(name_or_path, str) and name_or_path in CORPORA:
         entry = CORPORA[name_or_path]
@@ -62,4 +69,4 @@ def load(
         )
     from corpora.user.load import load_file
 
-    return load_file(path, language, encoding, taken_names=CORPORA)
+    return load_file(path, language, encoding, CORPORA, needs)

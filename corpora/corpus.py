@@ -66,6 +66,10 @@ class Corpus:
     participants: Mapping[str, str] = field(default_factory=dict)
     left_out: Mapping[str, str] = field(default_factory=dict)
 
+    def __repr__(self) -> str:
+        size = f"{len(self.items):,} texts ({self.language}), {len(self.test_items()):,} scored"
+        return f"<Corpus {self.name}: {size}" + f" in {len(self.folds)} folds" * (len(self.folds) > 1) + ">"
+
     @cached_property
     def by_id(self) -> dict[str, Item]:
         return {item.id: item for item in self.items}

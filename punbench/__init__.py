@@ -1,1 +1,60 @@
-"""A benchmark for pun location."""
+"""A benchmark for pun location.
+
+>>> import punbench
+>>> punbench.locate("The crushed grape let out a little whine.").words
+['whine']
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from bench import UsageError, __version__
+from corpora import Example, Text
+from locators import Location, Locator, LocatorError, UnsupportedLanguage
+
+if TYPE_CHECKING:
+    from locators.conformance import check_locator
+    from punbench.corpus import load
+    from punbench.evaluation import evaluate
+    from punbench.finder import PunFinder, locate
+    from punbench.results import Results, published, read
+
+# Imported on first use, so that `import punbench` is instant.
+_HOMES = {
+    "PunFinder": "punbench.finder",
+    "Results": "punbench.results",
+    "check_locator": "locators.conformance",
+    "evaluate": "punbench.evaluation",
+    "load": "punbench.corpus",
+    "locate": "punbench.finder",
+    "published": "punbench.results",
+    "read": "punbench.results",
+}
+__all__ = [
+    "Example",
+    "Location",
+    "Locator",
+    "LocatorError",
+    "PunFinder",
+    "Results",
+    "Text",
+    "UnsupportedLanguage",
+    "UsageError",
+    "__version__",
+    "check_locator",
+    "evaluate",
+    "load",
+    "locate",
+    "published",
+    "read",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'punbench' has no attribute '{name}'")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -67,6 +67,8 @@ def main(arguments: list[str] | None = None) -> None:
             warnings.showwarning = _show_warning  # type: ignore[assignment]
             app(arguments, prog_name="punbench")
     except (UsageError, CorpusError, LocatorError) as error:
+        for line in getattr(getattr(error, "outcome", None), "trace", ()):
+            tell(line)
         tell(f"Error: {error}")
         sys.exit(2)
     except OSError as error:

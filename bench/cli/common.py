@@ -14,6 +14,10 @@ def _language_code(code: str | None) -> str | None:
     return code and code.strip().lower().replace("_", "-").partition("-")[0]
 
 
+def _lower(word: str) -> str:
+    return word.lower()
+
+
 Locators = Annotated[str, Option("--locators", help="all, or names and module:Class, with commas.")]
 OneCorpus = Annotated[str, Option("--corpus", help="A corpus's name, or a file.")]
 Language = Annotated[
@@ -27,6 +31,12 @@ Assignments = Annotated[
 ]
 Tag = Annotated[str, Option("--tag", help="Names the rows that --set changes: LOCATOR@TAG.")]
 Device = Annotated[str, Option("--device", help="auto, cpu, cuda, cuda:N or mps.")]
+Part = Annotated[
+    str, Option("--part", help="test, or dev to develop without looking at test.", callback=_lower)
+]
+Folds = Annotated[
+    int, Option("--folds", min=0, help="Cross-validate your file, so that every text is scored.")
+]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 

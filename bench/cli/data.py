@@ -45,13 +45,14 @@ def export(
     preset: common.PresetName = presets.DEFAULT,
     lang: common.Language = None,
     encoding: common.Encoding = "utf-8",
+    part: common.Part = "test",
+    folds: common.Folds = 0,
 ) -> None:
     """Write every fold as JSONL, for a system outside."""
     from bench.running import exchange
 
-    for path in exchange.export(
-        Source(corpus, lang, encoding).load(presets.load(preset), every_fold=True), out
-    ):
+    source = Source(corpus, lang, encoding, folds, part)
+    for path in exchange.export(source.load(presets.load(preset), every_fold=True), out):
         say(str(path))
 
 

@@ -1,9 +1,9 @@
 """The commands on answers that exist already: `score`, `report` and `compare`."""
 
 import json
-from dataclasses import replace
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
@@ -13,7 +13,22 @@ from bench.cli.common import say, say_columns, tell
 from bench.results import presets
 from bench.results.sources import Source
 
+if TYPE_CHECKING:
+    from bench.results.predictions import Prediction
+
 _LONGEST_NAME = 60
+
+
+def _check_word_ids(file: Path, answers: "Mapping[str, Prediction]") -> None:
+    from bench.results.predictions import NO_SUCH_WORD
+
+    given = [found for found in answers.values() if found.answer is not None]
+    if not (unknown := [found.id for found in given if found.answer == NO_SUCH_WORD]):
+        return
+    form = f"A line is `{unknown[0]} {unknown[0]}_N`, where N counts the text's tokens from 1."
+    if len(unknown) == len(given):
+        raise UsageError(f"No answer in {file} names a word of its text. {form}")
+    tell(f"Warning: {len(unknown):,} of {len(given):,} answers name no word of their text. {form}")
 
 
 def score(
@@ -25,30 +40,39 @@ def score(
     preset: Annotated[str, Option(help="Score this preset's folds. Default: those of --out, or all.")] = "",
     lang: common.Language = None,
     encoding: common.Encoding = "utf-8",
+    part: common.Part = "test",
+    folds: common.Folds = 0,
 ) -> None:
     """Score someone else's answers."""
     from bench.results import store
-    from bench.running.exchange import add_row, in_table_order
+    from bench.running.exchange import add_outside, in_table_order, outside_row
+    from bench.running.writer import Writer
     from bench.scoring import measures
     from bench.scoring.answer_key import gold_of
     from bench.scoring.answers import read_answers
 
     if out and not preset:
         preset = store.read(out).results["preset"] if store.has_results(out) else presets.DEFAULT
-    source, chosen = Source(corpus, lang, encoding), presets.load(preset or presets.DEFAULT)
+    source, chosen = Source(corpus, lang, encoding, folds, part), presets.load(preset or presets.DEFAULT)
     whole = source.load(chosen, every_fold=True)
     answers = read_answers(file, whole)
-    gold = gold_of(replace(whole, folds=whole.folds[: chosen.folds_run]) if preset else whole, source)
+    _check_word_ids(file, answers)
+    gold = gold_of(source.load(chosen) if preset else whole, source)
     if len(gold.texts) < len(whole.test_items()):
         tell(f"Scoring the {len(gold.texts):,} texts that the preset {preset} holds out.")
     if missing := sum(text.id not in answers for text in gold.texts):
         tell(f"{missing:,} of {len(gold.texts):,} texts have no line in {file}, and count as unanswered.")
     if out:
+        from bench.report import render
+
         if answers and missing == len(gold.texts):
             raise UsageError(f"{file} answers only other folds. Get these with `export --preset {preset}`.")
         if len(name := name or file.stem) > _LONGEST_NAME:
             raise UsageError(f"The row's name is over {_LONGEST_NAME} characters. Shorten it with --name.")
-        add_row(out, preset, gold, name, answers)
+        writer = Writer(out, preset, [name], tell, render)
+        add_outside(writer, outside_row(preset, gold, name, answers), [file])
+        if not writer.rendered:
+            raise Exit(1)
         tell(f"Added {name} to {out / 'leaderboard.md'}")
     figures = measures.summary(gold, in_table_order(gold, answers))
     if as_json:

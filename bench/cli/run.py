@@ -7,69 +7,74 @@ from typer import Exit, Option
 
 from bench.cli import common, workers
 from bench.cli.common import say, say_columns, tell
-from bench.results import presets
-from bench.results.sources import Source, load_all
-from bench.running.recipes import recipes, split_names
-from corpora import catalog
-from corpora.corpus import CorpusUnavailable
 
 if TYPE_CHECKING:
-    from bench.running.plan import PlannedRow
+    from bench.results.row import Row
+    from bench.results.store import Run
+    from bench.running.request import Done, Planned
 
 
-def _say_plan(rows: "list[PlannedRow]", force: bool) -> None:
+def _say_plan(ready: "Planned", force: bool) -> None:
     from bench.running.runner import cached_outcomes
 
-    cached, lines = {} if force else cached_outcomes(rows), [("locator", "corpus", "jobs", "")]
-    for row in rows:
+    cached, lines = {} if force else cached_outcomes(ready.rows), [("locator", "corpus", "jobs", "")]
+    for row in ready.rows:
         state = f"{sum(job.key in cached for job in row.all_jobs)} cached"
         if row.refused:
             state = f"{row.refused.status}: {row.refused.reason}"
         lines.append((row.recipe.name, row.gold.name, str(len(row.all_jobs)), state))
-    say_columns(lines)
+    say_columns([*lines, *((own.row["locator"], own.gold.name, "0", "published") for own in ready.shipped)])
 
 
-def _say_scores(folder: Path, rows: "list[PlannedRow]") -> None:
+def _say_table(stored: "Run", corpus: str, rows: "list[Row]") -> None:
     from bench.report.caveats import caveats, scope
     from bench.report.grid import with_interval
     from bench.report.leaderboard import F1_NAMES
+
+    gold = stored.gold(corpus)
+    say()
+    say(f"{corpus}: {scope(gold)}")
+    lines = [["locator", "precision", "recall", f"{F1_NAMES[gold.metric]} (95%)"]]
+    for row in sorted(rows, key=lambda row: -row["f1"]):
+        name = row["locator"] + " (published)" * row.get("published", False)
+        lines.append(
+            [name, f"{row['precision']:.3f}", f"{row['recall']:.3f}", with_interval(row["f1"], row["f1_ci"])]
+        )
+        if alarms := row["measures"].get("false_alarms"):
+            lines[0][4:], lines[-1][4:] = ["false alarms"], [f"{alarms['value']:.3f}"]
+    say_columns(lines)
+    for caveat in caveats(gold):
+        say(caveat)
+
+
+def _say_scores(folder: Path, done: "Done") -> None:
     from bench.results import store
 
-    stored, wanted = store.read(folder), {(row.recipe.name, row.gold.name) for row in rows}
+    stored = store.read(folder)
+    wanted = {(row["locator"], row["corpus"]) for row in [*done.rows, *done.shipped] if row["status"] == "ok"}
     for corpus in stored.corpora:
-        own = [row for row in stored.rows if row["corpus"] == corpus and (row["locator"], corpus) in wanted]
-        if scored := sorted((row for row in own if row["status"] == "ok"), key=lambda row: -row["f1"]):
-            gold = stored.gold(corpus)
-            say()
-            say(f"{corpus}: {scope(gold)}")
-            header = ("locator", "precision", "recall", f"{F1_NAMES[gold.metric]} (95%)")
-            figures = [
-                (
-                    r["locator"],
-                    f"{r['precision']:.3f}",
-                    f"{r['recall']:.3f}",
-                    with_interval(r["f1"], r["f1_ci"]),
-                )
-                for r in scored
-            ]
-            say_columns([header, *figures])
-            for caveat in caveats(gold):
-                say(caveat)
-        for row in own:
-            if row["status"] != "ok":
-                tell(f"{row['locator']} on {corpus} {row['status']}: {row['reason']}")
+        if rows := [r for r in stored.rows if r["corpus"] == corpus and (r["locator"], corpus) in wanted]:
+            _say_table(stored, corpus, rows)
+    for row in done.rows:
+        if row["status"] != "ok":
+            old = stored.row(row["locator"], row["corpus"])
+            kept = " (Its earlier row is kept.)" * bool(old and old["status"] == "ok")
+            tell(f"{row['locator']} on {row['corpus']} {row['status']}: {row['reason']}{kept}")
     say()
     say(f"The whole leaderboard: {folder / 'leaderboard.md'}")
 
 
 def run(
-    locators: common.Locators = "all",
+    locators: Annotated[
+        str | None,
+        Option(help="all, or names and module:Class, with commas. Default: all, or none with --published."),
+    ] = None,
     corpora: Annotated[
-        str | None, Option(help="Names or files, with commas. Default: the four public.")
+        str | None, Option(help="Names or files, with commas. Default: SemEval's two and PUNTUGUESE's two.")
     ] = None,
     lang: common.Language = None,
     encoding: common.Encoding = "utf-8",
-    preset: common.PresetName = presets.DEFAULT,
+    preset: Annotated[str, Option(help="quick (the default), standard or paper.")] = "",
     out: Annotated[Path, Option(help="The folder to add the rows to.")] = Path("reports/latest"),
     assignments: common.Assignments = None,
     tag: common.Tag = "",
@@ -79,37 +84,47 @@ def run(
     scheduler: workers.Scheduler = "",
     dry_run: Annotated[bool, Option("--dry-run", help="Show the jobs, and run none.")] = False,
     force: Annotated[bool, Option("--force", help="Run cached jobs again.")] = False,
+    published: Annotated[
+        bool, Option("--published", help="Add the shipped rows, with their preset and corpora. Trains none.")
+    ] = False,
+    part: common.Part = "test",
+    train: Annotated[str, Option(help="Learn from this corpus or file instead.", metavar="CORPUS")] = "",
+    sample: Annotated[
+        int | None, Option(min=1, help="Score a seeded sample of about this many texts.")
+    ] = None,
+    folds: common.Folds = 0,
 ) -> None:
     """Train and score locators, and write the leaderboard."""
-    from bench.running import runner
-    from bench.running.plan import plan
-    from bench.scoring.answer_key import gold_of
+    from bench.report import render
+    from bench.running.recipes import split_names
+    from bench.running.request import Request, carry_out, planned
 
-    chosen, notice = presets.load(preset), ""
-    wanted = recipes(locators, chosen, assignments or [], tag, device)
-    names = (
-        catalog.DEFAULT if corpora is None else [corpora] if Path(corpora).is_file() else split_names(corpora)
+    request = Request(
+        locators="" if locators is None else ",".join(split_names(locators)),
+        corpora=[] if corpora is None else [corpora] if Path(corpora).is_file() else split_names(corpora),
+        out=out,
+        preset=preset,
+        assignments=assignments or [],
+        tag=tag,
+        seeds=seeds,
+        device=device,
+        lang=lang,
+        encoding=encoding,
+        jobs=jobs,
+        scheduler=scheduler,
+        force=force,
+        published=published,
+        part=part,
+        train=train,
+        sample=sample or 0,
+        folds=folds,
     )
-    try:
-        loaded = load_all([Source(name, lang, encoding) for name in names], chosen)
-    except CorpusUnavailable as error:
-        if corpora is not None:
-            raise
-        from corpora.download import HOW_TO_GET
-
-        notice = (
-            f"The public corpora could not be had, so this run uses the model-labelled samples. {HOW_TO_GET}"
-        )
-        notice = notice.replace("`", "")
-        say(notice)
-        tell(str(error).removesuffix(HOW_TO_GET))
-        loaded = load_all(list(map(Source, catalog.SAMPLES)), chosen)
-    tables = [(corpus, gold_of(corpus, source)) for source, corpus in loaded]
-    with workers.of(jobs, scheduler, device, [recipe.locator for recipe in wanted]) as pool:
-        rows = plan(wanted, tables, seeds, pool.fingerprint)
+    with workers.resumable(), planned(request, tell) as ready:
+        if ready.notice:
+            say(ready.notice)
         if dry_run:
-            _say_plan(rows, force)
+            _say_plan(ready, force)
             return
-        none_failed = runner.run(rows, out, pool, force=force, notice=notice, tell=tell)
-    _say_scores(out, rows)
-    raise Exit(0 if none_failed else 1)
+        done = carry_out(request, ready, tell, render)
+    _say_scores(out, done)
+    raise Exit(0 if done.ok else 1)

@@ -5,11 +5,14 @@ import json
 import os
 import secrets
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-_STAGING, _COMMITTED = ".staging", ".committed"
+from bench import UsageError
+
+_STAGING, _COMMITTED, _REMOVED = ".staging", ".committed", ".removed"
+_MARK_WITHIN = 4096
 
 
 def digest(value: Any) -> str:
@@ -38,11 +41,27 @@ def write_atomically(path: Path, content: bytes) -> None:
         partial.unlink(missing_ok=True)
 
 
-def write_together(folder: Path, contents: Mapping[str, bytes]) -> None:
-    """All of the files or none. The caller holds the folder's lock, and has called `finish_writing`."""
+def not_ours(path: Path) -> UsageError:
+    return UsageError(
+        f"{path} was not written by punbench, and would be lost. Move it, or choose another --out."
+    )
+
+
+def require_ours(path: Path, mark: bytes) -> None:
+    """Refuse a file that is there and lacks `mark`, which all of ours of its kind have near their start."""
+    if path.exists():
+        with path.open("rb") as file:
+            if mark not in file.read(_MARK_WITHIN):
+                raise not_ours(path)
+
+
+def write_together(folder: Path, contents: Mapping[str, bytes], removed: Iterable[str] = ()) -> None:
+    """All of the changes or none. The caller holds the folder's lock, and has called `finish_writing`."""
     try:
         for name, content in contents.items():
             _write_through(folder / _STAGING / name, content)
+        for name in removed:
+            _write_through(folder / _STAGING / _REMOVED / name, b"")
         (folder / _STAGING).rename(folder / _COMMITTED)
     finally:
         finish_writing(folder)
@@ -56,7 +75,11 @@ def finish_writing(folder: Path) -> None:
     """Complete a `write_together` that was cut off after its one deciding rename, or drop one before it."""
     shutil.rmtree(folder / _STAGING, ignore_errors=True)
     for path in [path for path in (folder / _COMMITTED).rglob("*") if path.is_file()]:
-        target = folder / path.relative_to(folder / _COMMITTED)
+        name = path.relative_to(folder / _COMMITTED)
+        if name.is_relative_to(_REMOVED):
+            (folder / name.relative_to(_REMOVED)).unlink(missing_ok=True)
+            continue
+        target = folder / name
         target.parent.mkdir(parents=True, exist_ok=True)
         path.replace(target)
     shutil.rmtree(folder / _COMMITTED, ignore_errors=True)

@@ -30,10 +30,11 @@ def _processor() -> str:
 
 
 def device_name(kind: str) -> str:
-    if kind == "cuda":
+    """`kind` may name a card, as cuda:1 does."""
+    if kind.startswith("cuda"):
         import torch
 
-        return torch.cuda.get_device_name()
+        return torch.cuda.get_device_name(kind)
     if kind == "mps":
         return f"Apple GPU ({_processor()})"
     threads = os.environ.get("OMP_NUM_THREADS", "")

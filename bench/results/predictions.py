@@ -30,7 +30,9 @@ class Prediction(NamedTuple):
         # The answer is taken before the scores are rounded.
         answer = None if location.answer is None else int(location.answer)
         scores = rounded(location.scores)
-        return cls(text_id, fold, list(map(int, location.marked)), answer, scores, location.details)
+        # As plain data, since a class of the user's must not leave its process.
+        details = location.details and json.loads(json.dumps(location.details))
+        return cls(text_id, fold, list(map(int, location.marked)), answer, scores, details)
 
 
 def encode(predictions: Iterable[Prediction]) -> bytes:

@@ -14,7 +14,8 @@ from corpora.corpus import Corpus
 class Source:
     """`name` is a built-in corpus or a file. `language`, `encoding` and `folds` apply to a file.
 
-    `folds` and `sample` are 0 where the file's own split, and every test text, are scored.
+    `folds` and `sample` are 0 where the file's own split, and every test text, are scored. A `test_only`
+    file may lack a training part, since its rows learn from another corpus.
     """
 
     name: str
@@ -23,10 +24,21 @@ class Source:
     folds: int = 0
     part: str = "test"
     sample: int = 0
+    test_only: bool = False
 
-    def read(self, preset: Preset) -> Corpus:
-        """With the corpus's own folds."""
-        return catalog.load(self.name, folds=preset.folds, language=self.language, encoding=self.encoding)
+    def __post_init__(self) -> None:
+        if self.part not in ("test", "dev"):
+            raise UsageError(f"Unknown part '{self.part}'. Choose from: test, dev.")
+        if self.folds and self.name in catalog.CORPORA:
+            raise UsageError(f"--folds cross-validates a file of yours, and {self.name} has its own folds.")
+
+    def read(self, preset: Preset, needs: Sequence[str] | None = None) -> Corpus:
+        """With the corpus's own folds. `needs` are the parts that a file's own split must have."""
+        if needs is None:
+            needs = () if self.folds else ("test",) if self.test_only else ("train", "test")
+        return catalog.load(
+            self.name, folds=preset.folds, language=self.language, encoding=self.encoding, needs=needs
+        )
 
     def load(self, preset: Preset, every_fold: bool = False, train: Corpus | None = None) -> Corpus:
         """With `train`, the folds have the same test texts, and learn from that corpus."""

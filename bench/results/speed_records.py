@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from bench import UsageError
-from bench.results.files import json_bytes, write_atomically
+from bench.results.files import json_bytes, require_ours, write_atomically
 
 FORMAT = 1
 Record = dict[str, Any]
@@ -37,3 +37,12 @@ def add(folder: Path, records: Sequence[Record]) -> None:
         earlier = _read(path) if path.exists() else []
         kept = [old for old in earlier if any(old[name] != record[name] for name in _IDENTITY)]
         write_atomically(path, json_bytes({"format": FORMAT, "records": [*kept, record]}, 1))
+
+
+def copy(source: Path, folder: Path, prefix: str) -> None:
+    """Another folder's figures, under names that keep them apart from this one's own."""
+    for path in source.glob("speed/*.json"):
+        target = folder / "speed" / f"{prefix}{path.name}"
+        require_ours(target, b'"records"')
+        if not path.name.startswith(prefix):
+            write_atomically(target, path.read_bytes())

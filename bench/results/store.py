@@ -1,7 +1,7 @@
 """A run's folder: results.json, the predictions, and the answer keys that they are scored by."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,6 +15,7 @@ from bench.results import files, predictions
 from bench.results.gold import Gold
 from bench.results.predictions import NO_SUCH_WORD, Prediction
 from bench.results.row import Row, from_format_1
+from bench.wording import counted, listed
 
 FORMAT = 2
 LATEST = Path("reports/latest")
@@ -38,11 +39,19 @@ def _gold_file(corpus: str) -> str:
     return f"gold/{corpus}.json"
 
 
+def row_files(locator: str, corpus: str, seeds: int) -> list[str]:
+    """The answer key, the first seed's predictions, and then those of any others."""
+    folder, name = f"predictions/{corpus}", file_name(locator)
+    others = [f"{folder}/seeds/{name}.{seed}.jsonl" for seed in range(1, seeds)]
+    return [_gold_file(corpus), f"{folder}/{name}.jsonl", *others]
+
+
 def _prediction_files(row: Row) -> list[str]:
-    """The first seed's, then those of any others."""
-    folder, name = f"predictions/{row['corpus']}", file_name(row["locator"])
-    others = [f"{folder}/seeds/{name}.{seed}.jsonl" for seed in range(1, row.get("seeds", 1))]
-    return [f"{folder}/{name}.jsonl", *others] if row["status"] == "ok" else []
+    return row_files(row["locator"], row["corpus"], row.get("seeds", 1))[1:] if row["status"] == "ok" else []
+
+
+def _files_of(rows: Iterable[Row]) -> set[str]:
+    return {name for row in rows for name in (*_prediction_files(row), _gold_file(row["corpus"]))}
 
 
 def _decode_results(content: bytes) -> dict[str, Any]:
@@ -74,13 +83,17 @@ def _in_order(gold: Gold, content: bytes) -> list[Prediction]:
 
 @dataclass
 class Run:
-    """Changes wait in `unsaved`, where reading finds them too, until `save`."""
+    """Changes wait in `unsaved`, where reading finds them too, until `save`.
+
+    `replaced` words the scored rows that saving will take away.
+    """
 
     folder: Path
     results: dict[str, Any]
     unsaved: dict[str, bytes] = field(default_factory=dict)
     _dropped: set[str] = field(default_factory=set)
     _golds: dict[str, Gold] = field(default_factory=dict)
+    replaced: list[str] = field(default_factory=list)
 
     @property
     def rows(self) -> list[Row]:
@@ -89,6 +102,17 @@ class Run:
     @property
     def corpora(self) -> list[str]:
         return list(dict.fromkeys(row["corpus"] for row in self.rows))
+
+    def row(self, locator: str, corpus: str) -> Row | None:
+        return next((row for row in self.rows if (row["locator"], row["corpus"]) == (locator, corpus)), None)
+
+    def holds(self, preset: str, part: str) -> bool:
+        return (self.results["preset"], self.results.get("part", "test")) == (preset, part)
+
+    def in_memory(self) -> "Run":
+        """A copy that no later change to the folder affects."""
+        contents = {name: self._read(name, bytes) for name in _files_of(self.rows)}
+        return Run(self.folder, self.results, contents)
 
     def _read(self, name: str, decode: Callable[[bytes], Decoded]) -> Decoded:
         path = self.folder / name
@@ -111,24 +135,53 @@ class Run:
         return [self._read(name, lambda content: _in_order(gold, content)) for name in _prediction_files(row)]
 
     def drop(self, unwanted: Callable[[Row], bool]) -> None:
-        for row in filter(unwanted, self.rows):
-            self._dropped.update(_prediction_files(row), [_gold_file(row["corpus"])])
+        self._dropped |= _files_of(filter(unwanted, self.rows))
         self.results["rows"] = [row for row in self.rows if not unwanted(row)]
 
+    def give_up(self, unwanted: Callable[[Row], bool], why: str) -> None:
+        if lost := [row for row in self.rows if unwanted(row) and row["status"] == "ok"]:
+            names, corpora = (listed({row[key] for row in lost}) for key in ("locator", "corpus"))
+            self.replaced.append(f"{counted(len(lost), 'row')} {why}: {names} on {corpora}")
+        self.drop(unwanted)
+
+    def note_rerun(self, row: Row) -> bool:
+        """Put an attempt without a score beside its earlier self, if that has one."""
+        old = self.row(row["locator"], row["corpus"])
+        if old is None or old["status"] != "ok":
+            return False
+        old["rerun"] = {"status": row["status"], "reason": row["reason"], "signature": row["signature"]}
+        return True
+
+    def _note_replaced(self, old: Row, contents: dict[str, bytes]) -> None:
+        first, *later = (
+            (self.folder / name).is_file() and (self.folder / name).read_bytes() == contents.get(name)
+            for name in _prediction_files(old)
+        )
+        where = f"{old['locator']} on {old['corpus']}"
+        if not first:
+            self.replaced.append(where + (f", which had an F1 of {old['f1']:.3f}" if old.get("f1") else ""))
+        elif not all(later):
+            self.replaced.append(f"the {old['seeds']} seeds of {where}")
+
     def put(self, row: Row, gold: Gold, by_seed: Sequence[Sequence[Prediction]]) -> None:
-        """Add a row, in place of its earlier self."""
-        self.drop(lambda old: (old["locator"], old["corpus"]) == (row["locator"], row["corpus"]))
+        """Add a row, in place of its earlier self. One without a score never takes the place of one with."""
+        if row["status"] != "ok" and self.note_rerun(row):
+            return
+        contents = dict(zip(_prediction_files(row), map(predictions.encode, by_seed), strict=True))
+        if (old := self.row(row["locator"], row["corpus"])) and old["status"] == "ok":
+            self._note_replaced(old, contents)
+        self.drop(lambda other: other is old)
         self.rows.append(row)
         if self._golds.get(gold.name) is not gold:
             self._golds[gold.name], self.unsaved[_gold_file(gold.name)] = gold, gold.encode()
-        self.unsaved.update(zip(_prediction_files(row), map(predictions.encode, by_seed), strict=True))
+        self.unsaved |= contents
 
     def save(self) -> None:
-        files.write_together(self.folder, self.unsaved | {"results.json": files.json_bytes(self.results, 1)})
-        kept = {name for row in self.rows for name in (*_prediction_files(row), _gold_file(row["corpus"]))}
-        for name in self._dropped - kept:
-            (self.folder / name).unlink(missing_ok=True)
-        self.unsaved, self._dropped = {}, set()
+        kept = _files_of(self.rows)
+        require_ours(self.folder, self.unsaved.keys() & {*kept, *RENDERED})
+        contents = self.unsaved | {"results.json": files.json_bytes(self.results, 1)}
+        files.write_together(self.folder, contents, self._dropped - kept)
+        self.unsaved, self._dropped, self.replaced = {}, set(), []
 
 
 @contextmanager
@@ -155,20 +208,42 @@ def read(folder: Path) -> Run:
     return run
 
 
+def has_scores(folder: Path) -> bool:
+    return has_results(folder) and any(row["status"] == "ok" for row in read(folder).rows)
+
+
+def own_files(folder: Path) -> set[str]:
+    """What results.json accounts for. Any other file in the folder is the user's."""
+    return {"results.json", *RENDERED, *_files_of(read(folder).rows)} if has_results(folder) else set()
+
+
+def require_ours(folder: Path, names: Iterable[str], inputs: Sequence[Path] = ()) -> None:
+    """Refuse to write these files if one of them is the user's, or is among the command's `inputs`."""
+    ours = own_files(folder)
+    for name in sorted(names):
+        if (path := folder / name).exists():
+            if any(map(path.samefile, inputs)):
+                raise UsageError(f"{path} is the input, and would be written over. Choose another --out.")
+            if name not in ours:
+                raise files.not_ours(path)
+
+
 def read_for(folder: Path, preset: str, golds: Sequence[Gold], replacing: Sequence[str]) -> Run:
-    """The folder as a run may add to it: one preset, and one set of texts in each table.
+    """The folder as a run may add to it: one preset, one part, and one set of texts in each table.
 
     `reports/latest` gives up what does not fit. Any other folder is refused, unless the rows that do not
     fit are among the locators that the run is `replacing`.
     """
-    empty = {"format": FORMAT, "preset": preset, "part": "test", "environment": {}, "rows": []}
+    part = golds[0].source.part if golds else "test"
+    empty = {"format": FORMAT, "preset": preset, "part": part, "environment": {}, "rows": []}
     run = read(folder) if has_results(folder) else Run(folder, empty)
     disposable = folder.resolve() == LATEST.resolve()
-    if run.results["preset"] != preset:
+    if not run.holds(preset, part):
+        key = "preset" if run.results["preset"] != preset else "part"
+        held = f"the {key} '{run.results[key]}'"
         if not disposable:
-            held = run.results["preset"]
-            raise UsageError(f"{folder} holds the preset '{held}', not '{preset}'. Name another with --out.")
-        run.drop(lambda row: True)
+            raise UsageError(f"{folder} holds {held}, not '{empty[key]}'. Name another with --out.")
+        run.give_up(lambda row: True, f"of {held}")
         run.results = empty
     changed = {g.name for g in golds if g.name in run.corpora and run.gold(g.name).digest != g.digest}
     for row in run.rows:
@@ -177,5 +252,5 @@ def read_for(folder: Path, preset: str, golds: Sequence[Gold], replacing: Sequen
                 f"{folder} has {row['locator']} on another version of {row['corpus']}. "
                 "Run that locator again too, or name another folder with --out."
             )
-    run.drop(lambda row: row["corpus"] in changed)
+    run.give_up(lambda row: row["corpus"] in changed, "on other texts under the same name")
     return run

@@ -9,7 +9,8 @@ import platformdirs
 
 from bench.results.files import json_bytes, write_atomically
 from bench.results.predictions import Prediction
-from bench.running.jobs import Finished
+from bench.running.outcomes import Finished
+from bench.running.own_code import file_hash
 
 FORMAT = 2
 _WITHOUT_DEV_SCORES = 1
@@ -25,12 +26,14 @@ def _checksum(body: bytes) -> bytes:
 
 
 def read(key: str) -> Finished | None:
-    """None if the entry is absent or damaged, so that the job runs again."""
+    """None if the entry is absent or damaged, or ran code that was edited since. The job then runs again."""
     path = _path(key) if _path(key).is_file() else _path(key, _WITHOUT_DEV_SCORES)
     checksum, _, body = (path.read_bytes() if path.is_file() else b"").partition(b"\n")
     if checksum != _checksum(body):
         return None
     stored = json.loads(body)
+    if any(file_hash(source) != ran for source, ran in stored.get("sources", {}).items()):
+        return None
     predictions = {name: [Prediction(*row) for row in rows] for name, rows in stored["predictions"].items()}
     return Finished(**stored | {"predictions": predictions})
 

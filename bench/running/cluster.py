@@ -2,19 +2,18 @@
 
 import logging
 import os
-import tempfile
-import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
 from bench import UsageError
 from bench.results import machine
 from bench.running import jobs
-from bench.running.jobs import Job, Outcome, Unfinished
+from bench.running.jobs import Job
+from bench.running.outcomes import Outcome, Unfinished
+from bench.running.own_code import OwnCode
 from bench.running.progress import RunProgress
-from locators import external
 
 try:
     import distributed
@@ -26,18 +25,26 @@ _WORKER_TIMEOUT_S = 3600  # a batch queue can be slow
 
 
 class DaskWorkers:
-    def __init__(self, client: Any) -> None:
-        self._client = client
+    """Unless the workers are `local`, each job of a user's locator carries that locator's source."""
 
-    def fingerprint(self, locator: str, settings: Mapping[str, Any], language: str) -> dict[str, Any]:
+    def __init__(self, client: Any, local: bool = False) -> None:
+        self._client, self._local = client, local
+
+    def _sent(self, own: OwnCode) -> OwnCode:
+        return own if self._local else own.for_travel()
+
+    def fingerprint(
+        self, locator: str | OwnCode, settings: Mapping[str, Any], language: str
+    ) -> dict[str, Any]:
         """Asked of a worker, which may have a GPU that this machine lacks."""
-        return self._client.submit(_fingerprint, (locator, _Opaque(settings), language), pure=False).result()
+        asked = self._sent(locator) if isinstance(locator, OwnCode) else locator
+        return self._client.submit(_fingerprint, _Opaque((asked, settings, language)), pure=False).result()
 
     def execute(self, todo: Sequence[Job], watcher: RunProgress) -> Iterator[tuple[Job, Outcome]]:
-        futures = {
-            self._client.submit(_execute, _Opaque(job), pure=False, priority=-place): job
-            for place, job in enumerate(todo)
-        }
+        futures = {}
+        for place, job in enumerate(todo):
+            sent = _Opaque(replace(job, own=job.own and self._sent(job.own)))
+            futures[self._client.submit(_execute, sent, pure=False, priority=-place)] = job
         # Dask runs a job again if its worker dies, and gives up on one that keeps killing them.
         for future in distributed.as_completed(futures):
             try:
@@ -47,14 +54,8 @@ class DaskWorkers:
             yield futures.pop(future), outcome
 
     def send_source(self, target: str) -> None:
-        """Give the workers a locator that lives in the user's folder."""
-        with tempfile.TemporaryDirectory() as folder:
-            archive = Path(folder) / f"punbench_{external.source_digest(target)}.zip"
-            with zipfile.ZipFile(archive, "w") as bundle:
-                for name, path in external.source_files(target).items():
-                    bundle.write(path, name)
-            # Not `upload_file`: it also imports on the scheduler, which may be this very process.
-            self._client.register_plugin(distributed.UploadFile(str(archive)))
+        """Have jobs carry the source of users' locators, this one among them."""
+        self._local = False
 
 
 class _Opaque:
@@ -64,8 +65,8 @@ class _Opaque:
         self.value = value
 
 
-def _fingerprint(arguments: tuple[str, _Opaque, str]) -> dict[str, Any]:
-    return jobs.fingerprint(arguments[0], arguments[1].value, arguments[2])
+def _fingerprint(arguments: _Opaque) -> dict[str, Any]:
+    return jobs.fingerprint(*arguments.value)
 
 
 def _execute(job: _Opaque) -> Outcome:
@@ -80,13 +81,17 @@ def worker_environments(count: int, gpus: Sequence[str], cores: int) -> list[dic
 
 
 def _gpus() -> list[str]:
+    """The cards that this torch can use, as CUDA_VISIBLE_DEVICES names them."""
     import torch
 
-    found = [str(index) for index in range(torch.cuda.device_count())]
-    return (os.environ.get("CUDA_VISIBLE_DEVICES") or ",".join(found)).split(",")[: len(found)]
+    from locators.neural.devices import has_kernels
+
+    found = range(torch.cuda.device_count())
+    names = (os.environ.get("CUDA_VISIBLE_DEVICES") or ",".join(map(str, found))).split(",")
+    return [names[index] for index in found if has_kernels(f"cuda:{index}")]
 
 
-def _local_cluster(count: int) -> Any:
+def _local_cluster(count: int, deal_gpus: bool) -> Any:
     import dask
 
     # Dask's default is one thread for every worker, set before the worker's own environment.
@@ -94,7 +99,9 @@ def _local_cluster(count: int) -> Any:
     options = {"nthreads": 1, "memory_limit": 0, "host": "127.0.0.1", "silence_logs": logging.ERROR}
     workers = {
         index: {"cls": distributed.Nanny, "options": options | {"env": environment}}
-        for index, environment in enumerate(worker_environments(count, _gpus(), machine.cores()))
+        for index, environment in enumerate(
+            worker_environments(count, _gpus() if deal_gpus else [], machine.cores())
+        )
     }
     listen = {"host": "127.0.0.1", "port": 0, "dashboard": False, "dashboard_address": "127.0.0.1:0"}
     scheduler = {"cls": distributed.Scheduler, "options": listen}
@@ -102,10 +109,15 @@ def _local_cluster(count: int) -> Any:
 
 
 @contextmanager
-def connect(count: int, address: str, locators: Sequence[str]) -> Iterator[DaskWorkers]:
-    """Join the scheduler at `address`, or else start `count` local workers."""
+def connect(
+    count: int, address: str, locators: Sequence[str] = (), deal_gpus: bool = True
+) -> Iterator[DaskWorkers]:
+    """Join the scheduler at `address`, or else start `count` local workers.
+
+    Without `deal_gpus` every worker sees every card, so that a card can be named by its number.
+    """
     with ExitStack() as stack:
-        cluster = address or stack.enter_context(_local_cluster(count))
+        cluster = address or stack.enter_context(_local_cluster(count, deal_gpus))
         try:
             client = stack.enter_context(distributed.Client(cluster, timeout=_CONNECT_TIMEOUT_S))
             client.wait_for_workers(1, timeout=_WORKER_TIMEOUT_S)
@@ -113,8 +125,4 @@ def connect(count: int, address: str, locators: Sequence[str]) -> Iterator[DaskW
             raise UsageError(
                 f"No Dask scheduler with a worker answers at {address} ({error}). Check the address."
             ) from error
-        workers = DaskWorkers(client)
-        for name in locators:
-            if ":" in name:
-                workers.send_source(name)
-        yield workers
+        yield DaskWorkers(client, local=not address)

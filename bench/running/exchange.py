@@ -1,14 +1,16 @@
 """A system outside Python: the folds go out, and its answers come back as a row."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from bench import UsageError, __version__
-from bench.report import publish
 from bench.results import store
 from bench.results.files import digest, json_bytes, write_atomically
 from bench.results.gold import Gold
 from bench.results.predictions import Prediction
+from bench.results.row import unscored
+from bench.running.rows import NewRow
+from bench.running.writer import Writer
 from corpora.corpus import Corpus, Item
 
 
@@ -48,15 +50,18 @@ def in_table_order(gold: Gold, answers: Mapping[str, Prediction]) -> list[Predic
     return [answers.get(text.id, Prediction(text.id, 0))._replace(fold=text.fold) for text in gold.texts]
 
 
-def add_row(folder: Path, preset: str, gold: Gold, name: str, answers: Mapping[str, Prediction]) -> None:
+def outside_row(preset: str, gold: Gold, name: str, answers: Mapping[str, Prediction]) -> NewRow:
     predictions = in_table_order(gold, answers)
     signature = f"punbench:{__version__}|outside:{name}|corpus:{gold.source.name}|data:{gold.digest[:8]}"
-    row: store.Row = {"locator": name, "corpus": gold.name, "status": "ok", "outside": True}
-    row |= dict.fromkeys(("texts_per_s", "fit_s", "device"))
-    row["signature"] = f"{signature}|preset:{preset}|answers:{digest(predictions)[:8]}"
-    with store.locked(folder):
-        run = store.read_for(folder, preset, [gold], [name])
-        if any((r["locator"], r["corpus"]) == (name, gold.name) and not r.get("outside") for r in run.rows):
-            raise UsageError(f"{folder} has a locator named {name} already. Choose another with --name.")
-        run.put(row, gold, [predictions])
-        publish(run)
+    signature += f"|preset:{preset}|answers:{digest(predictions)[:8]}"
+    return NewRow(unscored(name, gold.name, signature) | {"outside": True}, gold, [predictions])
+
+
+def add_outside(writer: Writer, new: NewRow, inputs: Sequence[Path] = ()) -> None:
+    """`inputs` are the files that the row was read from, which must stay as they are."""
+    folder, name = writer.folder, new.row["locator"]
+    writer.check([(name, new.gold, 1)], inputs)
+    old = store.read_for(folder, writer.preset, [new.gold], [name]).row(name, new.gold.name)
+    if old and not old.get("outside"):
+        raise UsageError(f"{folder} has a locator named {name} already. Choose another with --name.")
+    writer.add([new])

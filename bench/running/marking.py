@@ -3,7 +3,8 @@
 from typing import Any
 
 from bench.results.predictions import Prediction
-from bench.running.jobs import Finished, Job
+from bench.running.jobs import Job
+from bench.running.outcomes import Finished
 from bench.running.recipes import Recipe
 from locators import Location, registry
 

@@ -1,25 +1,33 @@
 """Which jobs a run needs, and which rows they make."""
 
+import os
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from bench import __version__
 from bench.results.files import digest
 from bench.results.gold import Gold
-from bench.running.jobs import Job, Unfinished, fingerprint
+from bench.running.fitting import plain_fingerprint
+from bench.running.jobs import Job, fingerprint
+from bench.running.outcomes import Unfinished
+from bench.running.own_code import OwnCode
 from bench.running.recipes import Recipe
 from bench.scoring.answer_key import fold_digest
 from corpora.corpus import Corpus
-from locators import external, registry
+from locators import registry
 
-Fingerprinter = Callable[[str, Mapping[str, Any], str], dict[str, Any]]
+Fingerprinter = Callable[[str | OwnCode, Mapping[str, Any], str], dict[str, Any]]
 
 
 @dataclass
 class PlannedRow:
-    """`jobs` holds a list of folds for each seed. It is empty if the row is `refused` before any job."""
+    """`jobs` holds a list of folds for each seed. It is empty if the row is `refused` before any job.
+
+    `data` is the digest of the folds, which is the answer key's unless the row learns from another corpus.
+    """
 
     recipe: Recipe
     gold: Gold
@@ -27,24 +35,30 @@ class PlannedRow:
     jobs: list[list[Job]] = field(default_factory=list)
     facts: dict[str, Any] = field(default_factory=dict)
     refused: Unfinished | None = None
+    data: str = ""
 
     @property
     def all_jobs(self) -> list[Job]:
         return [job for folds in self.jobs for job in folds]
 
     @property
+    def stated_facts(self) -> dict[str, str]:
+        train = {"train": f"{self.recipe.train[1].name}#{self.data[:8]}"} if self.recipe.train else {}
+        return train | {name: str(value) for name, value in self.facts.items()}
+
+    @property
     def signature(self) -> str:
         recipe = self.recipe
         parts = [
             ("punbench", __version__),
-            ("locator", recipe.locator),
+            ("locator", recipe.runs),
             ("corpus", self.gold.source.name),
             *((flag[2:], value) for flag, value in zip(*[iter(self.gold.source.flags)] * 2, strict=True)),
             ("data", self.gold.digest[:8]),
             ("preset", recipe.preset.name),
             *(("set", assignment) for assignment in recipe.assignments),
             ("seeds", self.seeds),
-            *self.facts.items(),
+            *self.stated_facts.items(),
         ]
         return "|".join(f"{name}:{value}" for name, value in parts)
 
@@ -53,6 +67,9 @@ class PlannedRow:
         """What `run` needs for this row, besides `--locators` and `--corpora`."""
         recipe = self.recipe
         flags = ["--preset", recipe.preset.name, *self.gold.source.flags]
+        if recipe.train:
+            source = recipe.train[1]
+            flags += ["--train", source.name, *([] if set(source.flags) <= set(flags) else source.flags)]
         for assignment in recipe.assignments:
             flags += ["--set", f"{recipe.locator}.{assignment}"]
         flags += ["--tag", recipe.tag] if recipe.tag else []
@@ -61,28 +78,37 @@ class PlannedRow:
         return shlex.join(flags)
 
 
+def _whereabouts(own: OwnCode | None) -> list[Any]:
+    """What decides which files a user's code imports later. A cached job lists those that it did."""
+    return [own.files, str(Path.cwd()), os.environ.get("PYTHONPATH")] if own else []
+
+
 def _add_jobs(
     row: PlannedRow, corpus: Corpus, digests: Mapping[str, Sequence[str]], fingerprinter: Fingerprinter
 ) -> None:
-    data = digests[corpus.name]
+    recipe, data, language = row.recipe, digests[corpus.name], corpus.language
     trained_together = " and ".join(name for name, other in digests.items() if other == data)
-    base, language = registry.fitted_as(row.recipe.locator), corpus.language
+    base, known = registry.fitted_as(recipe.locator), recipe.described
+    found = plain_fingerprint(known.version)
+    if known.has_fingerprint:
+        found = fingerprinter(known.own or base, recipe.fit_settings(language), language)
+    row.facts = found | ({"source": known.source} if known.own else {})
     target = registry.entry(base).target
-    found = fingerprinter(base, row.recipe.fit_settings(language), language)
-    row.facts = found if base in registry.LOCATORS else found | {"source": external.source_digest(target)}
     variants = {name: dict(registry.entry(name).settings) for name in registry.variants(base)}
     for repeat in range(row.seeds):
-        settings = row.recipe.fit_settings(language, repeat)
+        settings = recipe.fit_settings(language, repeat)
         # "auto" and "cpu" may be one device: the fingerprint has the kind that it came to.
         decisive = {
             name: value for name, value in settings.items() if not (name == "device" and name in found)
         }
+        if known.own and not known.has_fingerprint:
+            decisive = settings
         row.jobs.append([])
         for fold, fold_data in zip(corpus.folds, data, strict=True):
-            key = digest([target, variants, decisive, row.facts, repeat, fold_data])
-            label = base + f"@{row.recipe.tag}" * bool(row.recipe.tag) + f" on {trained_together}"
+            key = digest([target, variants, decisive, row.facts, repeat, fold_data, *_whereabouts(known.own)])
+            label = (recipe.label or base) + recipe.name.removeprefix(recipe.runs) + f" on {trained_together}"
             label += f", fold {fold.index + 1}" * (len(data) > 1) + f", seed {repeat}" * (row.seeds > 1)
-            row.jobs[-1].append(Job(key, label, base, settings, found, language, repeat, fold))
+            row.jobs[-1].append(Job(key, label, base, settings, found, language, repeat, fold, known.own))
 
 
 def plan(
@@ -95,7 +121,7 @@ def plan(
     rows = []
     for recipe in recipes:
         for corpus, gold in corpora:
-            rows.append(row := PlannedRow(recipe, gold, seeds))
+            rows.append(row := PlannedRow(recipe, gold, seeds, data=digest(data[corpus.name])))
             try:
                 _add_jobs(row, corpus, data, fingerprinter)
             except Exception as error:  # one locator's fault must not end the others' run

@@ -8,7 +8,8 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
 from bench.escaping import terminal
-from bench.running.jobs import Finished, Job, Outcome
+from bench.running.jobs import Job
+from bench.running.outcomes import Finished, Outcome, Unfinished
 from bench.wording import duration
 
 _LOG_EVERY_S = 60
@@ -24,6 +25,7 @@ class RunProgress:
         }
         self._tell, self._finished, self._done, self._total = tell, 0, 0, sum(self._weights.values())
         self._began = self._logged = time.monotonic()
+        self._traced: set[Unfinished] = set()
         console = Console(stderr=True)
         columns = BarColumn(), TextColumn("{task.description}", markup=False)
         self._bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
@@ -66,3 +68,12 @@ class RunProgress:
         self._log(
             f"[{self._finished}/{len(self._weights)}] {job.label}: {result}{self._time_left(self._done)}"
         )
+        if isinstance(outcome, Unfinished):
+            self.show_trace(outcome)
+
+    def show_trace(self, outcome: Unfinished) -> None:
+        """Once, however many folds end the same way."""
+        if outcome.trace and outcome not in self._traced:
+            self._traced.add(outcome)
+            for line in outcome.explanation:
+                self._tell(line)

@@ -1,13 +1,18 @@
-"""From a command line's names, preset and overrides to each locator's settings."""
+"""From a request's names, preset and overrides to each locator's settings."""
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from bench import UsageError
 from bench.results.files import digest
 from bench.results.presets import Preset
+from bench.results.sources import Source
+from bench.running import description
+from bench.running.description import Description
+from bench.running.given import GIVEN, pickled
+from bench.running.own_code import OwnCode, Stopped
 from locators import registry
 from locators.settings import as_typed, parse
 
@@ -16,17 +21,44 @@ _LONGEST_TAG = 40
 
 @dataclass(frozen=True)
 class Recipe:
-    """One row's locator. `overrides` are its `--set` values, by setting."""
+    """One row's locator. `overrides` are its `--set` values, by setting.
+
+    `label` names what was given from Python. `train` is the name and source of another corpus to learn from.
+    """
 
     locator: str
     preset: Preset
     overrides: Mapping[str, Any] = field(default_factory=dict)
     tag: str = ""
     device: str = "auto"
+    label: str = ""
+    train: tuple[str, Source] | None = None
+    known: Description | Stopped | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def described(self) -> Description:
+        """Raises for a user's locator that could not be asked, whose rows then fail."""
+        known = self.known
+        if known is None:
+            built_in = self.locator in registry.LOCATORS
+            known = (
+                description.of_built_in(self.locator)
+                if built_in
+                else description.of_own(OwnCode(self.locator))
+            )
+            object.__setattr__(self, "known", known)
+        if isinstance(known, Stopped):
+            raise known
+        return known
+
+    @property
+    def runs(self) -> str:
+        return self.label or self.locator
 
     @property
     def name(self) -> str:
-        return f"{self.locator}@{self.tag}" if self.tag else self.locator
+        suffix = "+".join(filter(None, [self.train and self.train[0], self.tag]))
+        return f"{self.runs}@{suffix}" if suffix else self.runs
 
     @property
     def assignments(self) -> list[str]:
@@ -41,12 +73,12 @@ class Recipe:
     def digest(self, language: str) -> str:
         """Equal for a row and for a speed figure that was measured with the same settings."""
         settings = {name: value for name, value in self.fit_settings(language).items() if name != "device"}
-        return digest([getattr(registry.locator_class(self.locator), "version", 0), settings])[:12]
+        return digest([self.described.version, settings])[:12]
 
     def settings(self, language: str, repeat: int = 0) -> dict[str, Any]:
         """Every setting of the row. Each repeat takes the next seed."""
         base = registry.fitted_as(self.locator)
-        settings = registry.default_settings(base) | self.preset.settings(base, language)
+        settings = dict(self.described.defaults) | self.preset.settings(base, language)
         if "device" in settings and self.device != "auto":
             settings["device"] = self.device
         settings.update(self.overrides)
@@ -67,46 +99,77 @@ def split_names(listed: str) -> list[str]:
     return names
 
 
-def _overrides(locators: Sequence[str], assignments: Sequence[str]) -> dict[str, dict[str, Any]]:
-    result: dict[str, dict[str, Any]] = {locator: {} for locator in locators}
+def _typed(runs: Mapping[str, str], assignments: Sequence[str]) -> dict[str, dict[str, str]]:
+    """The text of each row's settings. `runs` has the locator of each name that `--set` may use."""
+    result: dict[str, dict[str, str]] = {name: {} for name in runs}
     for assignment in assignments:
         key, equals, text = assignment.partition("=")
         target, _, setting = key.strip().rpartition(".")
         if not (equals and target):
             raise UsageError(f"Cannot read --set {assignment}. Write --set LOCATOR.SETTING=VALUE.")
-        value = parse(target, setting, text)
-        named = [name for name in locators if target in (name, registry.fitted_as(name))]
+        named = {name: own for name, own in runs.items() if target in (name, registry.fitted_as(own))}
         if not named:
             raise UsageError(f"--set names {target}, which is not in this run. Add it to --locators.")
-        entries = {name: registry.entry(name) for name in named}
+        entries = {name: registry.entry(own) for name, own in named.items()}
         free = [name for name, entry in entries.items() if not (entry.fit_of and setting in entry.settings)]
         if not free:
-            base = registry.fitted_as(target)
-            raise UsageError(f"{setting} is what defines {named[0]}. Run {base} and set it there.")
+            first = next(iter(named))
+            raise UsageError(
+                f"{setting} is what defines {first}. Run {entries[first].fit_of} and set it there."
+            )
         for name in free:
-            result[name][setting] = value
+            result[name][setting] = text
     return result
 
 
+def _built_in(recipe: Recipe, typed: Mapping[str, str]) -> Recipe:
+    recipe = replace(recipe, overrides={key: parse(recipe.locator, key, text) for key, text in typed.items()})
+    if typed:
+        registry.create(registry.fitted_as(recipe.locator), **recipe.settings(""))
+    return recipe
+
+
+def _own(recipe: Recipe, typed: Mapping[str, str], given: object) -> Recipe:
+    try:
+        known = description.of_own(OwnCode(recipe.locator, pickled(given) if recipe.label else b""), typed)
+    except Stopped as stopped:
+        # A crash, or a broken package among `all`, is one row's failure. A wrong name or value is bad usage.
+        if stopped.is_usage and (typed or ":" in recipe.locator):
+            raise Stopped(replace(stopped.outcome, reason=str(stopped).replace(GIVEN, recipe.runs))) from None
+        return replace(recipe, overrides=typed, known=stopped)
+    return replace(recipe, overrides=known.overrides, known=known)
+
+
 def recipes(
-    listed: str, preset: Preset, assignments: Sequence[str] = (), tag: str = "", device: str = "auto"
+    listed: str,
+    preset: Preset,
+    assignments: Sequence[str] = (),
+    tag: str = "",
+    device: str = "auto",
+    given: Mapping[str, object] | None = None,
 ) -> list[Recipe]:
-    """The rows that `--locators`, `--set` and `--tag` ask for, cheapest first. Bad ones are refused here."""
+    """The rows that `--locators`, `--set` and `--tag` ask for, cheapest first. Bad ones are refused here.
+
+    `given` has classes and instances from Python, by the names of their rows.
+    """
     if len(tag) > _LONGEST_TAG:
         raise UsageError(f"The tag is too long. Use at most {_LONGEST_TAG} characters.")
     if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", device):
         raise UsageError(f"Unknown device '{device}'. Choose from: auto, cpu, cuda, cuda:N, mps.")
-    names = [name for part in split_names(listed) for name in (registry.names() if part == "all" else [part])]
-    names = sorted(dict.fromkeys(names), key=lambda name: registry.entry(name).cost)
+    given = given or {}
+    parts = split_names(listed) if listed or not given else []
+    runs = {name: name for part in parts for name in (registry.names() if part == "all" else [part])}
+    if taken := given.keys() & {*runs, *registry.LOCATORS}:
+        raise UsageError(f"{min(taken)} names another locator. Give yours another name.")
+    runs |= dict.fromkeys(given, GIVEN)
+    runs = dict(sorted(runs.items(), key=lambda pair: registry.entry(pair[1]).cost))
     result = []
-    for name, overrides in _overrides(names, assignments).items():
-        if ":" in name:
-            registry.locator_class(name)
-        untagged = Recipe(name, preset, overrides)
-        if overrides:
-            registry.create(registry.fitted_as(name), **untagged.settings(""))
-        spelled = ",".join(untagged.assignments)
+    for name, typed in _typed(runs, assignments).items():
+        recipe = Recipe(runs[name], preset, device=device, label=name * (name in given))
+        recipe = (
+            _built_in(recipe, typed) if name in registry.LOCATORS else _own(recipe, typed, given.get(name))
+        )
+        spelled = ",".join(recipe.assignments)
         short = spelled if len(spelled) <= _LONGEST_TAG and "/" not in spelled else digest(spelled)[:8]
-        own_tag = (tag or short) if overrides or not assignments else ""
-        result.append(Recipe(name, preset, overrides, own_tag, device))
+        result.append(replace(recipe, tag=(tag or short) if typed or not assignments else ""))
     return result

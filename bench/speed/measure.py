@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -19,7 +20,8 @@ import psutil
 
 from bench.results import machine
 from bench.results.speed_records import Record
-from bench.running import jobs
+from bench.running import fitting
+from bench.running.outcomes import Unfinished
 from bench.running.recipes import Recipe
 from bench.speed.workload import Workload
 from locators import Locator, registry
@@ -42,7 +44,7 @@ def _seconds(work: Callable[[], object], device: str) -> float:
 
     def now() -> float:
         if device != "cpu":
-            sys.modules["torch"].get_device_module(device).synchronize()
+            sys.modules["torch"].accelerator.synchronize(device)
         return time.perf_counter()
 
     start = now()
@@ -82,19 +84,24 @@ def _inference(locator: Locator, work: Workload, device: str, repeats: int) -> R
     }
 
 
+def _has_epochs(name: str, settings: dict[str, Any]) -> bool:
+    """A user's locator has no entry to say so, and is taken at its setting's name."""
+    return registry.entry(name).encoder if name in registry.LOCATORS else "epochs" in settings
+
+
 def _training(name: str, settings: dict[str, Any], work: Workload, device: str, repeats: int) -> Record:
     """A locator with epochs is timed over one epoch of a few steps, with every member of its ensemble."""
-    train = work.train
-    if "epochs" in settings:
+    train, steps = work.train, _STEPS_TIMED[device.partition(":")[0]]
+    if _has_epochs(name, settings):
         settings = settings | {"epochs": 1}
-        size = _STEPS_TIMED[device] * settings.get("batch_size", _LOAD_TEXTS)
+        size = steps * settings.get("batch_size", _LOAD_TEXTS)
         # Neighbours in length, as the batches of a whole epoch would be, from across the lengths.
-        ordered, step = sorted(train, key=lambda example: len(example.tokens)), size // _STEPS_TIMED[device]
-        middles = np.linspace(0, len(ordered), 2 * _STEPS_TIMED[device] + 1)[1::2].astype(int)
+        ordered, step = sorted(train, key=lambda example: len(example.tokens)), size // steps
+        middles = np.linspace(0, len(ordered), 2 * steps + 1)[1::2].astype(int)
         train = [e for middle in middles for e in ordered[max(0, middle - step // 2) :][:step]]
 
     def fit() -> None:
-        registry.create(name, **settings).fit(train, [])
+        fitting.fit(name, settings, train, [])
 
     if _seconds(fit, device) < 1e-6 * len(train):  # the untimed warm-up; one this quick learns nothing
         return {"train_texts_per_s": None}
@@ -104,8 +111,8 @@ def _training(name: str, settings: dict[str, Any], work: Workload, device: str, 
 def _peak_memory(device: str) -> Record:
     unit = 1 if sys.platform == "darwin" else 1024
     peak = {"peak_memory_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit // 10**6}
-    if device == "cuda":
-        peak["peak_gpu_memory_mb"] = sys.modules["torch"].cuda.max_memory_allocated() // 10**6
+    if device.startswith("cuda"):
+        peak["peak_gpu_memory_mb"] = sys.modules["torch"].cuda.max_memory_allocated(device) // 10**6
     return peak
 
 
@@ -127,19 +134,16 @@ def _measure(family: Sequence[Recipe], work: Workload, options: Options) -> list
     began, base = time.perf_counter(), registry.fitted_as(family[0].locator)
     settings = family[0].settings(work.language)
     left_out = _stand_in(base, settings) if options.random_weights else []
-    facts = jobs.fingerprint(base, settings, work.language)
-    device, imports_s = facts["device"], time.perf_counter() - began
+    facts = fitting.fingerprint(base, settings, work.language)
+    device, imports_s = fitting.device_used(facts, settings), time.perf_counter() - began
     # Fine-tuning changes the weights, and not the time that they take.
-    untuned = settings | ({"epochs": 0} if "epochs" in settings else {})
+    untuned = settings | ({"epochs": 0} if _has_epochs(base, settings) else {})
 
     def first_answer() -> None:
-        small = registry.create(base, **untuned)
-        small.fit(work.train[:_LOAD_TEXTS], [])
-        small.locate(work.warm_up[:1])
+        fitting.fit(base, untuned, work.train[:_LOAD_TEXTS], []).locate(work.warm_up[:1])
 
     load_s = imports_s + max(0, _seconds(first_answer, device) - _seconds(first_answer, device))
-    fitted = registry.create(base, **untuned)
-    fitted.fit(work.train, [])
+    fitted = fitting.fit(base, untuned, work.train, [])
     timings = [
         _inference(registry.as_variant(fitted, r.locator), work, device, options.repeats) for r in family
     ]
@@ -147,7 +151,7 @@ def _measure(family: Sequence[Recipe], work: Workload, options: Options) -> list
     shared = _training(base, settings, work, device, options.repeats) | _peak_memory(device)
     shared |= {"load_s": round(load_s, 2), "encoder": facts.get("encoder"), "models": facts.get("models", 1)}
     where = {
-        "device": device,
+        "device": facts["device"],
         "device_name": machine.device_name(device),
         "precision": facts.get("precision", "fp64"),
     }
@@ -161,14 +165,18 @@ def _measure(family: Sequence[Recipe], work: Workload, options: Options) -> list
     ]
 
 
+def _not_timed(problem: Unfinished, family: Sequence[Recipe]) -> list[Record]:
+    return [{"status": problem.status, "reason": problem.reason}] * len(family)
+
+
 def _measure_or_explain(family: Sequence[Recipe], work: Workload, options: Options) -> list[Record]:
     try:
         return _measure(family, work, options)
     except Exception as error:  # one locator's fault must not end the others' timing
-        problem = jobs.Unfinished.because(error)
+        problem = Unfinished.because(error)
         if isinstance(error, ModuleNotFoundError) and options.random_weights:
-            problem = jobs.Unfinished("skipped", f"Left out, since the package {error.name} is missing.")
-        return [vars(problem)] * len(family)
+            problem = Unfinished("skipped", f"Left out, since the package {error.name} is missing.")
+        return _not_timed(problem, family)
 
 
 def _busy_seconds() -> float:
@@ -207,6 +215,11 @@ def measure(recipes: Sequence[Recipe], work: Workload, options: Options) -> Iter
         family = list(group)
         # A plain fork or spawn would start from this process's peak memory.
         with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
-            found = pool.submit(_timed_apart, family, work, options).result()
+            try:
+                found = pool.submit(_timed_apart, family, work, options).result()
+            except BrokenProcessPool:
+                found = _not_timed(
+                    Unfinished("failed", "The locator's process ended before it answered."), family
+                )
         for recipe, record in zip(family, found, strict=True):
             yield {"locator": recipe.name, "preset": recipe.preset.name} | common | record

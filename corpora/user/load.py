@@ -30,7 +30,13 @@ _LONGEST_NAME = 50
 _LINES_IN_WARNING = 10
 
 
-def load_file(path: Path, language: str | None, encoding: str, taken_names: Collection[str]) -> Corpus:
+def load_file(
+    path: Path,
+    language: str | None,
+    encoding: str,
+    taken_names: Collection[str],
+    needs: Collection[str] = ("train", "test"),
+) -> Corpus:
     source = Source(path, encoding)
     reader = READERS.get(path.suffix.lower())
     if reader is None:
@@ -53,7 +59,7 @@ def load_file(path: Path, language: str | None, encoding: str, taken_names: Coll
             items = with_groups(items)
         except CorpusError as error:
             raise source.error(str(error)) from None
-    fold = _given_split(source, items, parts) if parts else _seeded_split(source, items)
+    fold = _given_split(source, items, parts, needs) if parts else _seeded_split(source, items)
     one_answer = reader is semeval_xml.read and all(len(row.gold) == 1 for row in rows)
     metric: Metric = "answer" if one_answer else "token"
     return Corpus(_name(path, taken_names), language, metric, tuple(items), (fold,))
@@ -136,15 +142,17 @@ def _given_parts(source: Source, rows: Sequence[Row]) -> list[int]:
     return [_PART_OF_SPLIT[row.split.lower()] for row in rows]
 
 
-def _given_split(source: Source, items: Sequence[Item], parts: Sequence[int]) -> Fold:
+def _given_split(source: Source, items: Sequence[Item], parts: Sequence[int], needs: Collection[str]) -> Fold:
     train, dev, test = (
         tuple(item for item, part in zip(items, parts, strict=True) if part == wanted) for wanted in range(3)
     )
-    if not (train and test):
-        raise source.error(
-            f"no text has the split '{'test' if train else 'train'}'. "
-            "Add some, or remove the split field to get a seeded split."
-        )
+    for name, part in (("train", train), ("test", test)):
+        if name in needs and not part:
+            raise source.error(
+                f"no text has the split '{name}'. Add some, or remove the split field to get a seeded split."
+            )
+    if "train" not in needs and not train:
+        return Fold(0, train, dev, test)
     if not dev:
         train, dev = partition(train, (9, 1), salt="dev")
     if not dev:

@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from locators.interface import LocatorError
-from locators.lexicon.npmi import write_table
+from locators.lexicon.npmi import is_table, write_table
 from locators.lexicon.words import MAX_WORD_LENGTH, Lexicon, lexicon_of
 
 SPAN = 20
@@ -156,6 +156,8 @@ def _check(files: Sequence[Path], out: Path, **limits: int) -> None:
             raise LocatorError(f"The table would overwrite its own text, {path}. Choose another name for it.")
     if out.is_dir():
         raise LocatorError(f"{out} is a folder. Name a file for the table.")
+    if out.exists() and not is_table(out):
+        raise LocatorError(f"{out} is not an NPMI table, and would be lost. Choose another name.")
     for name, value in limits.items():
         if value < 1:
             raise LocatorError(f"{name} must be at least 1, not {value}.")

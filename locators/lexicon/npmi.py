@@ -80,6 +80,13 @@ class NpmiTable:
         return self.row(first, [self.ids.get(second)])[0]
 
 
+def is_table(path: Path) -> bool:
+    if not zipfile.is_zipfile(path):
+        return False
+    with zipfile.ZipFile(path) as arrays:
+        return {"format.npy", "lemmas.npy", "tokens.npy"} <= set(arrays.namelist())
+
+
 def write_table(out: Path, language: str, tokens: int, lemmas: Sequence[str], **arrays: Any) -> None:
     """Writes beside `out` and renames, so that a reader never sees half a table."""
     import numpy as np

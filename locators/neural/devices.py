@@ -35,7 +35,7 @@ class Hardware:
         return torch.autocast(self.device.type, self.dtype)
 
 
-def _has_kernels(card: str) -> bool:
+def has_kernels(card: str) -> bool:
     """`is_available` asks only the driver. A binary serves its own generation, and PTX every later one."""
     major, minor = torch.cuda.get_device_capability(card)
     built = re.findall(r"(sm|compute)_(\d+)(\d)", " ".join(torch.cuda.get_arch_list()))
@@ -51,7 +51,7 @@ def choose_device(name: str = "auto") -> torch.device:
         return torch.device(name)
     gpus = torch.cuda.device_count() if torch.cuda.is_available() else 0
     cards = ["cuda"] * bool(gpus) + [f"cuda:{index}" for index in range(gpus)]
-    usable = [*filter(_has_kernels, cards), *["mps"] * torch.backends.mps.is_available(), "cpu"]
+    usable = [*filter(has_kernels, cards), *["mps"] * torch.backends.mps.is_available(), "cpu"]
     if name == "auto":
         return torch.device(usable[0])
     if name in usable:

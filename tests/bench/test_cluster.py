@@ -20,7 +20,7 @@ class Slow(mine.Seeded):
     def fit(self, train, dev):
         try:
             with open({mark!r}, "x", encoding="utf-8") as file:
-                file.write(str(os.getpid()))
+                file.write(str(os.getppid()))
         except FileExistsError:
             return
         time.sleep(100)

@@ -1,0 +1,70 @@
+"""What a plan needs to know of a locator. A user's is asked in a process of its own."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PosixPath
+from typing import Any
+
+from bench.results.files import digest
+from bench.running.own_code import OwnCode, file_hash
+from locators import external, registry
+from locators.settings import as_typed, parse
+
+
+class Typed(str):
+    """A setting of a type that only the user's module has, kept as it is typed until it gets there."""
+
+
+@dataclass(frozen=True)
+class Description:
+    """`source` is a digest of a user's files `in_source`, and `root` the folder that they are named from."""
+
+    defaults: Mapping[str, Any]
+    version: Any
+    overrides: Mapping[str, Any] = field(default_factory=dict)
+    has_fingerprint: bool = True
+    own: OwnCode | None = None
+    source: str = ""
+    root: str = ""
+    in_source: frozenset[str] = frozenset()
+
+
+def of_built_in(name: str) -> Description:
+    defaults = registry.default_settings(registry.fitted_as(name))
+    return Description(defaults, getattr(registry.locator_class(name), "version", 0))
+
+
+def _is_plain(value: Any) -> bool:
+    if type(value) in (tuple, list, dict):
+        return all(map(_is_plain, value.items() if type(value) is dict else value))
+    return type(value) in (str, int, float, bool, type(None), PosixPath)
+
+
+def _inspect(name: str, typed: Mapping[str, str]) -> tuple[Description, dict[str, str]]:
+    start, cls, target = Path.cwd(), registry.locator_class(name), registry.entry(name).target
+    overrides = {setting: parse(name, setting, text) for setting, text in typed.items()}
+    if overrides:
+        registry.create(name, **overrides)
+    files = external.source_files(target)
+    roots = [str(path).removesuffix(relative) for relative, path in files.items()]
+    found = Description(
+        {setting: value for setting, value in registry.default_settings(name).items() if _is_plain(value)},
+        getattr(cls, "version", 0),
+        {setting: v if _is_plain(v) else Typed(as_typed(v)) for setting, v in overrides.items()},
+        hasattr(cls, "fingerprint"),
+        source=external.source_digest(target),
+        root=os.path.normpath(roots[0] if roots else start),
+    )
+    return found, {os.path.normpath(path): file_hash(path) for path in files.values()}
+
+
+def of_own(own: OwnCode, typed: Mapping[str, str] | None = None) -> Description:
+    """`typed` has the text of each `--set`, which is checked there too."""
+    (found, beside), imported, path = own.call(_inspect, own.locator, typed or {})
+    files = beside | imported
+    places = [os.path.abspath(place) for place in path]  # noqa: PTH100 (pathlib's keeps "..")
+    holding = tuple(place for place in places if any(Path(name).is_relative_to(place) for name in files))
+    source = digest(own.given)[:16] if own.given else found.source
+    own = replace(own, files=files, source_path=holding)
+    return replace(found, own=own, source=source, in_source=frozenset(beside))

@@ -1,0 +1,89 @@
+"""Adding rows to a folder, so that nothing in it is lost or replaced without a word."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bench.results import history, machine, published, speed_records, store
+from bench.results.gold import Gold
+from bench.results.row import Row
+from bench.results.store import Run
+from bench.running.rows import NewRow
+from bench.scoring.table import Table, score_all
+from locators.external import describe_error
+
+# The files to save with the rows. The flag is false while more rows are to come, so that slow work can wait.
+Render = Callable[[Run, Sequence[Table], bool], Mapping[str, bytes]]
+
+
+@dataclass
+class Writer:
+    """One command's changes to a folder. `names` are all the rows that the command will add."""
+
+    folder: Path
+    preset: str
+    names: Sequence[str]
+    tell: Callable[[str], None]
+    render: Render | None = None
+    rendered: bool = True
+    _unplaced: list[NewRow] = field(default_factory=list)
+    _previous: Path | None = None
+
+    def check(self, wanted: Sequence[tuple[str, Gold, int]], inputs: Sequence[Path] = ()) -> None:
+        """Refuse the folder before any work. Each of `wanted` is a row's name, table and number of seeds."""
+        targets = {n for name, gold, seeds in wanted for n in store.row_files(name, gold.name, seeds)}
+        with store.locked(self.folder):
+            store.read_for(self.folder, self.preset, [gold for _, gold, _ in wanted], self.names)
+            store.require_ours(self.folder, {*targets, *store.RENDERED}, inputs)
+
+    def add(self, new: Sequence[NewRow], last: bool = True) -> None:
+        scored = [own for own in new if own.row["status"] == "ok"]
+        self._unplaced += [own for own in new if own.row["status"] != "ok"]
+        with store.locked(self.folder):
+            # Only a row with a score may make the folder give up another preset, or a corpus's old version.
+            if scored or not store.has_scores(self.folder):
+                golds = [own.gold for own in scored or self._unplaced]
+                run = store.read_for(self.folder, self.preset, golds, self.names)
+            else:
+                run = store.read(self.folder)
+            for own in scored:
+                run.put(*own)
+            if not (scored or any(run.holds(self.preset, own.gold.source.part) for own in self._unplaced)):
+                return
+            self._place_unscored(run)
+            if any(not (own.row.get("published") or own.row.get("outside")) for own in new):
+                run.results["environment"] = machine.environment()
+            if any(own.row.get("published") for own in new):
+                speed_records.copy(published.FOLDER, self.folder, "published-")
+            self._save(run, last)
+
+    def _place_unscored(self, run: Run) -> None:
+        waiting, self._unplaced = self._unplaced, []
+        for own in waiting:
+            if own.gold.name in run.corpora and run.gold(own.gold.name).digest != own.gold.digest:
+                run.note_rerun(own.row)
+                self._unplaced.append(own)
+            else:
+                run.put(*own)
+
+    def _save(self, run: Run, last: bool) -> None:
+        tables, lost = score_all(run), list(run.replaced)
+        try:
+            run.unsaved |= self.render(run, tables, last) if self.render else {}
+            self.rendered = True
+        except Exception as error:  # the rows are worth hours, and can be rendered again in seconds
+            self.rendered = False
+            self.tell(f"The rows are stored, but could not be rendered: {describe_error(error)}")
+        if lost and not self._previous:
+            self._previous = history.keep(self.folder)
+        run.save()
+        for what in lost:
+            self.tell(f"Replaced {what}.")
+        if lost:
+            self.tell(f"The folder as it was is kept in {self._previous}")
+
+    def any_failed(self, rows: Sequence[Row]) -> bool:
+        """A skip counts only where it left an earlier score standing."""
+        run = store.read(self.folder)
+        earlier = (run.row(row["locator"], row["corpus"]) for row in rows if row["status"] == "skipped")
+        return any(row["status"] == "failed" for row in rows) or any(r and "rerun" in r for r in earlier)

@@ -1,0 +1,52 @@
+"""A corpus, for looking at."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from bench.results import presets
+from bench.results.sources import Source
+from corpora.corpus import Corpus
+
+
+@dataclass(frozen=True, repr=False)
+class LoadedCorpus(Corpus):
+    """`source` is how `evaluate` reads it again."""
+
+    source: Source = field(kw_only=True)
+
+    def frame(self) -> pd.DataFrame:
+        """One line a text. `split` is its part in the first fold, and `fold` the one that scores it."""
+        first = self.folds[0]
+        split = {item.id: part for part in ("train", "dev", "test") for item in getattr(first, part)}
+        scored_in = {item.id: fold.index for fold in self.folds for item in fold.test}
+        lines = [
+            {
+                "id": item.id,
+                "tokens": list(item.example.tokens),
+                "gold": list(item.example.gold),
+                "pun": " ".join(item.example.tokens[index] for index in item.example.gold),
+                "alternatives": list(item.example.alternatives),
+                "group": item.example.group,
+                "split": split.get(item.id),
+                "fold": scored_in.get(item.id),
+                "twin_of": item.twin_of,
+                "offensive": item.offensive,
+                **item.tags,
+            }
+            for item in self.items
+        ]
+        return pd.DataFrame(lines).astype({"fold": "Int64"})
+
+
+def load(name: str | Path, *, lang: str | None = None, encoding: str = "utf-8") -> LoadedCorpus:
+    """A built-in corpus by name, or your file.
+
+    >>> load("sample-en")
+    <Corpus sample-en: 160 texts (en), 32 scored>
+    """
+    source = Source(str(name), lang, encoding)
+    corpus = source.read(presets.load(presets.DEFAULT), needs=())
+    own = {name: getattr(corpus, name) for name in Corpus.__dataclass_fields__}
+    return LoadedCorpus(**own, source=source)

@@ -1,0 +1,99 @@
+"""`run`, from Python."""
+
+import sys
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from bench import UsageError, UsageWarning
+from bench.escaping import terminal
+from bench.report import render
+from bench.running.request import Request, carry_out, planned
+from corpora.corpus import Corpus
+from locators.settings import as_typed
+from punbench.corpus import LoadedCorpus, load
+from punbench.results import Results, read
+
+CorpusLike = str | Path | Corpus
+
+
+def _tell(message: str) -> None:
+    print(terminal(message), file=sys.stderr, flush=True)
+
+
+def _several(value: Any) -> list[Any]:
+    is_one = isinstance(value, str | type) or hasattr(value, "locate") or not isinstance(value, Iterable)
+    return [value] if is_one else list(value)
+
+
+def _by_name(locators: Any) -> tuple[str, dict[str, object]]:
+    """The names, as `--locators` takes them, and the classes and instances by the names of their rows."""
+    if isinstance(locators, Mapping):
+        pairs = list(locators.items())
+    else:
+        pairs = [(getattr(own, "__name__", type(own).__name__), own) for own in _several(locators)]
+    names = []
+    given: dict[str, object] = {}
+    for name, own in pairs:
+        if isinstance(own, str):
+            if isinstance(locators, Mapping) and name != own:
+                raise UsageError(
+                    f"{own} keeps its name. Rename it in the table: rename={{'{own}': '{name}'}}."
+                )
+            names.append(own)
+        elif not (hasattr(own, "fit") and hasattr(own, "locate")):
+            raise UsageError(f"{name} is no locator. It needs the methods fit(train, dev) and locate(texts).")
+        elif given.setdefault(name, own) is not own:
+            raise UsageError(f"Two locators are named {name}. Give a dictionary, from names to locators.")
+    return ",".join(names), given
+
+
+def _corpus_name(corpus: CorpusLike, request: Request) -> str:
+    if not isinstance(corpus, Corpus):
+        return str(corpus)
+    if isinstance(corpus, LoadedCorpus):
+        again = load(corpus.source.name, lang=request.lang, encoding=request.encoding)
+        if replace(again, source=corpus.source) == corpus:
+            return corpus.source.name
+    raise UsageError(
+        f"{corpus.name} is not as its file is read. Save it, and give the path, lang and encoding."
+    )
+
+
+def evaluate(
+    locators: Any = (),
+    corpora: CorpusLike | Sequence[CorpusLike] = (),
+    *,
+    out: str | Path | None = None,
+    set: Mapping[str, Any] | Sequence[str] = (),
+    train: CorpusLike = "",
+    **flags: Any,
+) -> Results:
+    """Fit and score locators: names, classes or instances, alone, in a list, or in a dictionary by name.
+
+    The keywords are the flags of `run`: preset, published, part, sample, folds, seeds, tag, device, lang,
+    encoding, jobs, scheduler and force. `set` is like `{"ranker.members": 2}`. Without `out`, no folder is
+    left behind. A row that fails gives a warning, and has its `status` and `reason` in `scores`.
+    """
+    listed, given = _by_name(locators)
+    assignments = (
+        [f"{k}={as_typed(v)}" for k, v in set.items()] if isinstance(set, Mapping) else _several(set)
+    )
+    chosen = {name: value for name, value in flags.items() if value is not None}
+    request = Request(listed, given=given, assignments=assignments, **chosen)
+    names = [_corpus_name(corpus, request) for corpus in _several(corpora)]
+    with TemporaryDirectory(prefix="punbench-") if out is None else nullcontext(out) as folder:
+        request = replace(request, corpora=names, train=_corpus_name(train, request), out=Path(folder))
+        with planned(request, _tell) as ready:
+            if ready.notice:
+                warnings.warn(ready.notice, UsageWarning, stacklevel=2)
+            done = carry_out(request, ready, _tell, None if out is None else render)
+        for row in done.rows:
+            if row["status"] != "ok":
+                problem = f"{row['locator']} on {row['corpus']} {row['status']}: {row['reason']}"
+                warnings.warn(terminal(problem), UsageWarning, stacklevel=2)
+        return read(folder)

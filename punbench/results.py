@@ -1,0 +1,92 @@
+"""Stored rows as DataFrames, and as a paper's table."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from bench.results import published as shipped
+from bench.results import store
+from bench.results.row import Row
+from bench.scoring import measures
+from bench.scoring.answer_key import scored_corpus
+from bench.wording import counted
+
+_SCORES = ("locator", "corpus", "f1", "f1_low", "f1_high", "precision", "recall", "n")
+_REST = ("f1_mean", "f1_sd", "p_against_best", "published", "status", "reason", "signature")
+
+
+def _line(row: Row) -> dict[str, Any]:
+    own: dict[str, Any] = {"published": False, **row}
+    own["f1_low"], own["f1_high"] = row.get("f1_ci") or (None, None)
+    if rerun := row.get("rerun"):
+        own["reason"] = f"A later run {rerun['status']}, and this is the earlier row: {rerun['reason']}"
+    return own | {name: found["value"] for name, found in row.get("measures", {}).items()}
+
+
+class Results:
+    """The rows of a folder as they were when it was read."""
+
+    def __init__(self, run: store.Run) -> None:
+        self._run = run.in_memory()
+
+    def __repr__(self) -> str:
+        rows, results = counted(len(self._run.rows), "row"), self._run.results
+        where = ", ".join(self._run.corpora) + " (dev)" * (results["part"] == "dev")
+        return f"<Results: {rows} on {where}, preset {results['preset']}>"
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """One line a row. A measure that does not suit a corpus is NaN there."""
+        further = dict.fromkeys(name for row in self._run.rows for name in row.get("measures", ()))
+        return pd.DataFrame(map(_line, self._run.rows), columns=[*_SCORES, *further, *_REST])
+
+    @cached_property
+    def texts(self) -> pd.DataFrame:
+        """One line a text and row, for the first seed. A folder holds no text, so this reads the corpora."""
+        from bench.report.browser import KINDS, kind_of
+
+        run, lines = self._run, []
+        for name in run.corpora:
+            gold = run.gold(name)
+            items = scored_corpus(gold, run.results["preset"]).by_id
+            for row in (row for row in run.rows if row["corpus"] == name and row["status"] == "ok"):
+                for text, found in zip(gold.texts, run.predictions(row)[0], strict=True):
+                    verdict = KINDS[kind_of(*measures.headline(gold)(text, found))]
+                    about = (
+                        row["locator"],
+                        name,
+                        text.id,
+                        list(items[text.id].example.tokens),
+                        list(text.gold),
+                    )
+                    lines.append((*about, list(found.marked), verdict, found.answer, list(found.scores)))
+        columns = ["locator", "corpus", "id", "tokens", "gold", "marked", "verdict", "answer", "scores"]
+        return pd.DataFrame(lines, columns=columns).astype({"answer": "Int64"})
+
+    def table(
+        self,
+        locators: str | Sequence[str] = (),
+        corpora: str | Sequence[str] = (),
+        *,
+        against: str = "",
+        rename: Mapping[str, str] | None = None,
+        format: str = "markdown",
+    ) -> str:
+        """What the command `table` prints."""
+        from bench.report.paper_table import table
+
+        rows, columns = ([names] if isinstance(names, str) else names for names in (locators, corpora))
+        return table(self._run, rows, columns, against, rename or {}, format)
+
+
+def read(folder: str | Path = store.LATEST) -> Results:
+    """The results in a folder that `run` or `evaluate` wrote."""
+    return Results(store.read(Path(folder)))
+
+
+def published() -> Results:
+    """The rows that ship with punbench."""
+    return Results(shipped.read())

@@ -1,0 +1,140 @@
+"""What a command may replace in a folder, and what it keeps."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from bench.results import history
+from locators import UnsupportedLanguage
+
+LATEST = Path("reports/latest")
+ANSWERS = "t0 t0_1\nt1 t1_3\n"
+
+
+def stored_files(folder=LATEST):
+    return {p.relative_to(folder): p.read_bytes() for p in Path(folder).rglob("*.*") if p.is_file()}
+
+
+@pytest.fixture
+def breaking(monkeypatch):
+    def break_last_word(error):
+        def fit(self, train, dev):
+            raise error
+
+        monkeypatch.setattr("locators.baselines.LastWord.fit", fit)
+
+    return break_last_word
+
+
+@pytest.mark.parametrize(
+    ("error", "status"),
+    [(RuntimeError("no cheese"), "failed"), (UnsupportedLanguage("no cheese"), "skipped")],
+)
+def test_a_rerun_without_a_score_stands_beside_the_good_row(
+    cli, run, rows, breaking, monkeypatch, error, status
+):
+    run("last-word")
+    shutil.copytree(LATEST, "base")
+    with monkeypatch.context():
+        breaking(error)
+        result = run("last-word", "--force")
+    assert result.code == 1 and "earlier row is kept" in result.err
+    row = rows()["last-word"]
+    assert (row["status"], row["f1"], row["rerun"]["status"]) == ("ok", 0.75, status)
+    assert (LATEST / "predictions/toy/last-word.jsonl").exists()
+    assert "no cheese" in (LATEST / "leaderboard.md").read_text("utf-8")
+    assert cli("compare", "base", LATEST).code == 1
+    assert run("last-word").code == 0 and "rerun" not in rows()["last-word"]
+
+
+def test_a_run_that_fails_makes_the_folder_give_up_nothing(run, rows, breaking):
+    run("last-word,random")
+    before = stored_files()
+    breaking(RuntimeError("no cheese"))
+    result = run("last-word", "--preset", "standard", "--force")
+    assert result.code == 1 and "no cheese" in result.err and stored_files() == before
+    Path("toy.jsonl").write_text(Path("toy.jsonl").read_text("utf-8").replace('"a1"', '"z"'), "utf-8")
+    assert run("last-word").code == 1
+    assert [row["status"] for row in rows().values()] == ["ok", "ok"] and "rerun" in rows()["last-word"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        ("random --preset standard", "2 rows of the preset 'quick': last-word and random on toy"),
+        ("random --part dev", "2 rows of the part 'test'"),
+        ("random --corpora other/toy.jsonl", "2 rows on other texts under the same name"),
+        ("random", "the 2 seeds of random on toy"),
+    ],
+)
+def test_what_is_replaced_is_said_and_kept(cli, run, flags, words):
+    Path("other").mkdir()
+    Path("other/toy.jsonl").write_text(Path("toy.jsonl").read_text("utf-8").replace('"a1"', '"z"'), "utf-8")
+    run("last-word,random", "--seeds", "2")
+    before = stored_files()
+    result = run(*flags.split())
+    assert result.code == 0 and f"Replaced {words}" in result.err
+    kept = Path(result.err.partition("is kept in ")[2].splitlines()[0])
+    assert stored_files(kept) == {name: own for name, own in before.items() if name.name != ".lock"}
+
+
+def test_the_same_answers_again_replace_nothing(run):
+    run("random")
+    assert "Replaced" not in run("random", "--force").err + run("random", "--seeds", "2").err
+    assert not (LATEST / history.FOLDER).exists()
+
+
+def test_a_second_file_of_the_same_name_is_said_and_only_the_newest_states_stay(cli, own, monkeypatch):
+    monkeypatch.setattr(history, "STATES_KEPT", 2)
+    for number in range(4):
+        Path("answers.txt").write_text(f"t{number} t{number}_3", "utf-8")
+        result = cli("score", "--corpus", "toy.jsonl", "answers.txt", "--out", LATEST)
+        assert ("Replaced answers on toy" in result.err) == bool(number)
+    assert sorted(path.name for path in (LATEST / history.FOLDER).iterdir()) == ["2", "3"]
+
+
+@pytest.mark.parametrize("name", ["gold/toy.json", "leaderboard.csv", "predictions/toy/last-word.jsonl"])
+def test_a_file_of_the_users_is_never_written_over(run, name):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    shutil.copy("toy.jsonl", name)
+    result = run("last-word", "--out", ".", *["--corpora", name] * name.startswith("gold"))
+    assert result.code == 2 and f"{name} was not written by punbench" in result.err
+    assert Path(name).read_bytes() == Path("toy.jsonl").read_bytes() and not Path("cache").exists()
+
+
+def test_score_never_writes_over_its_input(cli, own):
+    Path("answers.txt").write_text(ANSWERS, "utf-8")
+    cli("score", "--corpus", "toy.jsonl", "answers.txt", "--out", ".")
+    Path(stored := "predictions/toy/answers.jsonl").write_text(
+        json.dumps({"id": "t0", "marked": [0]}), "utf-8"
+    )
+    result = cli("score", "--corpus", "toy.jsonl", stored, "--out", ".")
+    assert result.code == 2 and "is the input" in result.err
+    assert json.loads(Path(stored).read_bytes()) == {"id": "t0", "marked": [0]}
+
+
+@pytest.mark.parametrize(
+    ("name", "command"),
+    [
+        ("reports/latest/errors.html", "report --html"),
+        ("reports/latest/analysis/analysis.md", "analyze"),
+        ("reports/latest/ablation-vechtomova.md", "ablate --locator vechtomova --corpus sample-en"),
+        ("reports/latest/ablation-vechtomova.json", "ablate --locator vechtomova --corpus sample-en"),
+        ("notes.txt", "index toy.jsonl --lang en --out notes.txt"),
+    ],
+)
+def test_no_other_command_writes_over_a_file_of_the_users(cli, run, name, command):
+    run("last-word")
+    Path(name).parent.mkdir(exist_ok=True)
+    Path(name).write_text("My notes", "utf-8")
+    result = cli(*command.split())
+    assert (result.code, Path(name).read_text("utf-8")) == (2, "My notes") and "would be lost" in result.err
+
+
+def test_a_failure_to_render_loses_no_row(run, rows, monkeypatch):
+    monkeypatch.setattr("bench.report.leaderboard.render", lambda *arguments: 1 / 0)
+    result = run("last-word,vechtomova")
+    assert result.code == 1 and "could not be rendered" in result.err
+    assert [row["status"] for row in rows().values()] == ["ok", "ok"]
