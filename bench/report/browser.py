@@ -3,12 +3,13 @@
 import base64
 import hashlib
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
+from bench import UsageError
 from bench.escaping import terminal
 from bench.report.caveats import caveats, protocol, row_notes
 from bench.report.leaderboard import F1_NAMES, headline, label
@@ -22,6 +23,8 @@ from bench.scoring.table import Line, Table
 from corpora.corpus import CorpusError, CorpusWarning, Item
 
 _HERE = Path(__file__).parent
+# Every release has written this title, so it tells our page from a user's own file.
+_MARK = b"<title>Pun location errors</title>"
 KINDS = {"r": "right", "w": "wrong word", "p": "partly right", "m": "missed", "f": "false alarm"}
 
 
@@ -46,13 +49,15 @@ def _answers(gold: Gold, line: Line) -> dict[str, Any]:
     }
 
 
-def _text(item: Item) -> dict[str, Any]:
+def _text(item: Item, breakdowns: Iterable[str]) -> dict[str, Any]:
     return {
         "id": terminal(item.id),
         "tokens": list(map(terminal, item.example.tokens)),
         "gold": item.example.gold,
         "alternatives": list(map(terminal, item.example.alternatives)),
         "offensive": item.offensive,
+        "editOf": terminal(item.twin_of),
+        "tags": [terminal(item.tags.get(tag, "")) for tag in breakdowns],
     }
 
 
@@ -63,7 +68,10 @@ def _corpus(table: Table, preset: str) -> dict[str, Any]:
     return {
         "name": terminal(gold.name),
         "language": gold.language,
-        "texts": [_text(corpus.by_id[text.id]) for text in gold.texts],
+        "breakdowns": [
+            {"tag": terminal(tag), "title": terminal(title)} for tag, title in corpus.breakdowns.items()
+        ],
+        "texts": [_text(corpus.by_id[text.id], corpus.breakdowns) for text in gold.texts],
         "lines": [_answers(gold, line) for line in table.lines],
     }
 
@@ -85,8 +93,15 @@ def _inline(name: str) -> dict[str, str]:
     return {"content": content, "hash": base64.b64encode(hashlib.sha256(content.encode()).digest()).decode()}
 
 
+def require_ours(path: Path, mark: bytes) -> None:
+    if path.exists() and not (path.is_file() and mark in path.read_bytes()[:4096]):
+        raise UsageError(f"{path} was not written by punbench, so it is left as it is. Move or rename it.")
+
+
 def write_page(run: Run, tables: Sequence[Table]) -> Path:
     """A corpus that is missing or has changed keeps its scores, and a warning stands for its texts."""
+    path = run.folder / "errors.html"
+    require_ours(path, _MARK)
     preset, throughput = run.results["preset"], Throughput(run)
     corpora, problems = [], []
     for table in tables:
@@ -107,6 +122,5 @@ def write_page(run: Run, tables: Sequence[Table]) -> Path:
         style=_inline("browser.css"),
         script=_inline("browser.js"),
     )
-    path = run.folder / "errors.html"
     write_atomically(path, page.encode())
     return path

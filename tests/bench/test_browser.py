@@ -2,9 +2,11 @@ import json
 import shutil
 from dataclasses import replace
 from pathlib import Path
+from urllib.parse import urlencode
 
 import pytest
 
+from bench import UsageError
 from bench.report import score_all
 from bench.report.browser import write_page
 from bench.results import presets, store
@@ -16,6 +18,7 @@ from corpora import catalog
 from corpora.corpus import CorpusWarning
 
 MARKUP = "</script><img src=x onerror=alert(1)><!--<script>"
+PHONE = {"width": 320, "height": 300}  # a small window is also quicker to paint
 # Each test text with its pun, and what the locators `one` and `two` mark.
 TEXTS = {
     "hit": ("The baker kneaded rest", [2], [2], [3]),
@@ -27,6 +30,16 @@ TEXTS = {
     "rude": ("A flagged remark", [2], [0], [2]),
 }
 SHOWN = ["hit", "miss", "wrong", "part", "alarm", "plain"]
+# A second corpus: a pun, three edits of it, and two texts whose ids hold the pun's.
+TWINS = {
+    "p.10": ("Well - known , see p.1", [0], [0], [0]),
+    "p1": ("Left alone", [], [], []),
+    "swap": ("Bees hum softly", [], [2], []),
+    "p.1": ("Bees hum sweetly", [2], [2], [1]),
+    "sound": ("Bees hum suitely", [], [], [0]),
+    "coarse": ("Bees hum rudely", [], [], []),
+}
+EDITS = {"swap": "synonym", "sound": MARKUP, "coarse": "synonym"}
 
 
 def write_corpus(path, texts):
@@ -57,18 +70,54 @@ def patch_corpora(monkeypatch, change):
     monkeypatch.setattr(catalog, "load", lambda *args, **kwargs: change(load(*args, **kwargs)))
 
 
+def annotate(corpus):
+    """Adds what a user's file cannot say."""
+
+    def annotated(item):
+        edit = {"twin_of": "p.1", "tags": {"edit": EDITS[item.id]}} if item.id in EDITS else {}
+        return replace(item, offensive=item.id in ("rude", "coarse"), **edit)
+
+    breakdowns = {"edit": "Kind of edit"} if corpus.name == "twins" else {}
+    return replace(corpus, items=tuple(map(annotated, corpus.items)), breakdowns=breakdowns)
+
+
+def add_texts(run, name, texts):
+    path = run.folder.parent / f"{name}.jsonl"
+    corpus = write_corpus(path, {i: (t[0].split(), t[1]) for i, t in texts.items()})
+    marks = {"one": {i: t[2] for i, t in texts.items()}, "two": {i: t[3] for i, t in texts.items()}}
+    add_rows(run, corpus, marks)
+
+
+def new_run(folder):
+    return store.read_for(folder / "out", "quick", [], [])
+
+
+def address_of(run):
+    return write_page(run, score_all(run)).as_uri()
+
+
 @pytest.fixture
 def run(tmp_path, monkeypatch):
-    def flag(corpus):
-        return replace(corpus, items=tuple(replace(i, offensive=i.id == "rude") for i in corpus.items))
-
-    patch_corpora(monkeypatch, flag)
-    run = store.read_for(tmp_path / "out", "quick", [], [])
-    jokes = write_corpus(tmp_path / "jokes.jsonl", {i: (t[0].split(), t[1]) for i, t in TEXTS.items()})
-    add_rows(
-        run, jokes, {"one": {i: t[2] for i, t in TEXTS.items()}, "two": {i: t[3] for i, t in TEXTS.items()}}
-    )
+    patch_corpora(monkeypatch, annotate)
+    run = new_run(tmp_path)
+    add_texts(run, "jokes", TEXTS)
     return run
+
+
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    """The addresses of the two pages that most tests read."""
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        patch_corpora(monkeypatch, annotate)
+        jokes, both = (new_run(tmp_path_factory.mktemp("page")) for _ in range(2))
+        add_texts(jokes, "jokes", TEXTS)
+        failed = jokes.rows[0] | {"locator": "three", "status": "failed", "reason": "out of memory"}
+        jokes.put(failed, jokes.gold("jokes"), [])
+        add_texts(both, "jokes", TEXTS)
+        add_texts(both, "twins", TWINS)
+        more = write_corpus(both.folder.parent / "more.jsonl", {"x": (["Just", "so"], [1])})
+        add_rows(both, more, {"one": {"x": [1]}})
+        return {"jokes": address_of(jokes), "both": address_of(both)}
 
 
 @pytest.fixture(scope="module")
@@ -78,8 +127,8 @@ def tab():
     if not (program := shutil.which("chromium")):
         pytest.skip("needs Chromium on PATH: apt-get install chromium")
     with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=program)
-        page, requests, complaints = browser.new_page(offline=True), [], []
+        browser = driver.chromium.launch(executable_path=program, args=["--disable-gpu"])
+        page, requests, complaints = browser.new_page(offline=True, viewport=PHONE), [], []
         page.on("request", lambda request: requests.append(request.url))
         page.on("console", lambda message: complaints.append(message.text))
         page.on("pageerror", lambda error: complaints.append(error.message))
@@ -88,26 +137,63 @@ def tab():
 
 
 @pytest.fixture
-def show(tab):
-    """Opens a run's page. It must ask for nothing but itself, and raise no error."""
+def page(tab):
+    """Whatever a test opens must ask for nothing but itself, and raise no error."""
     page, requests, complaints = tab
     requests.clear()
     complaints.clear()
-    page.set_viewport_size({"width": 1000, "height": 600})
-
-    def open_page(run, locator=None):
-        page.goto(write_page(run, score_all(run)).as_uri())
-        if locator:
-            page.get_by_label("Locator", exact=True).select_option(locator)
-        return page
-
-    yield open_page
-    assert [url for url in requests if not url.endswith("/errors.html")] == []
+    yield page
+    assert [url for url in requests if not url.partition("#")[0].endswith("/errors.html")] == []
     assert complaints == []
 
 
+@pytest.fixture
+def show(page):
+    """Opens a run's own page."""
+
+    def open_page(run, **filters):
+        page.goto(f"{address_of(run)}#{urlencode(filters)}")
+        return page
+
+    return open_page
+
+
+@pytest.fixture
+def visit(page, shared):
+    """Follows a link to a shared page. If that page is open already, it is not loaded again."""
+
+    def follow(name, fragment=""):
+        page.goto(f"{shared[name]}#{fragment}")
+        return page
+
+    return follow
+
+
+def texts_of(page, selector):
+    """One call to the browser, where Playwright's locators make several."""
+    return page.evaluate("css => [...document.querySelectorAll(css)].map(node => node.innerText)", selector)
+
+
 def ids(page):
-    return [facts.split(" · ")[1] for facts in page.locator("#texts .facts").all_inner_texts()]
+    """Of the texts that lead an entry."""
+    return [facts.split(" · ")[1] for facts in texts_of(page, "#texts > li > .facts")]
+
+
+def choose(page, label, shown):
+    """Sets the field with this label to what it should show, in one call."""
+    script = """([label, shown]) => {
+        const field = [...document.querySelectorAll("label")].find(node => node.innerText == label).control;
+        field.value = field.options ? [...field.options].find(option => option.text == shown).value : shown;
+        field.dispatchEvent(new Event("input", { bubbles: true }));
+    }"""
+    page.evaluate(script, [label, shown])
+    return page
+
+
+def filters(page):
+    return page.evaluate(
+        "[...document.forms.filters].map(field => field.type == 'checkbox' ? field.checked : field.value)"
+    )
 
 
 def entry(page, text_id):
@@ -125,18 +211,28 @@ def test_report_writes_the_page_only_when_asked(cli):
     assert json.dumps(corpus.folds[0].train[0].example.tokens, separators=(",", ":")) not in page
 
 
-def test_the_leaderboard_has_scores_and_reasons(run, show):
-    failed = run.rows[0] | {"locator": "three", "status": "failed", "reason": "out of memory"}
-    run.put(failed, run.gold("jokes"), [])
-    page = show(run)
-    assert page.locator("tbody th").all_inner_texts() == ["two", "one"]
+def test_a_page_that_is_not_ours_is_never_overwritten(run):
+    tables, content = score_all(run), "<title>My errors</title>"
+    path = write_page(run, tables)
+    # How the first release's pages begin.
+    path.write_text("<!DOCTYPE html>\n<title>Pun location errors</title>", encoding="utf-8")
+    assert "kneaded" in write_page(run, tables).read_text(encoding="utf-8")
+    path.write_text(content, encoding="utf-8")
+    with pytest.raises(UsageError, match=r"errors\.html"):
+        write_page(run, tables)
+    assert path.read_text(encoding="utf-8") == content
+
+
+def test_the_leaderboard_has_scores_and_reasons(visit):
+    page = visit("jokes")
+    assert texts_of(page, "tbody th") == ["two", "one"]
     # Of 6 gold tokens, `one` marks 2, and 3 others.
     assert page.locator("tbody tr").last.locator("td").all_inner_texts()[:2] == ["0.400", "0.333"]
     assert "three: failed. out of memory" in page.inner_text("#leaderboard")
 
 
-def test_marks_stand_on_the_right_words_and_differ_in_shape(run, show):
-    page = show(run, "one")
+def test_marks_stand_on_the_right_words_and_differ_in_shape(visit):
+    page = visit("jokes", "locator=one")
     assert entry(page, "part").locator(".gold").all_inner_texts() == ["stick", "around"]
     assert entry(page, "part").locator(".claimed").all_inner_texts() == ["around"]
     assert entry(page, "wrong").locator(".verdict").inner_text() == "✗ wrong word one: pão"
@@ -145,8 +241,8 @@ def test_marks_stand_on_the_right_words_and_differ_in_shape(run, show):
     assert entry(page, "wrong").locator(".claimed").evaluate(shape) == ["none", "solid"]
 
 
-def test_filter_by_kind_of_error(run, show):
-    page = show(run, "one")
+def test_filter_by_kind_of_error(visit):
+    page = visit("jokes", "locator=one")
     for kind, expected in {
         "right (2)": ["hit", "plain"],
         "wrong word (1)": ["wrong"],
@@ -156,94 +252,153 @@ def test_filter_by_kind_of_error(run, show):
         "any error (4)": ["miss", "wrong", "part", "alarm"],
         "all texts (6)": SHOWN,
     }.items():
-        page.get_by_label("Kind of error").select_option(label=kind)
-        assert ids(page) == expected
+        assert ids(choose(page, "Kind of error", kind)) == expected
 
 
-def test_the_official_f1_is_judged_by_the_answer_alone(tmp_path, monkeypatch, show):
-    patch_corpora(monkeypatch, lambda corpus: replace(corpus, metric="answer"))
-    run = store.read_for(tmp_path / "out", "quick", [], [])
-    corpus = write_corpus(tmp_path / "c.jsonl", {"a": (["x", "y"], [1]), "b": (["p", "q"], [1])})
-    add_rows(run, corpus, {"one": {}})
-    answers = [Prediction("a", 0, [0, 1], 1), Prediction("b", 0, [], NO_SUCH_WORD)]
-    run.put(run.rows[0], run.gold("c"), [answers])
-    assert show(run).locator(".verdict").all_inner_texts() == [
-        "✓ right one: y",
-        "✗ wrong word one: a word that is not in the text",
-    ]
-
-
-def test_filter_by_corpus_and_locator(run, show, tmp_path):
-    add_rows(run, write_corpus(tmp_path / "more.jsonl", {"x": (["Just", "so"], [1])}), {"one": {"x": [1]}})
-    page = show(run, "one")
-    assert ids(page) == [*SHOWN, "x"]
-    page.select_option("#locator", "two")
-    assert ids(page) == SHOWN
-    assert entry(page, "hit").locator(".claimed").all_inner_texts() == ["rest"]
-    assert "no row there: more" in page.inner_text("#count")
-    page.get_by_label("Corpus").select_option("more")
-    assert (ids(page), page.input_value("#locator")) == (["x"], "one")
-
-
-def test_search_ignores_case_accents_and_token_breaks(run, show):
-    page = show(run)
+def test_search_ignores_case_accents_and_punctuation(visit):
+    page = visit("jokes")
     for query, expected in {
         "PAO  e": ["wrong"],
         "don’t": ["miss"],
+        "dont give": ["miss"],
+        "“baker, kneaded!”": ["hit"],
+        "thebaker": [],
+        "'": ["miss"],
         "alarm": ["alarm"],
         ".*": [],
         "": SHOWN,
     }.items():
-        page.get_by_label("Search").fill(query)
-        assert ids(page) == expected
+        assert ids(choose(page, "Search", query)) == expected
 
 
-def test_where_two_locators_disagree(run, show):
-    page = show(run, "one")
-    page.get_by_label("Disagrees with").select_option("two")
+def test_where_two_locators_disagree(visit):
+    page = visit("jokes", "locator=one")
+    choose(page, "Disagrees with", "two")
     assert ids(page) == ["hit", "part", "alarm"]
     assert entry(page, "hit").locator(".claimed").all_inner_texts() == ["kneaded", "rest"]
-    page.select_option("#kind", label="right (1)")
+    choose(page, "Kind of error", "right (1)")
     assert ids(page) == ["hit"]
 
 
-def test_offensive_texts_are_hidden_until_asked_for(run, show):
-    page = show(run)
+def test_offensive_texts_are_hidden_until_asked_for(visit):
+    page = visit("jokes")
     assert page.inner_text("#count") == "6 texts. 1 hidden as offensive."
-    page.fill("#search", "flagged")
+    choose(page, "Search", "flagged")
     assert ids(page) == []
     page.get_by_label("Show offensive texts").check()
     assert ids(page) == ["rude"]
-    page.reload()
-    assert ids(page) == SHOWN
+    assert ids(visit("jokes")) == SHOWN
 
 
-def test_the_keyboard_is_enough(run, show):
-    page = show(run)
+def test_a_stale_or_malformed_link_falls_back_and_says_so(visit):
+    page = visit("jokes", "corpus=gone&locator=gone&rival=two&breakdown=a:b&kind=errors&offensive=no&x=y")
+    assert filters(page) == ["", "two", "errors", "", "", "", False]
+    assert texts_of(page, "#stale") == [
+        "Not on offer here, so left at the default: Corpus, Locator, Disagrees with, Breakdown."
+    ]
+    assert ids(visit("jokes", "%E0%A4%&&==&kind=__proto__")) == SHOWN
+    assert ids(visit("jokes", "search=" + "(a%2B" * 5000)) == []
+    assert page.is_hidden("#stale")
+
+
+def test_the_keyboard_is_enough(page, shared):
+    page.goto(shared["jokes"])
     # The skip link; then to the locator, the kind, the search box and the first text's other locators.
-    for key in [
-        "Tab",
-        "Enter",
-        "Tab",
-        "Tab",
-        "ArrowDown",
-        "Tab",
-        "ArrowDown",
-        "Tab",
-        "Tab",
-        "o",
-        "w",
-        "Enter",
-    ]:
-        page.keyboard.press(key)
+    for keys in ["Tab Enter", "Tab Tab ArrowDown", "Tab ArrowDown", "Tab Tab o w Enter"]:
+        for key in keys.split():
+            page.keyboard.press(key)
     assert (page.input_value("#locator"), page.input_value("#kind"), ids(page)) == ("one", "errors", ["miss"])
     for key in ["Tab", "Tab", "Enter"]:
         page.keyboard.press(key)
     page.get_by_text("missed two: nothing").wait_for()
 
 
+def test_filter_by_corpus_and_locator(visit):
+    page = visit("both", "locator=one")
+    assert ids(page) == [*SHOWN, "x", "p.10", "p1", "p.1"]
+    choose(page, "Locator", "two")
+    assert ids(page) == [*SHOWN, "p.10", "p1", "p.1"]
+    assert entry(page, "hit").locator(".claimed").all_inner_texts() == ["rest"]
+    assert "no row there: more" in page.inner_text("#count")
+    choose(page, "Corpus", "more")
+    assert (ids(page), page.input_value("#locator")) == (["x"], "one")
+
+
+def test_an_exact_id_comes_first(visit):
+    assert ids(visit("both", "search=p.1")) == ["p.1", "p1", "p.10"]
+    assert ids(visit("both", "search=p1")) == ["p1", "p.1", "p.10"]
+    assert ids(visit("both", "search=swap")) == ["swap"]
+    assert ids(visit("both", "search=well+known+see")) == ["p.10"]
+
+
+def test_a_pun_stands_beside_its_edits(visit):
+    page = visit("both", "locator=one&rival=two&search=bees")
+    assert (ids(page), texts_of(page, "#count")[0][:8]) == (["p.1"], "3 texts.")
+    assert texts_of(page, ".twin .facts") == [
+        "swap · no pun · edit of p.1 · synonym",
+        f"sound · no pun · edit of p.1 · {MARKUP}",
+    ]
+    assert texts_of(page, "#texts .claimed") == ["sweetly", "hum", "softly", "Bees"]
+    assert "rudely" not in page.inner_html("#texts")
+    assert texts_of(page, ".twin")[-1] == "A twin is hidden as offensive."
+    assert "rudely" in visit("both", "search=sweetly&offensive=1").inner_text("#texts")
+
+
+def test_filter_by_a_breakdown_where_a_corpus_has_one(visit):
+    page = visit("both", "locator=one")
+    assert texts_of(page, "optgroup[label='Kind of edit'] option") == [MARKUP, "synonym"]
+    page.get_by_label("Breakdown").select_option(label="synonym")
+    assert ids(page) == ["swap"]
+    assert texts_of(page, ".context .facts")[0] == "outside the filters · p.1 · pun: sweetly"
+    choose(page, "Corpus", "jokes")
+    assert (ids(page), page.is_hidden("#breakdown")) == (SHOWN, True)
+
+
+def test_a_reload_and_back_keep_every_filter_and_typing_is_one_step(visit):
+    page = visit("both", "corpus=twins&locator=one&rival=two&breakdown=edit:synonym&kind=f")
+    linked = ["twins", "one", "f", "two", "edit:synonym", "", False]
+    assert filters(page) == linked
+    page.locator("#offensive").press("Space")
+    page.locator("#search").press_sequentially("s &#ft")
+    page.locator("#skip").press("Enter")
+    page.reload()
+    assert (filters(page), ids(page)) == ([*linked[:5], "s &#ft", True], [])
+    page.go_back()
+    assert (filters(page), ids(page)) == ([*linked[:6], True], ["swap"])
+    page.go_back()
+    assert filters(page) == linked
+
+
+def test_counts_are_not_clipped(visit):
+    page = visit("both")
+    spare = """() => {
+        const menu = document.getElementById("kind"), given = menu.offsetWidth;
+        menu.add(new Option("wrong word (10,000)"));
+        menu.style.width = "max-content";
+        const needed = menu.offsetWidth;
+        menu.style.width = "";
+        return given - needed;
+    }"""
+    for width in (720, 360, PHONE["width"]):
+        page.set_viewport_size(PHONE | {"width": width})
+        assert page.evaluate(spare) >= 0
+
+
+def test_the_official_f1_is_judged_by_the_answer_alone(tmp_path, monkeypatch, show):
+    patch_corpora(monkeypatch, lambda corpus: replace(corpus, metric="answer"))
+    run = new_run(tmp_path)
+    corpus = write_corpus(tmp_path / "c.jsonl", {"a": (["x", "y"], [1]), "b": (["p", "q"], [1])})
+    add_rows(run, corpus, {"one": {}})
+    answers = [Prediction("a", 0, [0, 1], 1), Prediction("b", 0, [], NO_SUCH_WORD)]
+    run.put(run.rows[0], run.gold("c"), [answers])
+    assert texts_of(show(run), ".verdict") == [
+        "✓ right one: y",
+        "✗ wrong word one: a word that is not in the text",
+    ]
+
+
 def test_a_long_list_is_drawn_in_parts(tmp_path, show):
-    run = store.read_for(tmp_path / "out", "quick", [], [])
+    run = new_run(tmp_path)
     texts = {f"n{number}": (["Text", str(number)], [1]) for number in range(70)}
     add_rows(run, write_corpus(tmp_path / "long.jsonl", texts), {"one": {}})
     page = show(run)
@@ -255,14 +410,13 @@ def test_a_long_list_is_drawn_in_parts(tmp_path, show):
 
 
 def test_users_strings_stay_text_and_fit_a_narrow_screen(tmp_path, show):
-    run = store.read_for(tmp_path / "out", "quick", [], [])
+    run = new_run(tmp_path)
     tokens = [MARKUP, "&amp;", "{{7*7}}", "\x1b[2J", "\u202eabc", "w" * 300]
     corpus = write_corpus(tmp_path / "odd.jsonl", {MARKUP: (tokens, [0])})
     add_rows(run, corpus, {MARKUP: {MARKUP: [0]}, "__proto__": {MARKUP: [1]}})
     failed = run.rows[0] | {"locator": "<b>\x1b", "status": "failed", "reason": MARKUP, "notice": MARKUP}
     run.put(failed, run.gold("odd"), [])
-    page = show(run, MARKUP)
-    page.select_option("#rival", "__proto__")
+    page = show(run, locator=MARKUP, rival="__proto__")
     assert ids(page) == [MARKUP]
     assert (
         page.locator(".sentence").first.inner_text()
@@ -271,7 +425,6 @@ def test_users_strings_stay_text_and_fit_a_narrow_screen(tmp_path, show):
     assert page.locator("tbody th").first.inner_text() == page.inner_text(".warning") == MARKUP
     assert rf"<b>\x1b: failed. {MARKUP}" in page.inner_text("#leaderboard")
     assert (page.locator("img").count(), page.locator("script").count()) == (0, 2)
-    page.set_viewport_size({"width": 320, "height": 600})
     assert page.evaluate("document.documentElement.scrollWidth") <= 320
 
 
@@ -292,19 +445,19 @@ def test_a_changed_or_missing_corpus_keeps_its_scores_and_shows_no_text(run, sho
         path.unlink()
     with pytest.warns(CorpusWarning, match=cause):
         page = show(run)
-    assert cause in page.inner_text(".warning")
+    assert cause in texts_of(page, ".warning")[0]
     assert ids(page) == ["x"]
     assert "kneaded" not in page.content()
-    assert page.locator("table").first.locator("tbody th").all_inner_texts() == ["two", "one"]
+    assert texts_of(page, "details:first-of-type tbody th") == ["two", "one"]
 
 
 def test_a_reordered_file_still_pairs_each_text_with_its_marks(run, show, tmp_path):
     path = tmp_path / "jokes.jsonl"
     path.write_text("\n".join(reversed(path.read_text(encoding="utf-8").splitlines())), encoding="utf-8")
-    assert entry(show(run, "one"), "hit").locator(".gold.claimed").all_inner_texts() == ["kneaded"]
+    assert texts_of(show(run, locator="one", search="hit"), "#texts .gold.claimed") == ["kneaded"]
 
 
 def test_a_page_without_any_texts_says_so(run, show, tmp_path):
     (tmp_path / "jokes.jsonl").unlink()
     with pytest.warns(CorpusWarning):
-        assert "no texts to show" in show(run).inner_text("#browser")
+        assert "no texts to show" in texts_of(show(run), "#browser")[0]
