@@ -9,12 +9,11 @@ from typing import Any
 
 import jinja2
 
-from bench import UsageError
 from bench.escaping import terminal
 from bench.report.caveats import caveats, protocol, row_notes
 from bench.report.leaderboard import F1_NAMES, headline, label
 from bench.report.throughput import Throughput
-from bench.results.files import write_atomically
+from bench.results.files import require_ours, write_atomically
 from bench.results.gold import Gold
 from bench.results.store import Run
 from bench.scoring import measures
@@ -91,11 +90,6 @@ def _inline(name: str) -> dict[str, str]:
     """A file's content, with the hash by which the page's security policy allows it and nothing else."""
     content = (_HERE / name).read_text(encoding="utf-8")
     return {"content": content, "hash": base64.b64encode(hashlib.sha256(content.encode()).digest()).decode()}
-
-
-def require_ours(path: Path, mark: bytes) -> None:
-    if path.exists() and not (path.is_file() and mark in path.read_bytes()[:4096]):
-        raise UsageError(f"{path} was not written by punbench, so it is left as it is. Move or rename it.")
 
 
 def write_page(run: Run, tables: Sequence[Table]) -> Path:

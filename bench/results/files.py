@@ -49,6 +49,8 @@ def not_ours(path: Path) -> UsageError:
 
 def require_ours(path: Path, mark: bytes) -> None:
     """Refuse a file that is there and lacks `mark`, which all of ours of its kind have near their start."""
+    if path.is_dir():
+        raise not_ours(path)
     if path.exists():
         with path.open("rb") as file:
             if mark not in file.read(_MARK_WITHIN):

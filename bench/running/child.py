@@ -12,9 +12,10 @@ import time
 from functools import partial
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
-from types import CodeType
+from types import CodeType, ModuleType
 from typing import Any
 
+_SEEDERS = {"numpy.random": "seed", "torch": "manual_seed"}
 _HOME = Path(__file__).parents[2]
 _NOT_THE_USERS = [
     Path(sysconfig.get_path("stdlib")),
@@ -51,11 +52,15 @@ def _end_with(parent: int) -> None:
 
 def _seed(seed: int) -> None:
     """Before the user's module is imported, which may draw weights. Libraries are seeded as they load."""
-    import wrapt
+    usual = SourceFileLoader.exec_module
+
+    def exec_module(self: SourceFileLoader, module: ModuleType) -> None:
+        usual(self, module)
+        if seeder := _SEEDERS.get(module.__name__):
+            getattr(module, seeder)(seed)
 
     random.seed(seed)
-    wrapt.register_post_import_hook(lambda numpy_random: numpy_random.seed(seed), "numpy.random")
-    wrapt.register_post_import_hook(lambda torch: torch.manual_seed(seed), "torch")
+    SourceFileLoader.exec_module = exec_module  # type: ignore[assignment]
 
 
 def _note_progress(folder: Path, done: float) -> None:
