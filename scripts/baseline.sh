@@ -5,7 +5,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-# From the spread over seeds: see docs/ci.md.
+# From the spread over seeds: see CONTRIBUTING.md.
 NEURAL_TOLERANCE=0.04
 
 scratch=$(mktemp -d)

@@ -1,4 +1,4 @@
-"""Rebuild the tables in locators/lexicon/data. docs/lexicon.md says where the sources come from."""
+"""Rebuild the tables in locators/lexicon/data. NOTICE.md says where the sources come from."""
 
 import argparse
 import gzip

@@ -1,4 +1,4 @@
-"""Readers for the openly licensed sources of the lexicon. docs/lexicon.md credits them."""
+"""Readers for the openly licensed sources of the lexicon. NOTICE.md credits them."""
 
 import gzip
 import re

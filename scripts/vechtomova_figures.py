@@ -1,4 +1,4 @@
-"""Print the tables of docs/vechtomova.md: the calibration, and how often each feature fires.
+"""Print the calibration of vechtomova, and how often each feature fires.
 
 The rule: of the grid's cells, take the one whose answers equal those that Vechtomova submitted on the most
 texts, homographic and heterographic together. A tie goes to the lower `m`, then the lower frequency, which

@@ -1,1 +1,1 @@
-"""The tuning table of docs/speed.md: our neural path beside other ways to run the same model."""
+"""The tuning table of reports/speed/tuning.md: our neural path beside other ways to run the same model."""
