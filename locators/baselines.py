@@ -7,6 +7,7 @@ from importlib import metadata
 from pathlib import Path
 
 from corpora import Example, Text
+from locators.checking import Checked
 from locators.interface import Location
 from locators.lexicon import rarity
 from locators.lexicon.tokens import is_word
@@ -38,7 +39,7 @@ class RandomWord(Untrained):
     version = 1
 
     @dataclass(frozen=True)
-    class Settings:
+    class Settings(Checked):
         seed: int = 0
 
     def __init__(self, settings: Settings | None = None) -> None:

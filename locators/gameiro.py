@@ -2,29 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from torch import nn
 
 from corpora import Text
+from locators.checking import Dropout
 from locators.interface import Location
 from locators.neural.batching import Batch
 from locators.neural.inference import by_text
 from locators.neural.network import ExactLinear, Output, WordNetwork
-from locators.neural.settings import NeuralSettings, require
+from locators.neural.settings import NeuralSettings
 from locators.neural.tagger import Tagger
 from locators.postprocessing import POSTPROCESSING
 
 
 @dataclass(frozen=True)
 class GameiroSettings(NeuralSettings):
-    dropout: float = 0.1
-    postprocess: str = "none"
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        require(0 <= self.dropout < 1, "dropout must be from 0 to below 1")
-        require(self.postprocess in POSTPROCESSING, f"postprocess must be one of {', '.join(POSTPROCESSING)}")
+    dropout: Dropout = 0.1
+    postprocess: Literal["none", "lw", "ls"] = "none"
 
 
 class TokenClassifier(WordNetwork):
@@ -40,6 +36,10 @@ class TokenClassifier(WordNetwork):
 class Gameiro(Tagger[GameiroSettings]):
     Settings = GameiroSettings
     version = 1
+
+    @classmethod
+    def adjustable(cls, fitted: GameiroSettings, wanted: GameiroSettings) -> list[str]:
+        return [*super().adjustable(fitted, wanted), "postprocess"]
 
     def build(self, encoder: Any) -> WordNetwork:
         return TokenClassifier(encoder, self.settings.dropout)

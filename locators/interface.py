@@ -47,6 +47,9 @@ class Locator(Protocol):
     - `version`, raised whenever its output changes.
     - `fingerprint(language)`, a JSON object of whatever else decides its output: an encoder's revision, a
       table's hash. It must be quick, and may raise `UnsupportedLanguage`.
+    - `adjustable(fitted, wanted)`, a class method of two `Settings`. It names those, besides `device`, that a
+      model saved with the first can take from the second.
+    - `mark_from(threshold)`, after which the fitted locator marks no token that scores below it.
     """
 
     def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None: ...

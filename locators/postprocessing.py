@@ -1,6 +1,7 @@
-"""From the papers' scores to their marks. Stored predictions can go through these without torch."""
+"""From scores to marks. Stored predictions can go through these without torch."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,12 +13,35 @@ _THRESHOLDS = np.linspace(0.02, 0.98, 49).round(2)
 _SMOOTHING = np.array([1, 2, 3, 2, 1]) / 9
 
 
+def _highest(scores: Sequence[float]) -> int:
+    return max(reversed(range(len(scores))), key=scores.__getitem__)
+
+
+def top_token(scores: Sequence[float]) -> int | None:
+    """The later one on a tie, and none if nothing has a score."""
+    return _highest(scores) if any(scores) else None
+
+
 def mark(scores: Sequence[float], threshold: float, always_answer: bool) -> list[int]:
     """The tokens that reach the threshold (Equation 18), or else the top one if every text has a pun."""
     marked = [index for index, score in enumerate(scores) if score >= threshold]
     if always_answer and scores and not marked:
-        return [max(range(len(scores)), key=lambda index: (scores[index], index))]
+        return [_highest(scores)]
     return marked
+
+
+@dataclass(frozen=True)
+class Marking:
+    """How a fitted locator marks. Without `spans`, only the top token can be marked."""
+
+    threshold: float
+    abstains: bool
+    spans: bool
+
+    def marked(self, scores: Sequence[float]) -> list[int]:
+        """Nothing where no token has a score, as in a text that a gate dropped."""
+        marked = mark(scores, self.threshold, not self.abstains) if any(scores) else []
+        return [_highest(scores)] if marked and not self.spans else marked
 
 
 def token_f1(marker: Marker, examples: Sequence[Example], scores: Sequence[Sequence[float]]) -> float:
@@ -35,6 +59,18 @@ def best_threshold(
     # Of equal thresholds, the middle one is the farthest from an error.
     best = _THRESHOLDS[np.isclose(curve, curve.max())]
     return float(best[len(best) // 2])
+
+
+def choose_marking(
+    train: Sequence[Example], dev: Sequence[Example], scores: Sequence[Sequence[float]]
+) -> Marking:
+    """It abstains only if some training text had no pun, and marks spans only if some pun was one.
+
+    The threshold is the best on `dev`, whose tokens have these `scores`.
+    """
+    abstains, spans = any(not text.gold for text in train), any(len(text.gold) > 1 for text in train)
+    threshold = best_threshold(lambda at: Marking(at, abstains, spans).marked, dev, scores)
+    return Marking(threshold, abstains, spans)
 
 
 def last_word(marked: list[int]) -> list[int]:

@@ -4,10 +4,13 @@ import copy
 import pkgutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from locators import external
 from locators.interface import Locator, LocatorError
+
+if TYPE_CHECKING:
+    from locators.checking import Rule
 
 
 @dataclass(frozen=True)
@@ -102,10 +105,17 @@ def default_settings(name: str) -> dict[str, Any]:
     return {setting.name: getattr(settings, setting.name) for setting in fields(settings)}
 
 
-def setting_words(name: str, setting: str) -> tuple[str, ...]:
-    """The words that a numeric setting takes besides numbers."""
-    (found,) = (own for own in fields(locator_class(name).Settings) if own.name == setting)
-    return found.metadata.get("words", ())
+def setting_rule(name: str, setting: str) -> "Rule":
+    from locators.checking import rule_of
+
+    if setting not in (known := default_settings(name)):
+        raise LocatorError(f"{name} has no setting '{setting}'. It has: {', '.join(known) or 'none'}.")
+    return rule_of(locator_class(name).Settings, setting)
+
+
+def checked_settings(name: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Each value as its annotation has it. A user's plain dataclass would check none itself."""
+    return {setting: setting_rule(name, setting).checked(value) for setting, value in settings.items()}
 
 
 def create(name: str, **settings: Any) -> Locator:
@@ -114,11 +124,8 @@ def create(name: str, **settings: Any) -> Locator:
     >>> create("gameiro-ls", epochs=1).settings.postprocess
     'ls'
     """
-    known = default_settings(name)
-    if unknown := sorted(settings.keys() - known.keys()):
-        raise LocatorError(f"{name} has no setting '{unknown[0]}'. It has: {', '.join(known) or 'none'}.")
-    cls = locator_class(name)
-    return cls(cls.Settings(**known | settings)) if hasattr(cls, "Settings") else cls()
+    cls, chosen = locator_class(name), default_settings(name) | checked_settings(name, settings)
+    return cls(cls.Settings(**chosen)) if hasattr(cls, "Settings") else cls()
 
 
 def as_variant(fitted: Locator, name: str) -> Locator:

@@ -3,11 +3,15 @@
 import json
 import shutil
 import tempfile
-from dataclasses import asdict, fields
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from locators import registry
+from locators.adjusting import adjusted
+from locators.checking import as_json
 from locators.interface import Locator, LocatorError, Storable
 
 FORMAT = 1
@@ -24,17 +28,31 @@ def require_storable(name: str, folder: Path) -> None:
         raise LocatorError(f"{folder} is not empty. Name a new folder, or delete that one first.")
 
 
+def _to_save(locator: Any, name: str) -> dict[str, Any]:
+    saved = {}
+    for setting, default in registry.default_settings(name).items():
+        if setting not in _LOCAL_SETTINGS:
+            try:
+                saved[setting] = json.loads(as_json(value := getattr(locator.settings, setting)))
+            except ValueError:
+                if repr(value) != repr(default):  # a default comes back by itself
+                    raise LocatorError(
+                        f"{name} cannot be saved, since JSON cannot hold its setting {setting}. "
+                        "Make that text, a number, a path or an enum."
+                    ) from None
+    return saved
+
+
 def save(locator: Any, name: str, language: str, folder: Path) -> None:
     """The folder appears whole or not at all."""
     require_storable(name, folder)
-    settings = asdict(locator.settings) if hasattr(locator, "Settings") else {}
     manifest = {
         "format": FORMAT,
         "locator": name,
         "version": getattr(locator, "version", 0),
         "language": language,
+        "settings": _to_save(locator, name),
     }
-    manifest["settings"] = {key: value for key, value in settings.items() if key not in _LOCAL_SETTINGS}
     folder = folder.resolve()  # a folder cannot be renamed onto a link, or onto "."
     folder.parent.mkdir(parents=True, exist_ok=True)
     scratch = Path(tempfile.mkdtemp(prefix=".partial-", dir=folder.parent))
@@ -54,24 +72,39 @@ def _is_later(saved: Any, current: Any) -> bool:
     return isinstance(saved, int | float) and isinstance(current, int | float) and saved > current
 
 
-def _settings(cls: Any, saved: dict[str, Any]) -> dict[str, Any]:
+def _settings(name: str, saved: dict[str, Any]) -> dict[str, Any]:
     """A setting that is newer than the model takes the value that answers as the code did before it.
 
     Where that is not its default, the setting declares it: `field(default=NEW, metadata={"before": OLD})`.
     """
+    cls = registry.locator_class(name)
     declared = fields(cls.Settings) if hasattr(cls, "Settings") else ()
-    before = {own.name: own.metadata["before"] for own in declared if "before" in own.metadata}
-    return before | {
-        name: tuple(value) if isinstance(value, list) else value for name, value in saved.items()
-    }
+    settings = {own.name: own.metadata["before"] for own in declared if "before" in own.metadata}
+    for setting, value in saved.items():
+        rule = registry.setting_rule(name, setting)
+        was_tuple = isinstance(value, list) and not isinstance(rule.default, list)
+        # Not strictly, since a model may hold numbers as the text that was typed for them.
+        settings[setting] = rule.checked(tuple(value) if was_tuple else value, strict=False)
+    return settings
 
 
-def load(folder: Path, trusted: str = "") -> tuple[Locator, str]:
-    """The locator and its language. A folder may have been sent, so it cannot choose code to import:
-    a `module:Class` is loaded only if the caller names it as `trusted`."""
+@contextmanager
+def _reading(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except LocatorError:
+        raise
+    except Exception as error:  # a damaged file can raise nearly anything
+        cause = f"{type(error).__name__}: {' '.join(str(error).split())[:120]}"
+        raise LocatorError(f"{folder} is damaged ({cause}). Copy it or train it again.") from error
+
+
+def locator_name(folder: Path, trusted: str = "") -> str:
+    """A folder may have been sent, so it cannot choose code to import: a `module:Class` is accepted only
+    if the caller names it as `trusted`."""
     if not (folder / _MANIFEST).is_file():
         raise LocatorError(f"{folder} has no {_MANIFEST}. Name a folder that `punbench train` wrote.")
-    try:
+    with _reading(folder):
         manifest = json.loads((folder / _MANIFEST).read_bytes())
         if manifest["format"] != FORMAT:
             raise LocatorError(f"{folder} has format {manifest['format']}, not {FORMAT}. Upgrade punbench.")
@@ -80,15 +113,20 @@ def load(folder: Path, trusted: str = "") -> tuple[Locator, str]:
             raise LocatorError(f"{folder} holds {name}, not {trusted}. Leave out --locator.")
         if ":" in name and name != trusted:
             raise LocatorError(f"{folder} needs the code of {name}. If you trust it, add --locator {name}.")
-        cls = registry.locator_class(name)
-        if _is_later(saved := manifest["version"], current := getattr(cls, "version", 0)):
+        registry.entry(name)
+        return name
+
+
+def load(folder: Path, trusted: str = "", settings: Mapping[str, Any] | None = None) -> tuple[Locator, str]:
+    """The locator and its language. `settings` replace saved ones, where a fitted model can follow them."""
+    name = locator_name(folder, trusted)
+    with _reading(folder):
+        manifest = json.loads((folder / _MANIFEST).read_bytes())
+        current = getattr(registry.locator_class(name), "version", 0)
+        if _is_later(saved := manifest["version"], current):
             remedy = "Upgrade punbench" if name in registry.LOCATORS else "Upgrade that locator"
             raise LocatorError(f"{folder} holds version {saved} of {name}, later than {current}. {remedy}.")
-        locator: Any = registry.create(name, **_settings(cls, manifest["settings"]))
+        chosen = adjusted(name, _settings(name, manifest["settings"]), settings or {})
+        locator: Any = registry.create(name, **chosen)
         locator.load(folder)
         return locator, manifest["language"]
-    except LocatorError:
-        raise
-    except Exception as error:  # a damaged file can raise nearly anything
-        cause = f"{type(error).__name__}: {' '.join(str(error).split())[:120]}"
-        raise LocatorError(f"{folder} is damaged ({cause}). Copy it or train it again.") from error

@@ -31,6 +31,11 @@ class TwoStageMoE(Tagger[MoESettings]):
     version = 1
     optional_stages: ClassVar = {"gate": ("sklearn", "spacy")}  # a setting, and the packages it needs
 
+    @classmethod
+    def adjustable(cls, fitted: MoESettings, wanted: MoESettings) -> list[str]:
+        of_the_gate = ["gate", *["gate_threshold"] * wanted.gate] if fitted.gate else []
+        return [*super().adjustable(fitted, wanted), *of_the_gate]
+
     def build(self, encoder: Any) -> WordNetwork:
         return MoENetwork(encoder, self.settings)
 

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -22,7 +23,7 @@ from locators.neural.network import WordNetwork
 from locators.neural.settings import PAPERS_THRESHOLD, TUNED, NeuralSettings
 from locators.neural.training import Trainer
 from locators.neural.windows import Window
-from locators.postprocessing import best_threshold, mark, token_f1
+from locators.postprocessing import Marking, best_threshold, mark, token_f1
 
 SettingsT = TypeVar("SettingsT", bound=NeuralSettings)
 
@@ -115,11 +116,18 @@ class Tagger(ABC, Generic[SettingsT]):
         return marked
 
     def _marked_at(self, threshold: float, scores: Sequence[float]) -> list[int]:
-        # Only a text that a gate dropped has no score above 0.
-        return self.postprocess(mark(scores, threshold, self.always_answer)) if any(scores) else []
+        return self.postprocess(Marking(threshold, not self.always_answer, spans=True).marked(scores))
 
     def marked(self, scores: Sequence[float]) -> list[int]:
         return self._marked_at(self.threshold, scores)
+
+    def mark_from(self, threshold: float) -> None:
+        self.settings, self.always_answer = replace(self.settings, threshold=threshold), False
+
+    @classmethod
+    def adjustable(cls, fitted: SettingsT, wanted: SettingsT) -> list[str]:
+        # Only a fit has a dev part to tune the threshold on.
+        return ["precision", "token_budget", *["threshold"] * (wanted.threshold != TUNED)]
 
     def require_fitted(self) -> None:
         if not self.networks:

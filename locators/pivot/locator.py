@@ -1,5 +1,5 @@
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, ClassVar, TypeAlias
 
@@ -15,8 +15,8 @@ from locators.pivot.inputs import WordReader
 from locators.pivot.network import Heads
 from locators.pivot.settings import PivotSettings
 from locators.pivot.training import fit_heads
+from locators.postprocessing import Marking, choose_marking
 from locators.ranker import features
-from locators.ranker.marking import Marking, choose_marking
 
 _TEXTS_AT_ONCE = 4096
 _ENCODER, _HEADS = "encoder.safetensors", "heads.safetensors"
@@ -74,6 +74,14 @@ class Pivot:
         if self._fitted is None:
             raise LocatorError("This locator must be fitted or loaded before it locates.")
         return self._fitted
+
+    @classmethod
+    def adjustable(cls, fitted: PivotSettings, wanted: PivotSettings) -> list[str]:
+        return ["precision", "token_budget"]
+
+    def mark_from(self, threshold: float) -> None:
+        reader, heads, marking = self._parts()
+        self._fitted = reader, heads, replace(marking, threshold=threshold, abstains=True)
 
     def locate(self, texts: Sequence[Text]) -> list[Location]:
         reader, heads, marking = self._parts()

@@ -1,7 +1,7 @@
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from corpora import Example, Text
 from locators.interface import Location, LocatorError
 from locators.lexicon.resources import adapter_of
+from locators.postprocessing import Marking, choose_marking, top_token
 from locators.ranker import hearing
 from locators.ranker.features import NAMES, fingerprint, read
-from locators.ranker.marking import Marking, choose_marking, top_token
 from locators.ranker.network import Floats, Network, fit_network
 from locators.ranker.reading import Reading
 from locators.ranker.settings import Settings
@@ -78,6 +78,10 @@ class Ranker:
         if self._fitted is None:
             raise LocatorError("ranker is not trained. Call fit or load, or use Ranker.pretrained(language).")
         return self._fitted
+
+    def mark_from(self, threshold: float) -> None:
+        network, content_only, marking = self._parts()
+        self._fitted = network, content_only, replace(marking, threshold=threshold, abstains=True)
 
     def locate(self, texts: Sequence[Text]) -> list[Location]:
         network, content_only, marking = self._parts()

@@ -41,7 +41,7 @@ class Vechtomova(Untrained):
         return shared | {"index": file_hash(Path(self.settings.index))}
 
     def locate(self, texts: Sequence[Text]) -> list[Location]:
-        chosen = {name: getattr(features, name) for name in self.settings.features}
+        chosen: dict[str, Feature] = {name: getattr(features, name) for name in self.settings.features}
         resources = {
             language: (lexicon.lexicon_of(language), npmi.table_of(language, self.settings.index))
             for language in {text.language for text in texts}

@@ -1,22 +1,38 @@
-import math
-from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Annotated, Final, Literal, get_args
 
-from locators.interface import LocatorError
+from pydantic import AfterValidator, Field
+
+from locators.checking import Amount, Checked
 from locators.lexicon.rarity import MAX_ZIPF
 from locators.lexicon.words import COMMON_ZIPF
 
-FEATURES = tuple(f"f{number}" for number in range(1, 14))
-AUTO = "auto"
+FeatureName = Literal["f1", "f2", "f3", "f4", "f5", "f6", "f7", "f8", "f9", "f10", "f11", "f12", "f13"]
+FEATURES: tuple[FeatureName, ...] = get_args(FeatureName)
+AUTO: Final = "auto"
 # The paper's threshold, and every homophone of the lexicon.
 LITERAL = {"m": 0.3, "homophone_zipf": COMMON_ZIPF}
 # What scripts/vechtomova_figures.py picks. She answered only English texts. Saved models read these too.
 CALIBRATED = {"en": {"m": 0.6, "homophone_zipf": 4.0}}
-_RANGES = {"m": (-1, 1), "t": (-1, 1), "i": (0, math.inf), "homophone_zipf": (COMMON_ZIPF, MAX_ZIPF)}
+
+
+def _each_once(names: tuple[str, ...]) -> tuple[str, ...]:
+    if len(set(names)) < len(names):
+        raise ValueError("a feature is named twice")
+    return names
+
+
+Features = Annotated[
+    tuple[FeatureName, ...],
+    Field(min_length=1, json_schema_extra={"uniqueItems": True}),
+    AfterValidator(_each_once),
+]
+Npmi = Annotated[float, Field(ge=-1, le=1)]
+Zipf = Annotated[float, Field(ge=COMMON_ZIPF, le=MAX_ZIPF)]
 
 
 @dataclass(frozen=True)
-class Settings:
+class Settings(Checked):
     """The thresholds have the paper's names: `m` is f5's, `t` is f12's and `i` is f13's.
 
     `index` is the path of an NPMI table from `punbench index`, or empty for the shipped one.
@@ -25,45 +41,16 @@ class Settings:
     in `CALIBRATED` if `calibrated` is on and the language has one, and otherwise that in `LITERAL`.
     """
 
-    features: tuple[str, ...] = FEATURES[:11]
-    m: float | str = AUTO
-    t: float = 0.2
-    i: float = 3.0
+    features: Features = FEATURES[:11]
+    m: Npmi | Literal["auto"] = AUTO
+    t: Npmi = 0.2
+    i: Amount = 3.0
     index: str = ""
-    homophone_zipf: float | str = AUTO
+    homophone_zipf: Zipf | Literal["auto"] = AUTO
     calibrated: bool = field(default=True, metadata={"before": False})
-
-    def __post_init__(self) -> None:
-        if not isinstance(self.features, list | tuple) or not self.features:
-            raise LocatorError(f"features must be a list of one or more of f1 to f13, not {self.features!r}.")
-        object.__setattr__(self, "features", tuple(self.features))
-        for name in self.features:
-            if name not in FEATURES:
-                raise LocatorError(f"Unknown feature {name!r}. Choose from f1 to f13.")
-            if self.features.count(name) > 1:
-                raise LocatorError(f"The feature {name} is named twice. Name each one once.")
-        for name in _RANGES:
-            object.__setattr__(self, name, _checked(name, getattr(self, name)))
-        if not isinstance(self.calibrated, bool):
-            raise LocatorError(f"calibrated must be true or false, not {self.calibrated!r}.")
-        if not isinstance(self.index, str):
-            raise LocatorError(f"index must be the path of an NPMI table, as a string, not {self.index!r}.")
 
     def threshold(self, name: str, language: str) -> float:
         """The number that `m` or `homophone_zipf` comes to."""
         if (value := getattr(self, name)) != AUTO:
             return value
         return (CALIBRATED.get(language, LITERAL) if self.calibrated else LITERAL)[name]
-
-
-def _checked(name: str, value: object) -> float | str:
-    if name in LITERAL and isinstance(value, str):
-        if value == AUTO:
-            return value
-        with suppress(ValueError):  # --set hands over text where the default is a word
-            value = float(value)
-    low, high = _RANGES[name]
-    if isinstance(value, bool) or not isinstance(value, int | float) or not low <= value <= high:
-        allowed = f"a number from {low} to {high}" + f", or {AUTO}" * (name in LITERAL)
-        raise LocatorError(f"The threshold {name} must be {allowed}, not {value!r}.")
-    return value
