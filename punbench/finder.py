@@ -17,6 +17,7 @@ from corpora import Text
 from corpora.limits import MAX_LINE_BYTES, MAX_TOKENS
 from corpora.tokens import tokenize
 from locators import Location, Locator, registry, storage
+from locators.adjusting import refuse_changes
 from locators.contract import check_locations
 
 DEFAULT_LOCATOR = "ranker"
@@ -53,15 +54,44 @@ class Found:
         return max(words, key=lambda index: (self.scores[index], index), default=None)
 
 
-def _ready_to_use(name: str, language: str) -> Locator:
+def locator_name(locator: str = "", model: str | Path | None = None) -> str:
+    """Of the locator that a `PunFinder` would use."""
+    return (locator or DEFAULT_LOCATOR) if model is None else storage.locator_name(Path(model), locator)
+
+
+def _with_options(
+    name: str, settings: Mapping[str, Any], threshold: float | None, device: str
+) -> dict[str, Any]:
+    """The settings, with those that `threshold` and `device` stand for."""
+    known, options = registry.default_settings(name), dict[str, Any]()
+    if device != "auto" and "device" in known:
+        options["device"] = device
+    elif device not in ("auto", "cpu"):
+        raise UsageError(f"{name} has no device to choose, so it cannot use '{device}'. Leave out --device.")
+    if threshold is not None:
+        if hasattr(registry.locator_class(name), "mark_from"):
+            if not 0 <= threshold <= 1:
+                raise UsageError(f"The threshold must be a number from 0 to 1, not {threshold}.")
+        elif "threshold" not in known:
+            raise UsageError(f"{name} has no threshold. Leave out --threshold.")
+        if "threshold" in known:
+            options["threshold"] = threshold
+    if twice := sorted(options.keys() & settings.keys()):
+        raise UsageError(f"The {twice[0]} is given twice. Give --{twice[0]} or the setting, not both.")
+    return registry.checked_settings(name, {**settings, **options})
+
+
+def _ready_to_use(name: str, language: str, settings: Mapping[str, Any]) -> Locator:
     cls = registry.locator_class(name)
     if hasattr(cls, "pretrained"):
-        return cls.pretrained(language)
+        shipped = cls.pretrained(language)
+        refuse_changes(name, {key: getattr(shipped.settings, key) for key in settings}, settings, free=[])
+        return shipped
     remedy = f"`punbench train --locator {name} --corpus NAME --out DIR`, then `punbench locate --model DIR`."
     # Such a fit would fetch its encoder before it found nothing to learn from.
     if "epochs" in registry.default_settings(name):
         raise UsageError(f"{name} must be trained first: {remedy}")
-    locator = registry.create(name)
+    locator = registry.create(name, **settings)
     try:
         locator.fit([], [])
     except Exception as error:  # a user's class can raise anything
@@ -74,21 +104,31 @@ def _ready_to_use(name: str, language: str) -> Locator:
 class PunFinder:
     """The shipped `ranker`, or another `locator` that needs no training, or a `model` folder.
 
-    The language is the model's, or else English.
+    The language is the model's, or else English. `settings` are the locator's, by name; one that a fitted
+    model cannot follow is refused. With a `threshold`, no word that scores below it is marked.
     """
 
     def __init__(
-        self, language: str | None = None, locator: str = "", model: str | Path | None = None
+        self,
+        language: str | None = None,
+        locator: str = "",
+        model: str | Path | None = None,
+        settings: Mapping[str, Any] | None = None,
+        threshold: float | None = None,
+        device: str = "auto",
     ) -> None:
-        self.language = language or "en"
+        self.language, name = language or "en", locator_name(locator, model)
+        settings = _with_options(name, settings or {}, threshold, device)
         if model is None:
-            self.locator = _ready_to_use(locator or DEFAULT_LOCATOR, self.language)
+            self.locator = _ready_to_use(name, self.language, settings)
         else:
-            self.locator, trained_on = storage.load(Path(model), trusted=locator)
+            self.locator, trained_on = storage.load(Path(model), locator, settings)
             self.language = language or trained_on
             if self.language != trained_on:
                 mismatch = f"The model was trained on {trained_on}, and is used on {self.language}."
                 warnings.warn(mismatch, UsageWarning, stacklevel=2)
+        if threshold is not None and hasattr(self.locator, "mark_from"):
+            self.locator.mark_from(threshold)
 
     def find(self, text: str) -> Found:
         return self.find_all([text])[0]

@@ -175,6 +175,24 @@ def _highlighted(found: "Found", explain: bool) -> str:
     return line + terminal(found.text[position:] + "".join(f"  ({note})" for note in notes))
 
 
+def _settings(name: str, assignments: Iterable[str]) -> dict[str, Any]:
+    from locators import registry
+    from locators.settings import parse
+
+    settings = {}
+    for assignment in assignments:
+        key, equals, text = assignment.partition("=")
+        target, _, setting = key.strip().rpartition(".")
+        if not (equals and target):
+            raise UsageError(f"Cannot read --set {assignment}. Write --set LOCATOR.SETTING=VALUE.")
+        if target not in (name, registry.fitted_as(name)):
+            raise UsageError(
+                f"--set names {target}, but the locator is {name}. Write --set {name}.SETTING=VALUE."
+            )
+        settings[setting] = parse(name, setting, text)
+    return settings
+
+
 def locate(
     texts: Annotated[list[str] | None, Argument(metavar="[TEXT]...", help="Default: standard input.")] = None,
     file: Annotated[Path | None, Option("--input", help="A file of one text a line.")] = None,
@@ -184,12 +202,17 @@ def locate(
     encoding: common.Encoding = "utf-8",
     as_json: common.Json = False,
     explain: Annotated[bool, Option("--explain", help="Show the features, and the sound-alike.")] = False,
+    assignments: common.Assignments = None,
+    threshold: Annotated[float | None, Option(help="Mark no word that scores below this.")] = None,
+    device: common.Device = "auto",
 ) -> None:
     """Find the pun in each text."""
-    from punbench.finder import PunFinder
+    from punbench.finder import PunFinder, locator_name
 
     def answer(batches: Iterable[list[str]]) -> None:
-        finder, show = PunFinder(lang, locator, model), _as_json if as_json else _highlighted
+        settings = _settings(locator_name(locator, model), assignments or [])
+        finder = PunFinder(lang, locator, model, settings, threshold, device)
+        show = _as_json if as_json else _highlighted
         for batch in batches:
             print(
                 "".join(f"{show(found, explain)}\n" for found in finder.find_all(batch)), end="", flush=True

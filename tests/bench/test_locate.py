@@ -12,7 +12,9 @@ import pytest
 
 from bench import UsageError
 from corpora.limits import MAX_LINE_BYTES, MAX_TOKENS
+from locators import LocatorError, registry, storage
 from punbench.finder import PunFinder
+from tests.locators.neural import toy
 
 JOKE = "The crushed grape let out a little whine."
 LAST_WORD = ("locate", "--locator", "last-word")
@@ -225,6 +227,14 @@ def test_an_endless_line_is_refused_without_reading_on(cli, monkeypatch):
         (["--locator", "gameiro", "x"], "punbench train"),
         (["--locator", "mine:Learner", "x"], "punbench train"),
         (["--model", "absent", "x"], "locator.json"),
+        (["--set", "seed=1", "x"], "LOCATOR.SETTING=VALUE"),
+        (["--set", "random.seed=1", "x"], "the locator is ranker"),
+        (["--set", "ranker.colour=1", "x"], "no setting 'colour'"),
+        (["--set", "ranker.units=3", "x"], "ranker.units cannot take that value"),
+        (["--locator", "vechtomova", "--set", "vechtomova.m=2", "x"], "from -1 to 1"),
+        (["--threshold", "nan", "x"], "from 0 to 1"),
+        (["--locator", "last-word", "--threshold", "0.5", "x"], "has no threshold"),
+        (["--device", "cuda", "x"], "no device to choose"),
     ],
 )
 def test_bad_usage_is_told_in_a_line(cli, mine, arguments, cause):
@@ -264,6 +274,57 @@ def test_the_shipped_ranker_can_find_no_pun_and_still_guess(cli, language, text)
     assert found["marked"] == []
     guess = found["tokens"][found["scores"].index(max(found["scores"]))]
     assert cli("locate", "--lang", language, text).out == f"{text}  (no pun found; best guess: {guess})\n"
+
+
+def test_settings_reach_a_locator_that_needs_no_training(cli, tmp_path):
+    storage.save(registry.create("vechtomova"), "vechtomova", "en", tmp_path / "model")
+    flags = ("--set", "vechtomova.features=f1+f4", "--device", "cpu", "--json", "--explain", JOKE)
+    for source in (["--locator", "vechtomova"], ["--model", "model"]):
+        assert records(cli("locate", *source, *flags))[0]["details"]["fired"] in (["f4"], ["f1", "f4"])
+    assert PunFinder(locator="vechtomova", settings={"features": ["f4"]}).find(JOKE).details["fired"] == [
+        "f4"
+    ]
+
+
+@pytest.fixture(scope="module")
+def models(tmp_path_factory):
+    """Fitted on puns alone, so that each would always answer."""
+    folder = tmp_path_factory.mktemp("models")
+    for name, more in [("gameiro", {}), ("moe-nogate", {"members": 1}), ("pivot", {"lexical": False})]:
+        locator = toy.fitted(name, toy.examples(4, all_puns=True), epochs=0, **more)
+        storage.save(locator, name, "en", folder / name)
+    return folder
+
+
+@pytest.mark.parametrize("name", ["", "gameiro", "moe-nogate", "pivot"])
+def test_a_threshold_decides_whether_a_word_is_marked(cli, models, name):
+    flags = ["--device", "cpu", "--json", "It is on the table", *["--model", models / name] * bool(name)]
+    (low,), (high,) = (records(cli("locate", "--threshold", at, *flags)) for at in (0, 1))
+    assert low["marked"] and not high["marked"]
+    assert low["scores"] == high["scores"]
+
+
+def test_a_saved_model_takes_the_settings_that_it_can_follow(cli, models):
+    flags = ("--model", models / "gameiro", "--set", "gameiro.threshold=0", "--json", "a b c")
+    assert records(cli("locate", *flags))[0]["marked"] == [0, 1, 2]
+    assert records(cli("locate", *flags, "--set", "gameiro.postprocess=lw"))[0]["marked"] == [2]
+    assert "given twice" in refusal(cli("locate", *flags, "--threshold", 0.5))
+    assert "no device 'tpu'" in refusal(cli("locate", *flags, "--device", "tpu"))
+
+
+@pytest.mark.parametrize(
+    ("name", "setting", "value"),
+    [
+        ("gameiro", "epochs", 5),
+        ("gameiro", "threshold", "dev"),
+        ("moe-nogate", "gate", True),
+        ("moe-nogate", "gate_threshold", 0.9),
+        ("pivot", "judge", False),
+    ],
+)
+def test_a_saved_model_refuses_a_setting_that_would_have_no_effect(models, name, setting, value):
+    with pytest.raises(LocatorError, match=f"{name}.{setting} cannot take that value.*change: .*device"):
+        PunFinder(model=models / name, settings={setting: value})
 
 
 def test_the_default_loads_no_slow_library():
