@@ -9,6 +9,7 @@ from corpora import Example, Text
 
 PAPER_SEED = 40
 _CALIBRATION_FOLDS = 5
+_TREES = 100
 # What a saved gate may hold beyond the types that skops trusts by itself.
 _TRUSTED = [
     "scipy.sparse._csr.csr_array",
@@ -49,7 +50,7 @@ def _classifier(words: Any, folds: int, seed: int) -> Any:
     from sklearn.svm import SVC
 
     voters = [
-        ("forest", RandomForestClassifier(100, criterion="entropy", max_depth=15, random_state=seed)),
+        ("forest", RandomForestClassifier(_TREES, criterion="entropy", max_depth=15, random_state=seed)),
         ("logistic", LogisticRegression()),
         ("svm", CalibratedClassifierCV(SVC(), cv=folds, ensemble=False)),
     ]

@@ -15,7 +15,10 @@ SMALL = {"encoder": "random-weights:tiny", "device": "cpu", "precision": "fp32",
 @cache
 def subject(name, language):
     settings = {key: value for key, value in SMALL.items() if key in registry.default_settings(name)}
-    return Subject(partial(registry.create, name, **settings), language)
+    made = Subject(partial(registry.create, name, **settings), language)
+    if base := registry.entry(name).fit_of:  # as in a run; the check of two fits still makes its own
+        made.fitted = registry.as_variant(subject(base, language).fitted, name)
+    return made
 
 
 @pytest.mark.parametrize("check", CHECKS, ids=lambda check: check.__name__)

@@ -6,13 +6,12 @@ import pytest
 
 from corpora import Example, Text, catalog
 from locators import LocatorError, UnsupportedLanguage, storage
-from locators.conformance import check_locator
 from locators.contract import broken_rule
 from locators.lexicon import LANGUAGES
+from locators.postprocessing import Marking, choose_marking
 from locators.ranker import Ranker
 from locators.ranker.features import NAMES, features, read
 from locators.ranker.hearing import sounds_like
-from locators.ranker.marking import Marking, choose_marking
 from locators.ranker.network import Network, fit_network
 from locators.ranker.reading import Reading
 from locators.ranker.settings import GROUPS, Settings
@@ -30,11 +29,6 @@ def column(sentence, name, language="en"):
     """The tokens that have the feature, with its value."""
     values = features(text(sentence, language))[:, NAMES.index(name)].tolist()
     return {token: round(value, 2) for token, value in zip(sentence.split(), values, strict=True) if value}
-
-
-@pytest.mark.parametrize("language", LANGUAGES)
-def test_conformance(language):
-    check_locator(lambda: Ranker(SMALL), language)
 
 
 def test_every_feature_has_its_own_name_and_a_group():

@@ -48,9 +48,10 @@ def test_variants_know_whose_fit_they_share(family):
 
 @pytest.mark.parametrize(("base", "name"), [("gameiro", "gameiro-ls"), ("moe", "moe-nogate")])
 def test_a_variant_shares_the_weights_and_answers_as_its_own_fit_would(base, name):
-    fitted = toy.fitted(base, threshold=0.2)
+    small = {"threshold": 0.2} | ({"members": 1} if base == "moe" else {})
+    fitted = toy.fitted(base, **small)
     variant = registry.as_variant(fitted, name)
     assert variant.networks is fitted.networks
-    assert variant.locate(toy.texts(8)) == toy.fitted(name, threshold=0.2).locate(toy.texts(8))
-    assert fitted.settings == toy.create(base, threshold=0.2).settings
+    assert variant.locate(toy.texts(8)) == toy.fitted(name, **small).locate(toy.texts(8))
+    assert fitted.settings == toy.create(base, **small).settings
     assert registry.as_variant(fitted, base) is fitted

@@ -34,7 +34,9 @@ def assign(linear, weight, bias):
 class Numbered(nn.Module):
     """An encoder of 12 layers and width 3. A subword's state is (its layer, its id, 0)."""
 
-    config = SimpleNamespace(hidden_size=3, num_hidden_layers=12, _attn_implementation="eager")
+    config = SimpleNamespace(
+        model_type="bert", hidden_size=3, num_hidden_layers=12, _attn_implementation="eager"
+    )
 
     def set_attn_implementation(self, name):
         pass

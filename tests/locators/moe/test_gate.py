@@ -10,6 +10,11 @@ from tests.locators.neural import toy
 
 
 @pytest.fixture(scope="module")
+def small_forest():
+    """The paper's figures need its whole forest."""
+
+
+@pytest.fixture(scope="module")
 def gate():
     return Gate().fit(toy.examples(120))
 

@@ -106,8 +106,10 @@ def test_the_paper_preset_has_table_4s_parameters():
 
 
 def test_the_paper_preset_takes_a_step_that_moves_every_weight(monkeypatch):
-    # Full width, and only the four layers that the head reads.
+    # Full width, but only the four layers that the head reads, each with a thin feed-forward part.
     monkeypatch.setitem(standin.SHAPES, "wide", (768, 4, 12, 20_000))
+    (config := standin.config("wide")).intermediate_size = 8
+    monkeypatch.setattr(standin, "config", lambda name: config)
     trainer = toy.trainer("moe", **PAPER | {"encoder": "random-weights:wide"})
     before = {name: p.detach().clone() for name, p in trainer.network.named_parameters() if p.ndim == 2}
     trainer.network.train()

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -35,7 +36,9 @@ def test_the_top_word_is_the_later_one_on_a_tie():
 @pytest.mark.parametrize("name", ONE_NETWORK)
 @pytest.mark.parametrize("all_puns", [True, False])
 def test_the_top_word_is_marked_only_where_every_training_text_has_a_pun(name, all_puns):
-    locator = toy.fitted(name, toy.examples(8, all_puns=all_puns), epochs=0, threshold=1.0)
+    locator = toy.fitted(
+        name, toy.examples(8, all_puns=all_puns), epochs=0, threshold=1.0, **ONE_NETWORK[name]
+    )
     for location in locator.locate(toy.texts(5)):
         assert list(location.marked) == ([np.argmax(location.scores)] if all_puns else [])
 
@@ -62,16 +65,20 @@ def test_at_fp32_answers_depend_on_neither_batch_size_nor_order(name):
         found = locator.locate(texts)
         assert locator.locate(texts[::-1])[::-1] == found
         assert [at.marked for at in found] == [at.marked for at in expected]
-        np.testing.assert_allclose(toy.scores(locator, texts), toy.scores(runs[0], texts), atol=1e-6)
+        for at, other in zip(found, expected, strict=True):
+            np.testing.assert_allclose(at.scores, other.scores, atol=1e-6)
+
+
+@cache
+def scores_at(name, precision):
+    locator = toy.fitted(name, precision=precision, learning_rate=1e-4, **ONE_NETWORK[name])
+    return toy.scores(locator, toy.texts(10))
 
 
 @pytest.mark.parametrize("name", ONE_NETWORK)
 @pytest.mark.parametrize("precision", ["bf16", "fp16"])
 def test_reduced_precision_trains_and_stays_near_fp32(name, precision):
-    exact, reduced = (
-        toy.scores(toy.fitted(name, precision=p, learning_rate=1e-4, **ONE_NETWORK[name]), toy.texts(10))
-        for p in ("fp32", precision)
-    )
+    exact, reduced = scores_at(name, "fp32"), scores_at(name, precision)
     assert 0 < np.median(abs(exact - reduced)) < 0.01
     assert len(set(reduced)) == len(set(exact))  # the last layer stays in fp32, so nothing ties
 

@@ -1,6 +1,7 @@
 """Invented texts and tiny networks, for the tests of every encoder model."""
 
 import random
+from functools import cache
 
 import numpy as np
 import torch
@@ -16,6 +17,7 @@ from locators.neural.windows import Aligner
 TINY = "random-weights:tiny"
 PUNS = ("dough", "seams", "ore")
 PLAIN = ("the", "baker", "tailor", "spoke", "of", "bread", "maps", "and", "coal", "again")
+_tokenizer = cache(standin.tokenizer)
 
 
 def examples(count, seed=0, all_puns=False):
@@ -55,7 +57,7 @@ def scores(locator, some_texts):
 
 
 def aligner():
-    return Aligner(standin.tokenizer(), unknown_id=1, pad_id=0, positions=512)
+    return Aligner(_tokenizer(), unknown_id=1, pad_id=0, positions=512)
 
 
 def trainer(name, **settings):
