@@ -89,7 +89,7 @@ def _ready_to_use(name: str, language: str, settings: Mapping[str, Any]) -> Loca
         return shipped
     remedy = f"`punbench train --locator {name} --corpus NAME --out DIR`, then `punbench locate --model DIR`."
     # Such a fit would fetch its encoder before it found nothing to learn from.
-    if "epochs" in registry.default_settings(name):
+    if registry.entry(name).encoder:
         raise UsageError(f"{name} must be trained first: {remedy}")
     locator = registry.create(name, **settings)
     try:
@@ -150,6 +150,22 @@ class PunFinder:
             scores, marked = list(map(float, at.scores)), list(map(int, at.marked))
             results.append(Found(text, record.tokens, offsets, scores, marked, answer, at.details or {}))
         return results
+
+
+def locate(
+    text: str,
+    *,
+    lang: str | None = None,
+    locator: str = "",
+    model: str | Path | None = None,
+    settings: Mapping[str, Any] | None = None,
+    threshold: float | None = None,
+    device: str = "auto",
+) -> Found:
+    """The pun in one text. The keywords are the options of the command, and of `PunFinder`."""
+    if not isinstance(text, str):
+        raise TypeError("locate takes one text. For several, call PunFinder().find_all.")
+    return PunFinder(lang, locator, model, settings, threshold, device).find(text)
 
 
 def within_limits(text: str) -> str:

@@ -20,8 +20,8 @@ from bench.cli.common import say, tell
 from bench.escaping import terminal
 from bench.results import presets
 from bench.results.sources import Source
-from bench.running.recipes import recipes
 from corpora.limits import MAX_LINE_BYTES
+from locators import registry
 
 if TYPE_CHECKING:
     from punbench.finder import Found
@@ -54,36 +54,26 @@ def train(
     encoding: common.Encoding = "utf-8",
 ) -> None:
     """Fit a locator on a corpus's train and dev parts, and save it."""
-    from bench.running.jobs import Job, Unfinished
-    from bench.running.progress import RunProgress
-    from locators import LocatorError, progress, registry, storage
+    from bench.running import saving
+    from bench.running.outcomes import Unfinished
+    from bench.running.recipes import recipes
+    from locators import LocatorError
 
     recipe, *others = recipes(locator, presets.load(preset), assignments or [], device=device)
     if others:
         raise UsageError("A folder holds one model. Name one locator.")
-    storage.require_storable(recipe.locator, out)
     loaded = Source(corpus, lang, encoding).load(recipe.preset)
-    base, fold, settings = (
-        registry.fitted_as(recipe.locator),
-        loaded.folds[0],
-        recipe.settings(loaded.language),
-    )
-    model = registry.create(base, **settings)
-    # A language that it lacks, or a path that cannot be made, is refused before the fit.
-    if hasattr(model, "fingerprint"):
-        model.fingerprint(loaded.language)
-    out.parent.mkdir(parents=True, exist_ok=True)
-    _warn_of_few_steps(base, settings, len(fold.train))
-    job = Job("", f"Training {base}", base, settings, {}, loaded.language, 0, fold)
-    with RunProgress([job], tell) as watcher, progress.listening(watcher.start(job)):
-        try:
-            model.fit([item.example for item in fold.train], [item.example for item in fold.dev])
-        except LocatorError:
+    fold = loaded.folds[0]
+    _warn_of_few_steps(registry.fitted_as(recipe.locator), recipe.settings(loaded.language), len(fold.train))
+    try:
+        saving.train(recipe, fold, loaded.language, out, tell)
+    except Exception as error:
+        if getattr(error, "is_usage", isinstance(error, LocatorError | OSError)):
             raise
-        except Exception as error:
-            tell(f"{base} failed: {Unfinished.because(error).reason}")
-            raise Exit(1) from error
-    storage.save(registry.as_variant(model, recipe.locator), recipe.locator, loaded.language, out)
+        problem = Unfinished.because(error)
+        for line in [*problem.trace, f"{recipe.locator} failed: {problem.reason}"]:
+            tell(line)
+        raise Exit(1) from error
     flags = ["--model", str(out), *["--locator", recipe.locator] * (":" in recipe.locator)]
     say(f"Trained on {len(fold.train):,} texts of {loaded.name}.")
     say(f"Use it with: punbench locate {shlex.join(flags)}")

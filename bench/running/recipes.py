@@ -135,7 +135,8 @@ def _own(recipe: Recipe, typed: Mapping[str, str], given: object) -> Recipe:
     except Stopped as stopped:
         # A crash, or a broken package among `all`, is one row's failure. A wrong name or value is bad usage.
         if stopped.is_usage and (typed or ":" in recipe.locator):
-            raise Stopped(replace(stopped.outcome, reason=str(stopped).replace(GIVEN, recipe.runs))) from None
+            reason = str(stopped).replace(GIVEN, recipe.runs)
+            raise Stopped(replace(stopped.outcome, reason=reason), is_usage=True) from None
         return replace(recipe, overrides=typed, known=stopped)
     return replace(recipe, overrides=known.overrides, known=known)
 

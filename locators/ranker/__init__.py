@@ -1,4 +1,4 @@
-"""Learned weights over lexical features, with no encoder. docs/ranker.md has the method."""
+"""Learned weights over lexical features, with no encoder. docs/lexical.md has the method."""
 
 from locators.ranker.locator import Ranker
 

@@ -1,0 +1,32 @@
+"""`train`: one fit, saved as a model."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from bench.running import fitting
+from bench.running.jobs import Job
+from bench.running.progress import RunProgress
+from bench.running.recipes import Recipe
+from corpora.corpus import Fold
+from locators import LocatorError, progress, registry, storage
+
+
+def _fit_and_save(name: str, settings: Mapping[str, Any], fold: Fold, language: str, out: Path) -> None:
+    # A folder in use, a language that it lacks, or a path that cannot be made, is refused before the fit.
+    storage.require_storable(name, out)
+    fitting.fingerprint(registry.fitted_as(name), settings, language)
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise LocatorError(f"{error.filename}: {error.strerror}. Check the path.") from None
+    train, dev = ([item.example for item in part] for part in (fold.train, fold.dev))
+    storage.save(fitting.fit(name, settings, train, dev), name, language, out)
+
+
+def train(recipe: Recipe, fold: Fold, language: str, out: Path, tell: Callable[[str], None]) -> None:
+    name, settings, own = recipe.locator, recipe.settings(language), recipe.described.own
+    arguments = name, settings, fold, language, out.absolute()
+    job = Job("", f"Training {name}", name, settings, {}, language, 0, fold)
+    with RunProgress([job], tell) as watcher, progress.listening(watcher.start(job)):
+        own.call(_fit_and_save, *arguments) if own else _fit_and_save(*arguments)
