@@ -4,7 +4,9 @@ import os
 import pkgutil
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Literal
 
 from corpora.corpus import Corpus, CorpusError
 from corpora.quoting import harmless
@@ -12,30 +14,72 @@ from corpora.quoting import harmless
 
 @dataclass(frozen=True)
 class Entry:
+    """The fields after `cross_validated` are for reports.
+
+    `protocol` and `advice` stand beside each table of the corpus, and `background` once in a leaderboard.
+    `design` says which texts the built-in locators that learn were designed on: the train and dev parts of
+    its "first fold", or those of "another split" of the same texts.
+    """
+
     reader: str
     summary: str
     arguments: tuple[str, ...] = ()
     cross_validated: bool = False
+    citation: str = ""
+    protocol: str = ""
+    advice: str = ""
+    background: str = ""
+    design: Literal["", "first fold", "another split"] = ""
 
+
+_semeval = partial(
+    Entry,
+    cross_validated=True,
+    citation=(
+        "Tristan Miller, Christian F. Hempelmann and Iryna Gurevych. 2017. SemEval-2017 Task 7: Detection and"
+        " Interpretation of English Puns. In Proceedings of SemEval-2017, pages 58–68."
+    ),
+    protocol="Locators that learn are trained on homographic and heterographic texts together.",
+    design="first fold",
+)
+_puntuguese = partial(
+    Entry,
+    citation=(
+        "Marcio Lima Inácio et al. 2024. Puntuguese: A Corpus of Puns in Portuguese with Micro-edits. In "
+        "Proceedings of LREC-COLING 2024, pages 13332–13343."
+    ),
+    background=(
+        "In PUNTUGUESE each joke has a twin: an edited copy without the pun. puntuguese is the official "
+        "split, and puntuguese-grouped keeps each joke with its twin. Their test texts mostly differ, so "
+        "compare rows within a table."
+    ),
+)
 
 CORPORA = {
-    "semeval-hom": Entry(
-        "corpora.semeval:load_homographic", "SemEval-2017 subtask 2, homographic puns", cross_validated=True
+    "semeval-hom": _semeval("corpora.semeval:load_homographic", "SemEval-2017 subtask 2, homographic puns"),
+    "semeval-het": _semeval(
+        "corpora.semeval:load_heterographic", "SemEval-2017 subtask 2, heterographic puns"
     ),
-    "semeval-het": Entry(
-        "corpora.semeval:load_heterographic",
-        "SemEval-2017 subtask 2, heterographic puns",
-        cross_validated=True,
+    "puntuguese": _puntuguese(
+        "corpora.puntuguese:load_official",
+        "PUNTUGUESE, the official split, which leaks",
+        advice="Use it to compare with the papers, and puntuguese-grouped to compare locators.",
+        design="another split",
     ),
-    "puntuguese": Entry("corpora.puntuguese:load_official", "PUNTUGUESE, the official split, which leaks"),
-    "puntuguese-grouped": Entry(
-        "corpora.puntuguese:load_grouped", "PUNTUGUESE, with each joke and its twin in one part"
+    "puntuguese-grouped": _puntuguese(
+        "corpora.puntuguese:load_grouped",
+        "PUNTUGUESE, with each joke and its twin in one part",
+        design="first fold",
     ),
-    "semeval-joint": Entry(
-        "corpora.semeval:load_joint", "SemEval-2017 puns among texts without one", cross_validated=True
-    ),
+    "semeval-joint": _semeval("corpora.semeval:load_joint", "SemEval-2017 puns among texts without one"),
     "pun-unintended": Entry(
-        "corpora.unintended:load", "Puns and near misses of Zangari et al., after training on SemEval"
+        "corpora.unintended:load",
+        "Puns and near misses of Zangari et al., after training on SemEval",
+        citation=(
+            "Zangari, Marcuzzo, Albarelli, Pilehvar and Camacho-Collados. 2025. Pun Unintended: LLMs and the "
+            "Illusion of Humor Understanding. In Proceedings of EMNLP 2025."
+        ),
+        protocol="Locators that learn are trained on semeval-joint, less near-duplicates of these texts.",
     ),
     "sample-en": Entry("corpora.samples:load_sample", "A small model-labelled English sample", ("en",)),
     "sample-pt": Entry("corpora.samples:load_sample", "A small model-labelled Portuguese sample", ("pt",)),

@@ -4,6 +4,7 @@ import copy
 import pkgutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from locators import external
@@ -11,6 +12,32 @@ from locators.interface import Locator, LocatorError
 
 if TYPE_CHECKING:
     from locators.checking import Rule
+
+
+@dataclass(frozen=True)
+class Paper:
+    """The system that a locator reimplements. `team` is its name among a shared task's participants.
+
+    `reported` has the paper's own F1 by corpus, each with a sentence on how it was measured.
+    """
+
+    system: str
+    citation: str
+    reported: Mapping[str, tuple[float, str]] = field(default_factory=dict)
+    team: str = ""
+
+
+@dataclass(frozen=True)
+class Caveat:
+    """What favours a locator on some corpora. `text` has `{row}` for the row's name.
+
+    It holds from `since_version` on, and not for a row that has the assignment `unless`.
+    """
+
+    text: str
+    corpora: tuple[str, ...]
+    since_version: int = 0
+    unless: str = ""
 
 
 @dataclass(frozen=True)
@@ -22,6 +49,9 @@ class Entry:
 
     `marking` has the settings that only turn scores into marks, each with the value that every fit uses.
     Another value marks a cached fit's scores again, through the locator's `learn_marking` and `marked`.
+
+    One that `learns` uses its training texts, and was designed on the corpora that say so. One with an
+    `encoder` runs it, and has epochs. The fields after that are for reports: `remark` follows the summary.
     """
 
     target: str
@@ -30,6 +60,12 @@ class Entry:
     settings: Mapping[str, Any] = field(default_factory=dict)
     fit_of: str = ""
     marking: Mapping[str, Any] = field(default_factory=dict)
+    learns: bool = False
+    encoder: bool = False
+    tunes_threshold: bool = False
+    paper: Paper | None = None
+    caveats: tuple[Caveat, ...] = ()
+    remark: str = ""
 
 
 _UNKNOWN_COST = 20
@@ -38,11 +74,47 @@ _GAMEIRO = "locators.gameiro:Gameiro"
 _MOE = "locators.moe:TwoStageMoE"
 _THRESHOLD = {"threshold": 0.5}
 
+_VECHTOMOVA_2017 = (
+    "Olga Vechtomova. 2017. UWaterloo at SemEval-2017 Task 7: Locating the Pun Using Syntactic "
+    "Characteristics and Corpus-based Metrics. In Proceedings of SemEval-2017."
+)
+_GAMEIRO_2024 = (
+    "Patrícia Gameiro, Marcio Lima Inácio, Hugo Gonçalo Oliveira and Ana Alves. 2024. Sequence Labeling "
+    "for Pun Location and Detection in Portuguese. In EPIA Conference on Artificial Intelligence, pages "
+    "254–266."
+)
+_ANCHIETA = (
+    "Rafael Torres Anchiêta, Roney Lira de Sales Santos and Raimundo Santos Moura. Token-Level Pun "
+    "Location Using Multi-Layer BERT with Mixture of Experts."
+)
+_ALL_HOM = "Vechtomova's is on all 1,607 texts, before she corrected f7."
+_ALL_HET = "Vechtomova's are on all 1,271 texts."
+_BERTIMBAU = "They are with BERTimbau."
+_SINGLE_MODELS = "That of moe-nogate is the mean of three single BERTimbau models."
+_CALIBRATED = Caveat(
+    "{row} is calibrated on Vechtomova's answers to these test texts, after test F1 had been seen.",
+    ("semeval-hom", "semeval-het", "semeval-joint"),
+    since_version=2,
+    unless="calibrated=false",
+)
+_CHOSEN_ON_TEST = Caveat("The features of {row} were chosen by its author on these texts.", ("semeval-het",))
+_neural = partial(Entry, learns=True, encoder=True)
+
 LOCATORS = {
     "random": Entry("locators.baselines:RandomWord", "Baseline: any word", 0),
     "last-word": Entry("locators.baselines:LastWord", "Baseline: the last word", 0),
     "rarest-word": Entry("locators.baselines:RarestWord", "Baseline: the least frequent word", 0),
-    "vechtomova": Entry(_VECHTOMOVA, "Vechtomova's rules as submitted, calibrated on her answers"),
+    "vechtomova": Entry(
+        _VECHTOMOVA,
+        "Vechtomova's rules as submitted, calibrated on her answers",
+        paper=Paper(
+            "vechtomova",
+            _VECHTOMOVA_2017,
+            {"semeval-hom": (0.6523, _ALL_HOM), "semeval-het": (0.7971, _ALL_HET)},
+            "UWaterloo",
+        ),
+        caveats=(_CALIBRATED,),
+    ),
     "vechtomova-best": Entry(
         _VECHTOMOVA,
         "Vechtomova's rules, with her best set of features",
@@ -50,18 +122,62 @@ LOCATORS = {
             "features": ("f1", "f4", "f6", "f7", "f8", "f10", "f11", "f12", "f13"),
             "calibrated": False,
         },
+        paper=Paper("vechtomova", _VECHTOMOVA_2017, {"semeval-het": (0.8492, _ALL_HET)}, "UWaterloo"),
+        caveats=(_CHOSEN_ON_TEST,),
     ),
-    "ranker": Entry("locators.ranker:Ranker", "Ours: learned lexical features, no encoder", 10),
-    "pivot": Entry("locators.pivot:Pivot", "Ours: a frozen encoder and the lexical features together", 50),
-    "gameiro": Entry(_GAMEIRO, "Gameiro's tagger: a fine-tuned token classifier", 100, marking=_THRESHOLD),
-    "gameiro-lw": Entry(
-        _GAMEIRO, "gameiro, keeping its last marked word", 100, {"postprocess": "lw"}, "gameiro"
+    "ranker": Entry(
+        "locators.ranker:Ranker",
+        "Ours: learned lexical features, no encoder",
+        10,
+        learns=True,
+        tunes_threshold=True,
+        remark="It averages five small networks.",
     ),
-    "gameiro-ls": Entry(
-        _GAMEIRO, "gameiro, keeping its last run of marked words", 100, {"postprocess": "ls"}, "gameiro"
+    "pivot": _neural(
+        "locators.pivot:Pivot",
+        "Ours: a frozen encoder and the lexical features together",
+        50,
+        tunes_threshold=True,
+        remark="Its models are small heads, which share one pass through the encoder.",
     ),
-    "moe": Entry(_MOE, "Anchiêta's gate, then an ensemble of mixtures of experts", 200, marking=_THRESHOLD),
-    "moe-nogate": Entry(_MOE, "moe without its gate", 200, {"gate": False}, "moe"),
+    "gameiro": _neural(
+        _GAMEIRO,
+        "Gameiro's tagger: a fine-tuned token classifier",
+        100,
+        marking=_THRESHOLD,
+        paper=Paper("gameiro", _GAMEIRO_2024, {"puntuguese": (0.57, _BERTIMBAU)}),
+    ),
+    "gameiro-lw": _neural(
+        _GAMEIRO,
+        "gameiro, keeping its last marked word",
+        100,
+        {"postprocess": "lw"},
+        "gameiro",
+        paper=Paper("gameiro", _GAMEIRO_2024),
+    ),
+    "gameiro-ls": _neural(
+        _GAMEIRO,
+        "gameiro, keeping its last run of marked words",
+        100,
+        {"postprocess": "ls"},
+        "gameiro",
+        paper=Paper("gameiro", _GAMEIRO_2024, {"puntuguese": (0.75, _BERTIMBAU)}),
+    ),
+    "moe": _neural(
+        _MOE,
+        "Anchiêta's gate, then an ensemble of mixtures of experts",
+        200,
+        marking=_THRESHOLD,
+        paper=Paper("moe", _ANCHIETA, {"puntuguese": (0.74, _BERTIMBAU)}),
+    ),
+    "moe-nogate": _neural(
+        _MOE,
+        "moe without its gate",
+        200,
+        {"gate": False},
+        "moe",
+        paper=Paper("moe", _ANCHIETA, {"puntuguese": (0.63, _SINGLE_MODELS)}),
+    ),
 }
 
 
