@@ -18,8 +18,8 @@ _LEFT_OUT = (0, 0, 0)
 
 
 def official(text: GoldText, prediction: Prediction) -> Counts:
-    """SemEval's: precision over the answers given, recall over all texts."""
-    return prediction.answer in text.gold, prediction.answer is not None, 1
+    """SemEval's: precision over the answers given, recall over the puns."""
+    return prediction.answer in text.gold, prediction.answer is not None, bool(text.gold)
 
 
 def token(text: GoldText, prediction: Prediction) -> Counts:
@@ -44,9 +44,22 @@ def coverage(text: GoldText, prediction: Prediction) -> Counts:
     return prediction.answer is not None, 1, 1
 
 
+def pun_found(text: GoldText, prediction: Prediction) -> Counts:
+    return (prediction.answer in text.gold, 1, 1) if text.gold else _LEFT_OUT
+
+
+def false_alarm(text: GoldText, prediction: Prediction) -> Counts:
+    return _LEFT_OUT if text.gold else (bool(prediction.marked) or prediction.answer is not None, 1, 1)
+
+
+def is_ranked(prediction: Prediction) -> bool:
+    """A text that was dropped has only zeros, and no mark."""
+    return bool(prediction.scores and (prediction.marked or any(prediction.scores)))
+
+
 def reciprocal_rank(text: GoldText, prediction: Prediction) -> Counts:
     """Of the best-placed gold token, the later first on a tie. A dropped text has no ranking, and gets 0."""
-    if not (prediction.scores and (prediction.marked or any(prediction.scores))):
+    if not is_ranked(prediction):
         return 0, 1, 1
     best = max((prediction.scores[index], index) for index in text.gold)
     return 1 / sum((score, index) >= best for index, score in enumerate(prediction.scores)), 1, 1
@@ -64,6 +77,14 @@ def _on_puns(measure: Measure) -> Measure:
     return _where(lambda text: text.gold, measure)
 
 
+def has_plain_texts(gold: Gold) -> bool:
+    return not all(text.gold for text in gold.texts)
+
+
+def leaks(gold: Gold) -> bool:
+    return any(text.twin_in_train for text in gold.texts)
+
+
 def headline(gold: Gold) -> Measure:
     return official if gold.metric == "answer" else token
 
@@ -76,10 +97,11 @@ def claimed(gold: Gold, prediction: Prediction) -> Sequence[int]:
 
 
 NEED_SCORES = ("mrr", "top_word_accuracy")
+BY_TWIN = ("twin_in_train_f1", "no_twin_f1")
 
 
 def further(gold: Gold) -> dict[str, Measure]:
-    """The other measures that suit a corpus, by their names in results.json."""
+    """The other per-text measures that suit a corpus, by their names in results.json."""
     measures: dict[str, Measure] = {"coverage": coverage, "mrr": _on_puns(reciprocal_rank)}
     if gold.metric == "token":
         measures = {
@@ -88,7 +110,9 @@ def further(gold: Gold) -> dict[str, Measure]:
             "top_word_accuracy": _on_puns(top_word),
             "detection_f1": detection,
         }
-    if any(text.twin_in_train for text in gold.texts):
+    if has_plain_texts(gold):
+        measures["false_alarms"] = false_alarm
+    if leaks(gold):
         measures["twin_in_train_f1"] = _where(lambda text: text.twin_in_train, headline(gold))
     if len({text.twin_in_train for text in gold.texts}) == 2:
         measures["no_twin_f1"] = _where(lambda text: not text.twin_in_train, headline(gold))
@@ -98,6 +122,19 @@ def further(gold: Gold) -> dict[str, Measure]:
 def count(measure: Measure, gold: Gold, predictions: Sequence[Prediction]) -> np.ndarray:
     """(texts, 3). The predictions are in the order of the gold texts."""
     return np.array([measure(*pair) for pair in zip(gold.texts, predictions, strict=True)], dtype=float)
+
+
+def count_pairs(gold: Gold, predictions: Sequence[Prediction]) -> np.ndarray:
+    """(texts, 3), with a pair at each edit of a scored pun: right if that is found and this left alone."""
+    both = list(zip(gold.texts, predictions, strict=True))
+    hit = {text.id: found.answer in text.gold for text, found in both if text.gold}
+    pairs = [
+        (hit[text.twin_of] and not false_alarm(text, found)[0], 1, 1)
+        if text.twin_of in hit and not text.gold
+        else _LEFT_OUT
+        for text, found in both
+    ]
+    return np.array(pairs, dtype=float)
 
 
 def summary(gold: Gold, predictions: Sequence[Prediction]) -> dict[str, float]:

@@ -1,13 +1,15 @@
-"""The worked example of docs/measures.md, and the edges of each measure."""
+"""Four texts worked by hand, and the edges of each measure."""
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from bench.results.gold import Gold, GoldText
 from bench.results.predictions import Prediction
 from bench.results.sources import Source
-from bench.scoring import measures, stats
+from bench.scoring import measures, ranking, stats
+from bench.scoring.breakdowns import breakdowns
 from locators import Location
 
 EXAMPLE = [
@@ -35,6 +37,7 @@ def test_token_measures():
             "puns_only_f1": 4 / 7,
             "top_word_accuracy": 2 / 3,
             "detection_f1": 2 / 3,
+            "false_alarms": 1,
             "twin_in_train_f1": 2 / 3,
             "no_twin_f1": 2 / 5,
         }
@@ -57,3 +60,50 @@ def test_a_tie_goes_to_the_later_word_and_a_dropped_text_has_no_rank(location, r
 
 def test_rounding_the_stored_scores_does_not_move_the_answer():
     assert Prediction.of("1", 0, Location([0.99999999, 0.99999998], [0, 1])).answer == 0
+
+
+def test_recall_is_over_the_puns_and_an_answer_to_a_plain_text_costs_precision():
+    found = measures.summary(replace(TOKENS, metric="answer"), FOUND)
+    assert (found["precision"], found["recall"]) == (1 / 3, 1 / 3)
+
+
+def test_pairs_and_breakdowns():
+    # A's pun is found, and B's is not. The last text is an edit of a pun that is not scored.
+    edits = [("0", None, "x"), ("0", 2, "y"), ("1", None, "y"), ("9", None, None)]
+    texts = [text._replace(tags=["x"]) for text in TEXTS[:2]]
+    texts += [GoldText(f"e{n}", 0, of, 4, [], False, of, [tag]) for n, (of, _, tag) in enumerate(edits)]
+    found = FOUND[:2] + [Prediction(f"e{n}", 0, answer=answer) for n, (_, answer, _) in enumerate(edits)]
+    gold = replace(ANSWERS, texts=texts, breakdowns={"kind": "Kind"})
+    assert measures.count_pairs(gold, found).sum(0).tolist() == [1, 3, 3]
+    assert measures.count(measures.false_alarm, gold, found).sum(0).tolist() == [1, 4, 4]
+    slices = breakdowns(gold, [found])[0]["kind"]
+    assert {value: {n: m["value"] for n, m in own.items()} for value, own in slices.items()} == {
+        "x": {"puns_found": 0.5, "false_alarms": 0, "pairs": 1, "f1": 0.5},
+        "y": {"false_alarms": 0.5, "pairs": 0},
+    }
+
+
+def test_the_trade_off_follows_the_top_scores_down():
+    alarms, found = ranking.trade_off(TOKENS, FOUND)
+    assert (alarms.tolist(), (found * 3).tolist()) == ([0, 0, 1, 1], [1, 1, 1, 2])
+
+
+def test_average_precision_and_its_interval_are_sklearns_with_ties(monkeypatch):
+    from sklearn.metrics import average_precision_score
+
+    by_hand = (1 + 2 / 4 + 2 * 4 / 6) / 4
+    assert ranking.average_precision(TOKENS, FOUND)["value"] == pytest.approx(by_hand)
+    monkeypatch.setattr(ranking, "RESAMPLES", 20)
+    rng = np.random.default_rng(0)
+    labels = rng.random((60, 4)) < 0.3
+    scores = (rng.random((60, 4)) + labels / 3).round(1)
+    texts = [GoldText("", 0, f"{n // 2:02}", 4, list(np.flatnonzero(y)), False) for n, y in enumerate(labels)]
+    found = [Prediction("", 0, scores=own.tolist()) for own in scores]
+    ours = ranking.average_precision(replace(TOKENS, texts=texts), found)
+    value, *samples = (
+        average_precision_score(labels.ravel(), scores.ravel(), sample_weight=weights.repeat(8))
+        for weights in [np.ones(30), *next(stats.resampled(30, 20))]
+    )
+    assert [ours["value"], *ours["ci"]] == pytest.approx(
+        [value, *stats.interval(np.array(samples))], abs=1e-6
+    )

@@ -78,8 +78,10 @@ def test_equal_systems_raise_5_false_alarms_in_100_and_a_better_one_is_found():
     rng = np.random.default_rng(5)
 
     def alarms(skill, trials):
-        pairs = [(token_counts(rng, 200, skill), token_counts(rng, 200)) for _ in range(trials)]
-        return np.mean([stats.paired_p(one[:, None], other, 199)[0] <= stats.ALPHA for one, other in pairs])
+        # Five systems share each reference and its tosses, which are most of the cost.
+        ones = token_counts(rng, (trials // 5, 200, 5), skill)
+        found = [stats.paired_p(own, token_counts(rng, 200), 199) for own in ones]
+        return np.mean(np.array(found) <= stats.ALPHA)
 
     assert alarms(0.6, 2000) == pytest.approx(0.05, abs=0.015)
     assert alarms(0.9, 50) > 0.9
@@ -88,3 +90,28 @@ def test_equal_systems_raise_5_false_alarms_in_100_and_a_better_one_is_found():
 def test_holm_by_hand():
     adjusted = stats.holm(np.array([0.6, 0.01, 0.02, 0.021, 0.7]))
     assert adjusted == pytest.approx([1, 0.05, 0.08, 0.08, 1])
+
+
+def test_with_two_rows_the_tukey_test_is_the_paired_one_and_a_copy_gives_one():
+    rng = np.random.default_rng(6)
+    best, other = token_counts(rng, 80, 0.8), token_counts(rng, 80)
+    plain = stats.paired_p(other[:, None], best)[0]
+    assert stats.max_t_p(np.stack([best, other], 1), 0).tolist() == [1, plain] and 0.001 < plain < 0.9
+    assert stats.max_t_p(np.stack([best, other, best], 1), 0).tolist() == [1, plain, 1]
+
+
+def test_picking_the_best_of_12_equal_rows_is_allowed_for():
+    rng, tukey, holm = np.random.default_rng(7), [], []
+    for _ in range(400):
+        counts = answers(rng.random((150, 12)) < 0.7)
+        best = stats.f1(counts.sum(0)).argmax()
+        tukey.append(stats.max_t_p(counts, best, 299).min())
+        holm.append(stats.holm(stats.paired_p(np.delete(counts, best, 1), counts[:, best], 299)).min())
+    assert np.mean(np.array(tukey) < stats.ALPHA) <= 0.065 < np.mean(np.array(holm) < stats.ALPHA)
+
+
+@pytest.mark.parametrize("others", [0.97, 0.5])
+def test_a_real_gap_is_found_even_among_weak_rows(others):
+    rng, skills = np.random.default_rng(8), [0.97, 0.9, *[others] * 10]
+    found = [stats.max_t_p(answers(rng.random((800, 12)) < skills), 0, 199)[1] for _ in range(20)]
+    assert np.mean(np.array(found) < stats.ALPHA) >= 0.9
