@@ -129,4 +129,4 @@ def compare(
     comparison = Comparison(store.read(base), store.read(new), tolerance, speed_tolerance, neural_tolerance)
     changes = comparison.changes()
     print(comparison.report(changes))
-    raise Exit(int(any(change.fails for change in changes)))
+    raise Exit(comparison.exit_status(changes))

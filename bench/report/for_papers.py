@@ -1,76 +1,92 @@
 """The tables as CSV and as LaTeX."""
 
-from collections.abc import Sequence
+import csv
+import io
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from bench.escaping import latex, spreadsheet
-from bench.report.caveats import caveats, protocol, row_notes, scope
-from bench.report.leaderboard import F1_NAMES, label
+from bench.report import booktabs
+from bench.report.caveats import caveats, mixture, protocol, row_notes, scope, title
+from bench.report.leaderboard import f1_name, headline_measures, label, rerun_mark
 from bench.report.throughput import Throughput
-from bench.scoring.table import Line, Table
+from bench.scoring.table import Line, Table, mixed_names
 
 _SCORES = ("n", "precision", "recall", "f1", "p_against_best", "tied_with_best", "f1_mean", "f1_sd")
 _FACTS = ("fit_s", "encoder", "signature")
 
 
-def _notes(table: Table) -> str:
-    return " ".join([*protocol(table.gold), *caveats(table.gold), *row_notes(table)])
+def _notes(table: Table, mixed: Mapping[str, Sequence[str]]) -> str:
+    names = [mixture(line.name, mixed[line.name]) for line in table.lines if line.row and line.name in mixed]
+    return " ".join([*protocol(table.gold), *caveats(table.gold), *row_notes(table), *names])
 
 
 def _record(table: Table, line: Line, throughput: Throughput) -> dict[str, Any]:
     record: dict[str, Any] = {"corpus": table.gold.name, "locator": label(line), "status": "ok"}
-    record |= {"f1_kind": F1_NAMES[table.gold.metric]} | {name: line.scores.get(name) for name in _SCORES}
+    record |= {"f1_kind": f1_name(table.gold)} | {name: line.scores.get(name) for name in _SCORES}
     record |= dict(zip(("f1_low", "f1_high"), line.scores["f1_ci"], strict=True))
-    record |= {name: measure["value"] for name, measure in line.scores["measures"].items()}
+    for name, own in line.scores["measures"].items():
+        record |= {name: own["value"], f"{name}_low": own["ci"][0], f"{name}_high": own["ci"][1]}
     if line.row:
         for kind in ("cpu", "gpu"):
             figure = throughput.of(line.row, gpu=kind == "gpu") or (None, "not measured")
             record |= dict(zip((f"{kind}_texts_per_s", f"{kind}_timing"), figure, strict=True))
         record |= {name: line.row.get(name) for name in _FACTS}
+        if rerun := line.row.get("rerun"):
+            record["rerun"] = f"{rerun['status']}: {rerun['reason']}"
     return record
 
 
+def csv_of(records: Sequence[Mapping[str, Any]]) -> str:
+    """The columns are the records' fields, as they first appear."""
+
+    def cell(value: Any) -> Any:
+        return spreadsheet(value) if isinstance(value, str) else value
+
+    fields = list(dict.fromkeys(field for record in records for field in record))
+    rows: list[list[Any]] = [fields, *([record.get(field) for field in fields] for record in records)]
+    csv.writer(text := io.StringIO(), lineterminator="\n").writerows(map(cell, row) for row in rows)
+    return text.getvalue()
+
+
 def as_csv(tables: Sequence[Table], throughput: Throughput) -> str:
-    import pandas as pd
-
-    records = []
+    records, mixed = [], mixed_names(tables)
     for table in tables:
-        notes = {"table_notes": _notes(table)}
-        records += [_record(table, line, throughput) | notes for line in table.lines]
-        records += [{n: row[n] for n in ("corpus", "locator", "status", "reason")} for row in table.unscored]
-    frame = pd.DataFrame(records, dtype=object).map(lambda c: spreadsheet(c) if isinstance(c, str) else c)
-    return frame.to_csv(index=False, lineterminator="\n")
+        source = table.gold.source
+        about = {"part": source.part, "sample": source.sample or None, "folds": source.folds or None}
+        about["table_notes"] = _notes(table, mixed)
+        records += [_record(table, line, throughput) | about for line in table.lines]
+        for row in table.unscored:
+            records.append(
+                {name: row.get(name) for name in ("corpus", "locator", "status", "reason")} | about
+            )
+    return csv_of(records)
 
 
-def _latex_table(table: Table, preset: str) -> str:
-    rows = []
+def _latex_table(table: Table, preset: str, mixed: Mapping[str, Sequence[str]]) -> str:
+    beside = headline_measures(table)
+    rows = [["locator", "P", "R", f1_name(table.gold), r"95\% interval", *beside.values()]]
     for line in table.lines:
         s, best = line.scores, line is table.lines[0]
         f1 = (
             rf"\textbf{{{s['f1']:.3f}}}" if best else f"{s['f1']:.3f}" + r"$^{\approx}$" * s["tied_with_best"]
         )
-        cells = [latex(label(line)), f"{s['precision']:.3f}", f"{s['recall']:.3f}", f1]
-        rows.append(" & ".join([*cells, "{:.3f}--{:.3f}".format(*s["f1_ci"])]) + r" \\")
-    rows += [
-        rf"{latex(r['locator'])} & \multicolumn{{4}}{{c}}{{{latex(r['status'])}}} \\" for r in table.unscored
-    ]
-    title = f"Pun location on {table.gold.name}: {scope(table.gold)}, preset {preset}."
+        cells = [booktabs.name(label(line) + rerun_mark(line)), f"{s['precision']:.3f}", f"{s['recall']:.3f}"]
+        more = [f"{s['measures'][name]['value']:.3f}" for name in beside]
+        rows.append([*cells, f1, "{:.3f}--{:.3f}".format(*s["f1_ci"]), *more])
+    for row in table.unscored:
+        rows.append([booktabs.name(row["locator"]), "", "", latex(row["status"]), "", *[""] * len(beside)])
+    opening = f"Pun location on {title(table.gold)}: {scope(table.gold)}, preset {preset}."
     caption = (
-        latex(f"{title} {_notes(table)}".strip()) + r" Intervals cover the choice of texts, not of seeds. "
-        r"$\approx$: a paired test with Holm's correction cannot tell the row from the best."
+        latex(f"{opening} {_notes(table, mixed)}".strip())
+        + r" Intervals cover the choice of texts, not of seeds. "
+        r"$\approx$: a randomised Tukey test cannot tell the row from the best."
     )
-    header = rf"locator & P & R & {F1_NAMES[table.gold.metric]} & 95\% interval \\"
-    body = [
-        r"\begin{tabular}{lrrlr}",
-        r"\toprule",
-        header,
-        r"\midrule",
-        *rows,
-        r"\bottomrule",
-        r"\end{tabular}",
-    ]
-    return "\n".join([r"\begin{table}", r"\centering", *body, rf"\caption{{{caption}}}", r"\end{table}"])
+    if any(line.later_seeds for line in table.lines):
+        caption += " Figures are the first seed's, while the order and the tests take all seeds."
+    return booktabs.table(rows, caption)
 
 
 def as_latex(tables: Sequence[Table], preset: str) -> str:
-    return "\n\n".join([r"% Needs \usepackage{booktabs}.", *(_latex_table(t, preset) for t in tables)]) + "\n"
+    mixed = mixed_names(tables)
+    return booktabs.document([_latex_table(table, preset, mixed) for table in tables])

@@ -1,4 +1,4 @@
-"""F1 with its intervals, and F1 against throughput: a panel for each corpus."""
+"""F1 with its intervals, F1 against throughput, and puns found against false alarms, by corpus."""
 
 import io
 import warnings
@@ -12,8 +12,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullLocator
 
 from bench.escaping import terminal
-from bench.report.leaderboard import F1_NAMES, label
+from bench.report.caveats import title
+from bench.report.leaderboard import f1_name, label
 from bench.report.throughput import Throughput
+from bench.scoring import measures, ranking, stats
 from bench.scoring.table import Table
 
 _TIED, _BEHIND, _FIELD = "#d55e00", "#0072b2", "#888888"
@@ -33,20 +35,29 @@ def _intervals(axes: Axes, table: Table) -> None:
     axes.hlines(places, low, high, colors=colours)
     axes.scatter([line.scores["f1"] for line in table.lines], places, s=16, c=colours, clip_on=False)
     axes.set_yticks(places, [_short(label(line)) for line in table.lines])
-    axes.set(xlim=(0, 1), ylim=(len(places) - 0.4, -0.6), xlabel=F1_NAMES[table.gold.metric])
+    axes.set(xlim=(0, 1), ylim=(len(places) - 0.4, -0.6), xlabel=f1_name(table.gold))
     axes.grid(axis="x", alpha=0.3)
 
 
-def _against_speed(throughput: Throughput, names: Sequence[str], axes: Axes, table: Table) -> None:
+def _colour(names: Sequence[str], name: str) -> Any:
     """A locator's place among `names` gives it the same colour in every panel."""
+    place = names.index(name)
+    return matplotlib.colormaps["tab20"](place * 2 % 20 + place // 10 % 2)
+
+
+def _legend(axes: Axes) -> None:
+    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False, fontsize=8, handletextpad=0)
+    axes.grid(alpha=0.3)
+
+
+def _against_speed(throughput: Throughput, names: Sequence[str], axes: Axes, table: Table) -> None:
     for line in (line for line in table.lines if line.row):
-        place = names.index(line.name)
-        name, colour = _short(line.name), matplotlib.colormaps["tab20"](place * 2 % 20 + place // 10 % 2)
+        name, colour = _short(line.name), _colour(names, line.name)
         for gpu in (False, True):
             if line.row and (figure := throughput.of(line.row, gpu)):
                 point, legend = (figure.texts_per_s, line.scores["f1"]), f" {name}" + ", GPU" * gpu
                 axes.plot(*point, "^" if gpu else "o", color=colour, label=legend, clip_on=False)
-    axes.set(ylim=(0, 1), xlabel="texts a second", ylabel=F1_NAMES[table.gold.metric])
+    axes.set(ylim=(0, 1), xlabel="texts a second", ylabel=f1_name(table.gold))
     if not axes.lines:
         axes.set_xticks([])
         axes.text(0.5, 0.5, "throughput not measured", ha="center", transform=axes.transAxes)
@@ -58,18 +69,30 @@ def _against_speed(throughput: Throughput, names: Sequence[str], axes: Axes, tab
         FuncFormatter(lambda value, _: f"{value / 1000:g}k" if value >= 1000 else f"{value:g}")
     )
     axes.xaxis.set_minor_locator(NullLocator())
-    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False, fontsize=8, handletextpad=0)
-    axes.grid(alpha=0.3)
+    _legend(axes)
+
+
+def _against_false_alarms(names: Sequence[str], axes: Axes, table: Table) -> None:
+    for line in (line for line in table.lines if line.row):
+        colour = _colour(names, line.name)
+        axes.plot(*ranking.trade_off(table.gold, line.predictions), color=colour, linewidth=1)
+        found = stats.f1(measures.count(measures.pun_found, table.gold, line.predictions).sum(0))
+        point = line.scores["measures"]["false_alarms"]["value"], found
+        axes.plot(
+            *point, "o", color=colour, mec="white", label=f" {_short(line.name)}", clip_on=False, zorder=3
+        )
+    axes.set(xlim=(0, 1), ylim=(0, 1), xlabel="false alarms", ylabel="puns found")
+    _legend(axes)
 
 
 def _panels(
-    tables: Sequence[Table], title: str, height: float, panel: Callable[[Axes, Table], None]
+    tables: Sequence[Table], heading: str, height: float, panel: Callable[[Axes, Table], None]
 ) -> bytes:
     """Margins are fixed, since working them out would take longer than all the rest."""
     columns, rows = min(2, len(tables)), (len(tables) + 1) // 2
     width, total = 6.0 * columns, height * rows + 0.4
     figure = Figure(figsize=(width, total))
-    figure.suptitle(title, y=1 - 0.1 / total, fontsize=9)
+    figure.suptitle(heading, y=1 - 0.1 / total, fontsize=9)
     left = 1.9 if panel is _intervals else 0.65
     for place, table in enumerate(tables):
         row, column = divmod(place, columns)
@@ -77,7 +100,7 @@ def _panels(
         axes = figure.add_axes(
             ((6 * column + left) / width, bottom / total, 3.6 / width, (height - 0.95) / total)
         )
-        axes.set_title(_short(table.gold.name), y=1)
+        axes.set_title(_short(table.gold.name) + title(table.gold).removeprefix(table.gold.name), y=1)
         panel(axes, table)
     figure.savefig(png := io.BytesIO(), format="png", dpi=100, metadata={"Software": None})
     return png.getvalue()
@@ -91,7 +114,13 @@ def draw(tables: Sequence[Table], throughput: Throughput) -> dict[str, bytes]:
     legend = "95% intervals. Orange: the best, and rows that cannot be told from it."
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        return {
+        drawn = {
             "f1.png": _panels(tables, legend, height, _intervals),
             "throughput.png": _panels(tables, "The tables say how each speed was timed.", 3.6, against_speed),
         }
+        if with_alarms := [table for table in tables if measures.has_plain_texts(table.gold)]:
+            legend = "Lines: the top word, as the threshold falls. Dots: each locator's own marks."
+            drawn["false-alarms.png"] = _panels(
+                with_alarms, legend, 3.6, partial(_against_false_alarms, names)
+            )
+        return drawn

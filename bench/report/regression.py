@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from bench.escaping import markdown
 from bench.report.grid import grid, p_value, with_interval
 from bench.report.throughput import Throughput
 from bench.results.row import Row
 from bench.results.store import Run
-from bench.scoring import measures, stats
+from bench.scoring import stats
+from bench.scoring.paired import Paired
 
 
 @dataclass(frozen=True)
@@ -21,6 +20,10 @@ class Change:
     verdict: str
     fails: bool = False
     figures: tuple[str, ...] = ("",) * 7
+
+    @property
+    def compared(self) -> bool:
+        return any(self.figures)
 
 
 @dataclass(frozen=True)
@@ -40,9 +43,15 @@ class Comparison:
         base, new = ({(r["corpus"], r["locator"]): r for r in run.rows} for run in (self.base, self.new))
         return [self._change(*key, base.get(key), new.get(key)) for key in base | new]
 
+    def exit_status(self, changes: list[Change]) -> int:
+        """A gate that checked nothing has not passed."""
+        return int(any(change.fails for change in changes) or not any(change.compared for change in changes))
+
     def _change(self, corpus: str, locator: str, old: Row | None, new: Row | None) -> Change:
         if new is None:
             return Change(corpus, locator, "vanished", fails=True)
+        if rerun := new.get("rerun"):
+            return Change(corpus, locator, f"rerun {rerun['status']}: {rerun['reason']}", fails=True)
         had_score = old is not None and old["status"] == "ok"
         if new["status"] != "ok":
             verdict = f"{new['status']}: {new.get('reason', '')}"
@@ -56,28 +65,21 @@ class Comparison:
 
     def _scored(self, corpus: str, locator: str, old: Row, new: Row) -> Change:
         gold = self.base.gold(corpus)
-        now = {prediction.id: prediction for prediction in self.new.predictions(new)[0]}
-        both = self.base.predictions(old)[0], [now[text.id] for text in gold.texts]
-        per_text = np.stack([measures.count(measures.headline(gold), gold, found) for found in both], axis=1)
-        was_right, is_right = (per_text.min(-1) == per_text.max(-1)).T
-        counts = stats.by_group(per_text, [text.group for text in gold.texts])
-        before, after = stats.f1(counts.sum(0))
-        bounds = stats.interval(np.diff(stats.bootstrap(counts))[:, 0])
-        p = stats.paired_p(counts[:, 1:], counts[:, 0])[0]
+        by_id = [{found.id: found for found in own} for own in self.new.predictions(new)]
+        now = [[own[text.id] for text in gold.texts] for own in by_id]
+        paired = Paired(gold, [self.base.predictions(old), now])
+        was_right, is_right = (own[0].min(-1) == own[0].max(-1) for own in paired.per_text)
+        before, after = paired.compared(against=0)
         speed, too_slow = self._speed(old, new)
         figures = (
-            *(
-                f"{before:.3f}",
-                f"{after:.3f}",
-                with_interval(after - before, bounds.tolist(), "+"),
-                p_value(p),
-            ),
+            *(f"{before['f1']:.3f}", f"{after['f1']:.3f}"),
+            *(with_interval(after["change"], after["change_ci"], "+"), p_value(after["p"])),
             *(str((is_right & ~was_right).sum()), str((was_right & ~is_right).sum()), speed),
         )
         verdict = "ok"
         own = self.neural_tolerance if old.get("encoder") else None
-        if p < stats.ALPHA and abs(after - before) > (self.tolerance if own is None else own):
-            verdict = "better" if after > before else "regression"
+        if after["p"] < stats.ALPHA and abs(after["change"]) > (self.tolerance if own is None else own):
+            verdict = "better" if after["change"] > 0 else "regression"
         if too_slow:
             verdict = "regression, and slower" if verdict == "regression" else "slower"
         return Change(corpus, locator, verdict, too_slow or verdict == "regression", figures)
@@ -88,7 +90,7 @@ class Comparison:
         was, now = Throughput(self.base).of(old, gpu), Throughput(self.new).of(new, gpu)
         figures = was.texts_per_s if was else None, now.texts_per_s if now else None
         alike = bool(was and now and was.method == now.method)
-        if not alike:
+        if not (alike or old.get("published") or new.get("published")):
             figures = old["texts_per_s"], new["texts_per_s"]
             alike = old.get("device_name") == new.get("device_name")
         if not (figures[0] and figures[1]):
@@ -102,6 +104,8 @@ class Comparison:
         failing = sum(change.fails for change in changes)
         apart = sum(change.verdict.startswith("not comparable") for change in changes)
         summary = f"**{failing} of {len(changes)} rows fail.**" if failing else "**No regression.**"
+        if not any(change.compared for change in changes):
+            summary = "**No row could be compared.**" + f" {summary}" * bool(failing)
         summary += f" {apart} of {len(changes)} rows are not comparable, and were not checked." * bool(apart)
         presets = [markdown(run.results["preset"]) for run in (self.base, self.new)]
         summary += " The presets differ: {} and {}.".format(*presets) * (presets[0] != presets[1])
@@ -117,8 +121,9 @@ class Comparison:
         if self.neural_tolerance is not None:
             allowed += f" ({self.neural_tolerance:g} for a neural row)"
         rule = (
-            f"A row fails if it failed or vanished, or if its F1 fell by more than {allowed} with "
-            f"p < {stats.ALPHA} in a paired test. {speed} Fixed and broken count texts that are wholly right."
+            f"A row fails if it failed or vanished, if a rerun gave no score, or if its F1 fell by more than "
+            f"{allowed} with p < {stats.ALPHA} in a paired test. {speed} F1 is over all seeds. "
+            "Fixed and broken count texts that are wholly right with the first."
         )
         return "\n\n".join(
             ["## Regression report", summary, grid([*header, "verdict"], rows, "llrrrrrrrl"), rule]

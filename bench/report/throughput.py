@@ -35,7 +35,7 @@ def during_the_run(row: Row) -> str:
 
 
 class Throughput:
-    """From `speed` where it has measured the row. Else from the run, unless the folder is `speed_only`."""
+    """From `speed` where it has measured the row. Else from the run, unless published or `speed_only`."""
 
     def __init__(self, run: Run) -> None:
         self._run, self._speed_only = run, run.results.get("speed_only", False)
@@ -53,6 +53,8 @@ class Throughput:
     def of(self, row: Row, gpu: bool) -> Figure | None:
         if record := self._measured.get(_identity(row, self._run.gold(row["corpus"]).language, gpu)):
             return Figure(record["texts_per_s"], _method(record))
-        if row["texts_per_s"] and not self._speed_only and (row["device"] != "cpu") == gpu:
+        if self._speed_only or row.get("published"):
+            return None
+        if row["texts_per_s"] and (row["device"] != "cpu") == gpu:
             return Figure(row["texts_per_s"], during_the_run(row))
         return None

@@ -1,7 +1,9 @@
-import json
 from pathlib import Path
 
 import pytest
+
+from bench.report.regression import Comparison
+from tests.bench.made_up import folder, key
 
 
 def edit(name, old, new):
@@ -73,19 +75,34 @@ def test_a_failed_row_fails(compare):
 def test_other_texts_are_not_comparable(compare):
     edit("toy.jsonl", '"a1"', '"other"')
     result = compare()
-    assert result.code == 0 and "not comparable: scored on different texts" in result.out
+    assert result.code == 1 and "not comparable: scored on different texts" in result.out
+    assert "No row could be compared" in result.out and "No regression" not in result.out
+
+
+@pytest.mark.parametrize("status", ["failed", "skipped"])
+def test_a_rerun_that_gave_no_score_fails_only_in_the_new_folder(status):
+    rerun = {"rerun": {"status": status, "reason": "why", "signature": ""}}
+    good, kept = (folder(("a", key("one"), [30], fields)) for fields in ({}, rerun))
+    for base, new, code in ((good, kept, 1), (kept, good, 0)):
+        comparison = Comparison(base, new, 0.01)
+        assert comparison.exit_status(changes := comparison.changes()) == code
+        assert (f"FAIL: rerun {status}: why" in comparison.report(changes)) == bool(code)
+
+
+def test_seeds_are_averaged():
+    base, new = (folder(("a", key("one"), counts, {})) for counts in ([40], [40, 8]))
+    (change,) = Comparison(base, new, 0.01).changes()
+    assert change.fails and change.figures[:2] == ("1.000", "0.600")
 
 
 @pytest.mark.parametrize(
     ("flags", "device", "code"),
     [([], "one", 0), (["--speed-tolerance", "0.3"], "one", 1), (["--speed-tolerance", "0.3"], "other", 0)],
 )
-def test_throughput_is_gated_on_request_and_on_like_hardware(cli, compare, flags, device, code):
-    compare()
-    for folder, rate, name in [("base", 100, "one"), ("new", 50, device)]:
-        results = json.loads(Path(folder, "results.json").read_bytes())
-        results["rows"][0] |= {"texts_per_s": rate, "device_name": name}
-        Path(folder, "results.json").write_text(json.dumps(results), "utf-8")
+def test_throughput_is_gated_on_request_and_on_like_hardware(cli, flags, device, code):
+    for path, rate, name in [("base", 100, "one"), ("new", 50, device)]:
+        timed = {"texts_per_s": rate, "device": "cpu", "device_name": name}
+        folder(("a", key("one"), [30], timed), path=path).save()
     result = cli("compare", "base", "new", *flags)
     assert result.code == code and "-50%" in result.out
 

@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 from bench import escaping
+from bench.report import render, score_all
 from bench.results import store
+from tests.bench import made_up
 
 LATEST = Path("reports/latest")
 COMMITTED = [path.parent for path in (Path(__file__).parents[2] / "reports").glob("*/results.json")]
@@ -25,8 +27,8 @@ def test_rows_that_cannot_be_told_from_the_best_are_marked(run, rows):
     run("last-word,mine:Mine,mine:First")
     assert "★" in headline("last-word") and "≈" in headline("mine:Mine") and "≈" not in headline("mine:First")
     assert rows()["mine:Mine"]["p_against_best"] == 1
-    # The sign test of 30 against 10 gives 0.0022, and Holm's correction doubles it.
-    assert rows()["mine:First"]["p_against_best"] == pytest.approx(0.0044, abs=0.003)
+    # The sign test of 30 against 10 gives 0.0022, and a copy of the best row adds no new pair.
+    assert rows()["mine:First"]["p_against_best"] == pytest.approx(0.0022, abs=0.002)
     assert "not measured" in headline("last-word")
 
 
@@ -52,15 +54,18 @@ def test_only_the_leaky_split_is_flagged_and_split_by_twin(cli, public):
     official, grouped = text("leaderboard.md").split("\n## ")[2:4]
     assert "780 of its test texts have a twin in train" in official and "F1, no twin in train" in official
     assert "twin" not in grouped
-    assert "It includes a split that leaks: puntuguese." in text("leaderboard.md")
+    assert "| puntuguese-grouped | mean | puntuguese (leaks) |" in text("leaderboard.md")
 
 
-@pytest.mark.parametrize("kind", ["md", "tex", "csv"])
-def test_every_format_warns_of_a_sample_and_of_few_texts(cli, run, kind):
+def every_format():
+    return [text(f"leaderboard.{kind}") for kind in ("md", "tex", "csv")]
+
+
+def test_every_format_warns_of_a_sample_and_of_few_texts(cli, run):
     run("last-word")
-    assert "unreliable" not in text(f"leaderboard.{kind}")
+    assert not any("unreliable" in output for output in every_format())
     printed = cli("run", "--locators", "last-word", "--corpora", "sample-pt").out
-    for output in (printed, text(f"leaderboard.{kind}")):
+    for output in (printed, *every_format()):
         assert "not for publication" in output and "fewer than 30 independent texts" in output
     assert "sample-pt: 32 texts (pt)" in printed
 
@@ -68,24 +73,25 @@ def test_every_format_warns_of_a_sample_and_of_few_texts(cli, run, kind):
 def test_every_format_says_how_semeval_was_scored(cli, public):
     result = cli("run", "--locators", "last-word", "--corpora", "semeval-hom,semeval-het")
     assert "last-word on semeval-hom and semeval-het" in result.err
-    for output in (text(f"leaderboard.{kind}") for kind in ("md", "tex", "csv")):
+    for output in every_format():
         assert "Only 316 of the corpus's 1,607 texts" in output and "rescored" in output
         assert "homographic and heterographic texts together" in output
 
 
-@pytest.mark.parametrize("kind", ["md", "tex", "csv"])
-def test_every_format_says_what_favours_a_row(cli, kind):
-    shutil.copytree(next(folder for folder in COMMITTED if folder.name == "quick"), LATEST)
-    cli("report", LATEST)
-    starts = {"md": "\n## {}\n", "tex": "Pun location on {}:", "csv": "\n{},"}
-    whole = text(f"leaderboard.{kind}")
+def test_every_format_says_what_favours_a_row():
     names = ["semeval-hom", "semeval-het", "puntuguese", "puntuguese-grouped"]
-    places = [whole.index(starts[kind].format(name)) for name in names]
-    tables = [whole[start:end] for start, end in pairwise([*places, None])]
-    assert all("reimplementations" in table for table in tables)
-    assert ["is tuned on dev" in table for table in tables] == [False, False, True, True]
-    # This preset scores only the first SemEval fold, which design work left alone.
-    assert ["texts in the design of" in table for table in tables] == [False, False, True, False]
+    keys = [made_up.key(name, metric="answer" if "semeval" in name else "token") for name in names]
+    made = made_up.folder(*((row, gold, [30], {}) for gold in keys for row in ("gameiro", "pivot")))
+    pages = render(made, score_all(made), plots=False)
+    for kind, start in {"md": "\n## {}\n", "tex": "Pun location on {}:", "csv": "\n{},"}.items():
+        whole = pages[f"leaderboard.{kind}"].decode()
+        places = [whole.index(start.format(name)) for name in names]
+        tables = [whole[start:end] for start, end in pairwise([*places, None])]
+        # A page says it once, under Method. The other formats' tables stand alone.
+        assert ["reimplementations" in table for table in tables] == [*[kind != "md"] * 3, True]
+        assert ["is tuned on dev" in table for table in tables] == [False, False, True, True]
+        # These keys hold only the first fold, whose test texts design work left alone.
+        assert ["texts in the design of" in table for table in tables] == [False, False, True, False]
 
 
 def test_only_the_built_in_locators_that_ran_are_described(run):
@@ -153,6 +159,15 @@ def test_a_users_names_stay_text(cli, run):
     assert r"\textless{}b\textgreater{}\$\textbackslash{}x\$" in text("leaderboard.tex")
     assert list(csv.DictReader(text("leaderboard.csv").splitlines()))[-1]["locator"].startswith("'=1|")
     assert len(list((LATEST / "predictions/toy").iterdir())) == 2
+
+
+@pytest.mark.with_plots
+def test_false_alarms_are_plotted_where_some_texts_have_no_pun():
+    made = made_up.folder(("a", made_up.key("one", plain=5), [30], {}))
+    pages = render(made, score_all(made))
+    assert (
+        pages["false-alarms.png"].startswith(b"\x89PNG") and b"(false-alarms.png)" in pages["leaderboard.md"]
+    )
 
 
 def test_markdown_makes_no_link_or_emphasis():
