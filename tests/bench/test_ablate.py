@@ -18,7 +18,7 @@ def stored(locator):
     return json.loads(Path(f"reports/latest/ablation-{locator}.json").read_bytes())["tables"]
 
 
-def test_seeds_are_pooled_and_each_row_is_tested_against_the_first():
+def test_seeds_are_averaged_and_each_row_is_tested_against_the_first():
     gold = SimpleNamespace(
         metric="answer", texts=[GoldText(str(n), 0, str(n), 2, [1], False) for n in range(20)]
     )
@@ -54,9 +54,10 @@ def test_another_corpus_gets_the_figures_of_run_and_none_of_the_papers(cli, rows
     result = cli("ablate", "--locator", "vechtomova", "--corpus", "sample-en")
     assert result.code == 0 and "reported" not in result.out and "not for publication" in result.out
     assert result.out == Path("reports/latest/ablation-vechtomova.md").read_text("utf-8")
-    cli("run", "--locators", "vechtomova,vechtomova-best", "--corpora", "sample-en")
+    literal = ("--set", "vechtomova.calibrated=false", "--tag", "literal")
+    cli("run", "--locators", "vechtomova,vechtomova-best", "--corpora", "sample-en", *literal)
     first, *_, last = stored("vechtomova")[0]["rows"]
-    for row, name in ((first, "vechtomova"), (last, "vechtomova-best")):
+    for row, name in ((first, "vechtomova@literal"), (last, "vechtomova-best")):
         assert [row["f1"], *row["f1_ci"]] == pytest.approx(
             [rows()[name]["f1"], *rows()[name]["f1_ci"]], abs=1e-6
         )

@@ -44,7 +44,7 @@ def folder(cli, monkeypatch):
     run = store.read(Path("run"))
     row, gold = run.rows[0], run.gold("three")
     for name in ("moe", "moe-nogate"):
-        own = row | {"locator": name, "runs": name, "signature": row["signature"].replace("last-word", name)}
+        own = row | {"locator": name, "runs": name}
         run.put(own, gold, [[prediction(text.id, name == "moe") for text in gold.texts]])
     run.save()
     monkeypatch.setattr(aspects, "pipeline", lambda language: None)
@@ -93,7 +93,7 @@ def test_the_gate_the_members_and_the_experts(cli, folder):
 
 def test_members_are_marked_at_the_rows_own_threshold(cli, folder):
     run = store.read(folder)
-    run.rows[-1]["flags"] += " --set moe-nogate.threshold=0.85"
+    run.rows[-1]["assignments"] = ["threshold=0.85"]
     run.save()
     assert "| member 1 | 1.000 | 0.667 | 0.800 |" in cli("analyze", folder, "--locators", "moe-nogate").out
 

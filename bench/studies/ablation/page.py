@@ -22,7 +22,8 @@ _METHOD = (
 
 def _cells(table: Record, row: Record) -> dict[str, str]:
     cells = {"variant": row["name"], "P": f"{row['precision']:.3f}", "R": f"{row['recall']:.3f}"}
-    cells[f"{F1_NAMES[table['metric']]} (95%)"] = with_interval(row["f1"], row["f1_ci"])
+    name = table.get("f1_name", F1_NAMES[table["metric"]])
+    cells[f"{name} (95%)"] = with_interval(row["f1"], row["f1_ci"])
     is_first = row is table["rows"][0]
     cells["change (95%)"] = "" if is_first else with_interval(row["change"], row["change_ci"], "+")
     cells["p"] = "" if is_first else p_value(row["p"])

@@ -9,14 +9,15 @@ from typing import Any
 import numpy as np
 
 from bench import UsageError
+from bench.report.leaderboard import f1_name
 from bench.results.gold import Gold
 from bench.results.predictions import Prediction
 from bench.results.sources import Source
 from bench.running import runner
 from bench.running.plan import plan
 from bench.running.recipes import Recipe
-from bench.scoring import measures, stats
 from bench.scoring.answer_key import gold_of
+from bench.scoring.paired import Paired
 from corpora.corpus import Corpus
 
 Record = dict[str, Any]
@@ -56,22 +57,8 @@ def _corpus(source: Source, base: Recipe, part: str) -> Corpus:
 
 
 def compare(gold: Gold, rows: Sequence[Sequence[Sequence[Prediction]]]) -> list[Record]:
-    """Each row's figures, from its predictions for each seed. The seeds' counts are pooled."""
-    headline = measures.headline(gold)
-    per_text = np.array([[measures.count(headline, gold, found) for found in by_seed] for by_seed in rows])
-    counts = stats.by_group(per_text.sum(1).swapaxes(0, 1), [text.group for text in gold.texts])
-    totals, samples = counts.sum(0), stats.bootstrap(counts)
-    columns = {
-        "precision": stats.ratio(totals[:, 0], totals[:, 1]),
-        "recall": stats.ratio(totals[:, 0], totals[:, 2]),
-        "f1": stats.f1(totals),
-        "f1_ci": stats.interval(samples),
-        "f1_by_seed": stats.f1(per_text.sum(2)),
-        "change": stats.f1(totals) - stats.f1(totals[0]),
-        "change_ci": stats.interval(samples - samples[:, :1]),
-        "p": np.array([1, *stats.holm(stats.paired_p(counts[:, 1:], counts[:, 0]))]),
-    }
-    return [{name: own[row].round(6).tolist() for name, own in columns.items()} for row in range(len(rows))]
+    """Each row's figures against the first, from its predictions for each seed."""
+    return [dict(own) for own in Paired(gold, rows).compared(against=0)]
 
 
 def expert_shares(predictions: Sequence[Prediction], experts: int) -> list[float]:
@@ -109,5 +96,5 @@ def run(
         ]
         about = {"title": table["title"], "note": table.get("note", ""), "corpus": gold.name}
         about |= {"part": study["part"], "n": len(gold.texts), "metric": gold.metric, "seeds": seeds}
-        tables.append(about | {"rows": rows})
+        tables.append(about | {"f1_name": f1_name(gold), "rows": rows})
     return tables

@@ -1,9 +1,7 @@
 """analysis/analysis.md: where each row of a run goes wrong, from its stored predictions."""
 
-import shlex
 import warnings
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from pathlib import Path
 from urllib.parse import quote
 
@@ -20,9 +18,9 @@ from bench.studies.analysis import ensemble, errors, experts
 from bench.studies.analysis.aspects import Aspects, aspects_of
 from bench.studies.analysis.subject import Subject
 from corpora.corpus import CorpusError, CorpusWarning
+from locators.registry import LOCATORS, variants
 
 PAGE = Path("analysis/analysis.md")
-_GATED, _UNGATED = "moe", "moe-nogate"
 _OPENING = (
     "# Error analysis\n\nA token counts as marked if the table's F1 takes it as claimed. A row with several "
     "seeds shows the first. Table and figure numbers are those of the MoE paper."
@@ -38,24 +36,34 @@ def _chosen(listed: str, present: Sequence[str], kind: str, where: str) -> list[
     return names
 
 
-def _assignments(row: Row) -> list[str]:
-    return [value for flag, value in pairwise(shlex.split(row["flags"])) if flag == "--set"]
+def _stores(subject: Subject, detail: str) -> bool:
+    return any(detail in (found.details or {}) for found in subject.predictions)
+
+
+def _fit(row: Row) -> tuple[object, ...]:
+    return row["corpus"], row.get("trained_on"), row.get("assignments", []), row.get("facts", {})
 
 
 def _without_gate(run: Run, row: Row, subject: Subject) -> Subject | None:
     """The row of the same fit that has no gate, if the folder holds it."""
-    signature = row["signature"].replace(f"|locator:{_GATED}|", f"|locator:{_UNGATED}|")
     for other in run.rows:
-        if other["signature"] == signature and other is not row and other["status"] == "ok":
-            return Subject(subject.gold, subject.corpus, run.predictions(other)[0])
+        if (
+            other["status"] == "ok"
+            and other.get("runs") in variants(row["runs"])
+            and _fit(other) == _fit(row)
+        ):
+            found = Subject(subject.gold, subject.corpus, run.predictions(other)[0])
+            if not _stores(found, "gate"):
+                return found
     return None
 
 
 def _of_the_ensemble(run: Run, row: Row, subject: Subject) -> Iterator[tuple[str, str]]:
-    (recipe,) = recipes(row["runs"], presets.load(run.results["preset"]), _assignments(row))
+    assignments = [f"{row['runs']}.{own}" for own in row.get("assignments", ())]
+    (recipe,) = recipes(row["runs"], presets.load(run.results["preset"]), assignments)
     fixed, ungated = recipe.settings(subject.gold.language)["threshold"], None
     thresholds = row.get("thresholds") or [fixed] * len(subject.corpus.folds)
-    if "gate" in (subject.predictions[0].details or {}):
+    if _stores(subject, "gate"):
         yield "The gate (Table 5)", ensemble.gate_matrix(subject)
         ungated = _without_gate(run, row, subject)
     if not (members := ensemble.members_of(subject, thresholds)):
@@ -73,7 +81,7 @@ def _tables(run: Run, row: Row, subject: Subject, aspects: Aspects) -> Iterator[
     yield "Errors (Tables 11 to 13)", errors.profile(subject, aspects)
     if subject.gold.metric == "token":
         yield "LW and LS on top", errors.postprocessed(subject)
-    if row.get("runs") in (_GATED, _UNGATED):
+    if row.get("runs") in LOCATORS and (_stores(subject, "gate") or _stores(subject, "experts")):
         yield from _of_the_ensemble(run, row, subject)
 
 
@@ -93,9 +101,10 @@ def write(run: Run, locators: str = "all", corpora: str = "all") -> str:
     """Returns the page. A corpus that is missing or has changed is left out with a warning."""
     rows = [row for row in run.rows if row["status"] == "ok"]
     on_those = "" if corpora == "all" else f" on {corpora}"
-    for field, listed, where in (("corpus", corpora, ""), ("locator", locators, on_those)):
-        names = _chosen(listed, list(dict.fromkeys(row[field] for row in rows)), field, where)
-        rows = [row for row in rows if row[field] in names]
+    names = _chosen(corpora, list(dict.fromkeys(row["corpus"] for row in rows)), "corpus", "")
+    rows = [row for row in rows if row["corpus"] in names]
+    names = _chosen(locators, list(dict.fromkeys(row["locator"] for row in rows)), "locator", on_those)
+    rows = [row for row in rows if row["locator"] in names]
     if not rows:
         raise UsageError(f"{run.folder} has no scored row. Run a locator first.")
     parts, problems, tables = [_OPENING], [], list(dict.fromkeys(row["corpus"] for row in rows))

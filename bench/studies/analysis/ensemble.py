@@ -1,4 +1,4 @@
-"""The tables that `moe` gets, from the gate's and the members' stored outputs."""
+"""The tables that a gated ensemble gets, from the gate's and the members' stored outputs."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -20,7 +20,8 @@ def _member_scores(prediction: Prediction) -> Sequence[Sequence[float]]:
 
 def members_of(subject: Subject, threshold: float | Sequence[float]) -> Members:
     """What each member would have answered alone. Each fold may have a threshold of its own."""
-    by_fold = threshold if isinstance(threshold, Sequence) else [threshold] * len(subject.corpus.folds)
+    each = threshold if isinstance(threshold, Sequence) else [threshold] * len(subject.corpus.folds)
+    by_fold = {fold.index: own for fold, own in zip(subject.corpus.folds, each, strict=False)}
     always = {fold.index: all(item.example.gold for item in fold.train) for fold in subject.corpus.folds}
 
     def alone(found: Prediction, member: int) -> Prediction:
