@@ -1,0 +1,57 @@
+"""The commands for a paper or a submission: `table` and `verify`."""
+
+from collections.abc import Container
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from bench import UsageError
+from bench.cli.common import say
+from bench.wording import counted
+
+Folder = Annotated[Path, Argument(metavar="DIR", help="A folder that `run` wrote.")]
+
+
+def _renaming(given: str, known: Container[str]) -> tuple[str, str]:
+    """Either name may hold "=", so the old one is the longest that the folder knows."""
+    cuts = [(given[:at], given[at + 1 :]) for at, sign in enumerate(given[:-1]) if sign == "="]
+    if not cuts:
+        raise UsageError(f"Cannot read --rename {given}. Write --rename OLD=NEW.")
+    return next((cut for cut in reversed(cuts) if cut[0] in known), cuts[-1])
+
+
+def table(
+    folder: Folder,
+    locators: Annotated[str, Option(help="Rows or 2017 teams, with commas. Default: every row.")] = "",
+    corpora: Annotated[str, Option(help="Tables' names, with commas. Default: all.")] = "",
+    against: Annotated[str, Option(metavar="ROW", help="Test against this. Default: the best shown.")] = "",
+    rename: Annotated[
+        list[str] | None,
+        Option(metavar="A=B", help="Print a row or corpus by another name. May be repeated."),
+    ] = None,
+    format: Annotated[str, Option(help="markdown, latex or csv.")] = "markdown",
+) -> None:
+    """Print chosen rows and corpora as a paper's table."""
+    from bench.report import paper_table
+    from bench.results import store
+
+    run = store.read(folder)
+    renamed = dict(_renaming(given, paper_table.renamable(run)) for given in rename or ())
+    print(paper_table.table(run, locators, corpora, against, renamed, format), end="")
+
+
+def verify(folder: Folder) -> None:
+    """Rescore every row from its predictions, and exit with 1 if a figure differs."""
+    from bench.results import published, store
+    from bench.scoring.verification import wrong_figures, wrong_keys
+
+    run = store.read(folder)
+    problems = [*wrong_keys(run, published.read()), *wrong_figures(run)]
+    if not (scored := sum(row["status"] == "ok" for row in run.rows)):
+        problems.append(f"{folder} has no scored row to verify.")
+    for problem in problems:
+        say(problem)
+    if problems:
+        raise Exit(1)
+    say(f"Every stated score of {counted(scored, 'row')} follows from the predictions.")

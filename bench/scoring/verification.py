@@ -1,0 +1,54 @@
+"""Whether a folder's stated figures follow from its predictions, on the published texts."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from bench.results.gold import Gold
+from bench.results.row import Scores
+from bench.results.store import Run
+from bench.scoring.table import score_table
+
+# Intervals and p-values are stored to six places.
+_ROUNDING = 1.5e-6
+
+
+def _differences(path: str, stated: Any, actual: Any) -> Iterator[str]:
+    if isinstance(stated, dict) and isinstance(actual, dict):
+        for name, own in stated.items():
+            yield from _differences(f"{path}.{name}".lstrip("."), own, actual.get(name))
+    elif isinstance(stated, list) and isinstance(actual, list) and len(stated) == len(actual):
+        if any(any(_differences(path, *pair)) for pair in zip(stated, actual, strict=True)):
+            yield f"{path} is stated as {stated}, but the predictions give {actual}"
+    else:
+        numbers = isinstance(stated, int | float) and isinstance(actual, int | float)
+        if not (math.isclose(stated, actual, abs_tol=_ROUNDING) if numbers else stated is None):
+            yield f"{path} is stated as {stated}, but the predictions give {actual}"
+
+
+def wrong_figures(run: Run) -> Iterator[str]:
+    for corpus in run.corpora:
+        table = score_table(run, corpus)
+        scored = [(line.row, line.scores) for line in table.lines if line.row]
+        for row, scores in [*scored, *((row, {"n": 0}) for row in table.unscored)]:
+            stated = {name: value for name, value in row.items() if name in Scores.__annotations__}
+            for difference in _differences("", stated, scores):
+                yield f"{row['locator']} on {corpus}: {difference}."
+
+
+def _selection(gold: Gold) -> tuple[object, ...]:
+    return gold.source.name, gold.source.part, gold.source.sample, gold.source.folds
+
+
+def _key(gold: Gold) -> tuple[object, ...]:
+    """The digest stands for the words. It is only stated, so the labels are compared too."""
+    return gold.metric, gold.test_digest, sorted((t.id, t.size, list(t.gold)) for t in gold.texts)
+
+
+def wrong_keys(run: Run, published: Run) -> Iterator[str]:
+    if run.results["preset"] != published.results["preset"]:
+        return
+    for corpus in (name for name in run.corpora if name in published.corpora):
+        own, theirs = run.gold(corpus), published.gold(corpus)
+        if _selection(own) == _selection(theirs) and _key(own) != _key(theirs):
+            yield f"{corpus}: its answer key differs from the published one, in its texts or their gold."
