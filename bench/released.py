@@ -32,7 +32,7 @@ MOVED = {
     "bench.plan": ["bench.running.plan"],
     "bench.predictions": ["bench.results.predictions"],
     "bench.presets": ["bench.results.presets"],
-    "bench.progress": ["bench.running.progress"],
+    "bench.progress": ["bench.running.progress", "bench.wording"],
     "bench.recipes": ["bench.running.recipes"],
     "bench.runner": ["bench.running.runner", "bench.running.workers", "bench.released_calls"],
     "bench.sources": ["bench.results.sources"],

@@ -78,8 +78,7 @@ class Results:
         """What the command `table` prints."""
         from bench.report.paper_table import table
 
-        rows, columns = ([names] if isinstance(names, str) else names for names in (locators, corpora))
-        return table(self._run, rows, columns, against, rename or {}, format)
+        return table(self._run, locators, corpora, against, rename or {}, format)
 
 
 def read(folder: str | Path = store.LATEST) -> Results:

@@ -20,6 +20,12 @@ def no_downloads():
     os.environ["HF_HUB_OFFLINE"] = "1"
 
 
+@pytest.fixture(scope="session", autouse=True)
+def bytecode_for_new_processes():
+    """Tests start hundreds of them, and each would compile this project again."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
 @pytest.fixture(autouse=True)
 def private_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("PUNBENCH_CACHE", str(tmp_path / "cache"))

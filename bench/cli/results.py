@@ -44,6 +44,8 @@ def score(
     folds: common.Folds = 0,
 ) -> None:
     """Score someone else's answers."""
+    from bench.report import render
+    from bench.report.leaderboard import f1_name
     from bench.results import store
     from bench.running.exchange import add_outside, in_table_order, outside_row
     from bench.running.writer import Writer
@@ -63,8 +65,6 @@ def score(
     if missing := sum(text.id not in answers for text in gold.texts):
         tell(f"{missing:,} of {len(gold.texts):,} texts have no line in {file}, and count as unanswered.")
     if out:
-        from bench.report import render
-
         if answers and missing == len(gold.texts):
             raise UsageError(f"{file} answers only other folds. Get these with `export --preset {preset}`.")
         if len(name := name or file.stem) > _LONGEST_NAME:
@@ -78,7 +78,7 @@ def score(
     if as_json:
         say(json.dumps(figures | {"n": len(gold.texts), "metric": gold.metric}))
     else:
-        names = {"f1": "official F1" if gold.metric == "answer" else "token F1"}
+        names = {"f1": f1_name(gold)}
         lines = [(names.get(figure, figure), f"{value:.4f}") for figure, value in figures.items()]
         say_columns([("texts", f"{len(gold.texts):,}"), *lines])
 

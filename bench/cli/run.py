@@ -29,12 +29,12 @@ def _say_plan(ready: "Planned", force: bool) -> None:
 def _say_table(stored: "Run", corpus: str, rows: "list[Row]") -> None:
     from bench.report.caveats import caveats, scope
     from bench.report.grid import with_interval
-    from bench.report.leaderboard import F1_NAMES
+    from bench.report.leaderboard import f1_name
 
     gold = stored.gold(corpus)
     say()
     say(f"{corpus}: {scope(gold)}")
-    lines = [["locator", "precision", "recall", f"{F1_NAMES[gold.metric]} (95%)"]]
+    lines = [["locator", "precision", "recall", f"{f1_name(gold)} (95%)"]]
     for row in sorted(rows, key=lambda row: -row["f1"]):
         name = row["locator"] + " (published)" * row.get("published", False)
         lines.append(

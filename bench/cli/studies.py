@@ -46,6 +46,7 @@ def ablate(
     chosen = study.load(locator, Source(corpus, lang, encoding) if corpus else None)
     (base,) = recipes(locator, presets.load(preset), assignments or [], device=device)
     out.mkdir(parents=True, exist_ok=True)
+    page.require_ours(out, base.locator)
     with workers.of(jobs, scheduler, device, [locator]) as pool:
         tables = study.run(chosen, base, seeds, pool, tell)
     print(page.write(out, base, tables), end="")

@@ -11,7 +11,7 @@ import jinja2
 
 from bench.escaping import terminal
 from bench.report.caveats import caveats, protocol, row_notes
-from bench.report.leaderboard import F1_NAMES, headline, label
+from bench.report.leaderboard import f1_name, headline, label
 from bench.report.throughput import Throughput
 from bench.results.files import require_ours, write_atomically
 from bench.results.gold import Gold
@@ -79,7 +79,7 @@ def _board(table: Table, throughput: Throughput) -> dict[str, Any]:
     header, rows, _ = headline(table, throughput)
     return {
         "table": table,
-        "f1_name": F1_NAMES[table.gold.metric],
+        "f1_name": f1_name(table.gold),
         "header": header,
         "rows": rows,
         "notes": [*protocol(table.gold), *caveats(table.gold), *row_notes(table)],

@@ -10,7 +10,7 @@ import platformdirs
 from bench.results.files import json_bytes, write_atomically
 from bench.results.predictions import Prediction
 from bench.running.outcomes import Finished
-from bench.running.own_code import file_hash
+from bench.running.own_code import file_hash, python_path
 
 FORMAT = 2
 _WITHOUT_DEV_SCORES = 1
@@ -33,6 +33,8 @@ def read(key: str) -> Finished | None:
         return None
     stored = json.loads(body)
     if any(file_hash(source) != ran for source, ran in stored.get("sources", {}).items()):
+        return None
+    if stored.get("python_path") not in (None, python_path()):
         return None
     predictions = {name: [Prediction(*row) for row in rows] for name, rows in stored["predictions"].items()}
     return Finished(**stored | {"predictions": predictions})

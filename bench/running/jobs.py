@@ -78,7 +78,8 @@ def execute(job: Job) -> Outcome:
         if job.own is None:
             return _fit_and_locate(job)
         finished, sources, _ = job.own.call(_fit_and_locate, replace(job, own=None), seed=job.repeat)
-        return replace(finished, sources=sources)
+        late = sources.keys() - job.own.files.keys()
+        return replace(finished, sources=sources, python_path=job.own.python_path if late else None)
     except (Exception, SystemExit) as error:  # one locator's fault must not end the others' run
         return Unfinished.because(error)
     finally:

@@ -17,7 +17,8 @@ class Finished:
     """The first three dictionaries have an entry for each variant that shares the fit.
 
     `dev_scores` follow the fold's dev texts, and are kept where the locator's entry has `marking`.
-    `sources` has a hash for each file of the user's that ran, by its path.
+    `sources` has a hash for each file of the user's that ran, by its path. If some were imported only
+    during the job, `python_path` is the PYTHONPATH that may have found them.
     """
 
     predictions: dict[str, list[Prediction]]
@@ -26,6 +27,7 @@ class Finished:
     device_name: str
     dev_scores: dict[str, list[list[float]]] = field(default_factory=dict)
     sources: dict[str, str] = field(default_factory=dict)
+    python_path: str | None = None
 
 
 def _own_frames(error: BaseException) -> list[str]:

@@ -36,6 +36,10 @@ class Stopped(LocatorError):
         return self.outcome.reason
 
 
+def python_path() -> str:
+    return os.environ.get("PYTHONPATH", "")
+
+
 def file_hash(path: str | Path) -> str:
     return hashlib.sha256(Path(path).read_bytes()).hexdigest() if Path(path).is_file() else ""
 
@@ -44,13 +48,15 @@ def file_hash(path: str | Path) -> str:
 class OwnCode:
     """`locator` is `module:Class`, an installed package's name for one, or GIVEN.
 
-    `files` are the hashes, by path, of the source that is known before a fit, and `path` is where Python
-    looks for it. `carried` holds those files themselves, for a worker on another machine.
+    `path` is the caller's `sys.path`. `files` are the hashes, by path, of the source that is known before a
+    fit, and `source_path` the folders that it is imported from. `carried` holds those files themselves, for
+    a worker on another machine.
     """
 
     locator: str
     given: bytes = field(default=b"", repr=False)
     path: tuple[str, ...] = field(default_factory=lambda: tuple(map(os.path.abspath, sys.path)), repr=False)
+    python_path: str = field(default_factory=python_path, repr=False)
     files: Mapping[str, str] = field(default_factory=dict, repr=False)
     source_path: tuple[str, ...] = field(default=(), repr=False)
     carried: Mapping[str, bytes] | None = field(default=None, repr=False)

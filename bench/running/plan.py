@@ -1,6 +1,5 @@
 """Which jobs a run needs, and which rows they make."""
 
-import os
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -80,7 +79,7 @@ class PlannedRow:
 
 def _whereabouts(own: OwnCode | None) -> list[Any]:
     """What decides which files a user's code imports later. A cached job lists those that it did."""
-    return [own.files, str(Path.cwd()), os.environ.get("PYTHONPATH")] if own else []
+    return [own.files, str(Path.cwd())] if own else []
 
 
 def _add_jobs(

@@ -127,7 +127,7 @@ def count(measure: Measure, gold: Gold, predictions: Sequence[Prediction]) -> np
 def count_pairs(gold: Gold, predictions: Sequence[Prediction]) -> np.ndarray:
     """(texts, 3), with a pair at each edit of a scored pun: right if that is found and this left alone."""
     both = list(zip(gold.texts, predictions, strict=True))
-    hit = {text.id: found.answer in text.gold for text, found in both if text.gold}
+    hit = {text.id: bool(headline(gold)(text, found)[0]) for text, found in both if text.gold}
     pairs = [
         (hit[text.twin_of] and not false_alarm(text, found)[0], 1, 1)
         if text.twin_of in hit and not text.gold

@@ -42,7 +42,7 @@ def _selection(gold: Gold) -> tuple[object, ...]:
 
 def _key(gold: Gold) -> tuple[object, ...]:
     """The digest stands for the words. It is only stated, so the labels are compared too."""
-    return gold.metric, gold.test_digest, sorted((t.id, t.size, list(t.gold)) for t in gold.texts)
+    return gold.metric, gold.test_digest, sorted((t.id, t.group, t.size, list(t.gold)) for t in gold.texts)
 
 
 def wrong_keys(run: Run, published: Run) -> Iterator[str]:

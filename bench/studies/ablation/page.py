@@ -62,8 +62,15 @@ def _section(table: Record) -> str:
     return f"## {table['title']}\n\n{markdown(' '.join(_about(table)).strip())}\n\n{body}"
 
 
+def require_ours(folder: Path, locator: str) -> None:
+    """Checked before the fits too."""
+    files.require_ours(folder / f"ablation-{locator}.json", f'"locator": "{locator}"'.encode())
+    files.require_ours(folder / f"ablation-{locator}.md", f"# Ablation of {locator}".encode())
+
+
 def write(folder: Path, base: Recipe, tables: Sequence[Record]) -> str:
     """Returns the markdown."""
+    require_ours(folder, base.locator)
     changed = f" Every row starts from {', '.join(base.assignments)}." if base.overrides else ""
     opening = f"# Ablation of {base.locator}\n\nPreset: **{base.preset.name}**.{markdown(changed)} {_METHOD}"
     text = "\n\n".join([opening, *map(_section, tables)]) + "\n"

@@ -9,7 +9,7 @@ from bench import UsageError
 from bench.escaping import markdown
 from bench.report.caveats import caveats, scope
 from bench.results import presets
-from bench.results.files import write_atomically
+from bench.results.files import require_ours, write_atomically
 from bench.results.row import Row
 from bench.results.store import Run, file_name
 from bench.running.recipes import recipes, split_names
@@ -99,6 +99,7 @@ def _section(run: Run, rows: Sequence[Row]) -> list[str]:
 
 def write(run: Run, locators: str = "all", corpora: str = "all") -> str:
     """Returns the page. A corpus that is missing or has changed is left out with a warning."""
+    require_ours(run.folder / PAGE, _OPENING.partition("\n")[0].encode())
     rows = [row for row in run.rows if row["status"] == "ok"]
     on_those = "" if corpora == "all" else f" on {corpora}"
     names = _chosen(corpora, list(dict.fromkeys(row["corpus"] for row in rows)), "corpus", "")

@@ -17,7 +17,7 @@ def test_random_weights_need_no_corpus_download_or_lexical_package(python, tmp_p
     (tmp_path / "sitecustomize.py").write_text(WITHOUT_LEXICAL_PACKAGES, "utf-8")
     command = "-m bench speed --locators rarest-word,moe,moe-nogate --random-weights --json --texts 8"
     settings = "--repeats 1 --set moe.encoder=tiny --set moe.members=1 --tag tiny --device cpu"
-    path = f"{tmp_path}:{Path(__file__).parents[2]}"
+    path = f"{tmp_path}:{Path(__file__).parents[3]}"
     process = python(*command.split(), *settings.split(), PYTHONPATH=path, PUNBENCH_DATA=str(tmp_path))
     out, errors = process.communicate()
     assert process.returncode == 0, errors

@@ -18,7 +18,7 @@ from tests.locators.neural import toy
 
 JOKE = "The crushed grape let out a little whine."
 LAST_WORD = ("locate", "--locator", "last-word")
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 MINE = """
 from locators import Location
 

@@ -12,7 +12,7 @@ from bench.results import store
 from tests.bench import made_up
 
 LATEST = Path("reports/latest")
-COMMITTED = [path.parent for path in (Path(__file__).parents[2] / "reports").glob("*/results.json")]
+COMMITTED = [path.parent for path in (Path(__file__).parents[3] / "reports").glob("*/results.json")]
 
 
 def text(name):
