@@ -63,7 +63,7 @@ def rotated(learner: Learner, parts: Sequence[Part]) -> Answers:
 
 def counts(answers: Answers, prefix: str) -> np.ndarray:
     """Each group's token-level counts, which are SemEval's too where a text has one gold and one mark."""
-    token: Any = measures.token  # it reads only `gold` and `marked`
+    token: Any = measures.token  # it reads only `gold`, `marked` and `answer`
     pairs = [(item.example, at) for item, at in answers if item.id.startswith(prefix)]
     return stats.by_group(np.array([token(*pair) for pair in pairs]), [example.group for example, _ in pairs])
 

@@ -29,6 +29,7 @@ check)
 renew)
     measure
     python -m bench report "$scratch/new" --speed-only >/dev/null
+    python -m scripts.slim "$scratch/new"
     rm -rf reports/baseline
     mkdir -p reports
     mv "$scratch/new" reports/baseline

@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import sys
@@ -12,6 +13,10 @@ from corpora.corpus import CorpusUnavailable
 
 if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ["OMP_NUM_THREADS"] = "1"  # the workers' thread pools would fight over the cores
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every collection walks all that torch and the tests have imported
 
 
 @pytest.fixture(scope="session", autouse=True)

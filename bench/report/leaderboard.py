@@ -4,6 +4,7 @@ import re
 import shlex
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 import jinja2
@@ -213,10 +214,14 @@ def _fenced(lines: Sequence[str]) -> str:
     return f"{fence}\n{body}\n{fence}"
 
 
-def render(run: Run, tables: Sequence[Table], throughput: Throughput, plots: bool) -> str:
+@cache
+def _template() -> jinja2.Template:
     environment = jinja2.Environment(trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True)
     environment.filters["md"] = escaping.markdown
-    template = environment.from_string((_HERE / "leaderboard.md.j2").read_text(encoding="utf-8"))
+    return environment.from_string((_HERE / "leaderboard.md.j2").read_text(encoding="utf-8"))
+
+
+def render(run: Run, tables: Sequence[Table], throughput: Throughput, plots: bool) -> str:
     runs = {row.get("runs", "") for row in run.rows}
     locators = {name: entry for name, entry in LOCATORS.items() if name in runs}
     corpora = [caveats.corpus_entry(table.gold) for table in tables]
@@ -225,7 +230,7 @@ def render(run: Run, tables: Sequence[Table], throughput: Throughput, plots: boo
     ]
     lines = [line for table in tables for line in table.lines]
     front, front_notes = front_table(tables, label)
-    return template.render(
+    return _template().render(
         results=run.results,
         notices=list(dict.fromkeys(row["notice"] for row in run.rows if "notice" in row)),
         front=front,

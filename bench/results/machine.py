@@ -42,7 +42,11 @@ def device_name(kind: str) -> str:
     return f"{_processor()}, {counted(used, 'core')}"
 
 
+@cache
+def _libraries() -> dict[str, str]:
+    return {name: found.version for name in _LIBRARIES for found in metadata.distributions(name=name)}
+
+
 def environment() -> dict[str, Any]:
-    libraries = {name: found.version for name in _LIBRARIES for found in metadata.distributions(name=name)}
     system = {"python": platform.python_version(), "system": f"{platform.system()} {platform.machine()}"}
-    return {"punbench": __version__, **system, "processor": device_name("cpu"), **libraries}
+    return {"punbench": __version__, **system, "processor": device_name("cpu"), **_libraries()}

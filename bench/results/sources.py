@@ -29,8 +29,6 @@ class Source:
     def __post_init__(self) -> None:
         if self.part not in ("test", "dev"):
             raise UsageError(f"Unknown part '{self.part}'. Choose from: test, dev.")
-        if self.folds and self.name in catalog.CORPORA:
-            raise UsageError(f"--folds cross-validates a file of yours, and {self.name} has its own folds.")
 
     def read(self, preset: Preset, needs: Sequence[str] | None = None) -> Corpus:
         """With the corpus's own folds. `needs` are the parts that a file's own split must have."""
@@ -44,6 +42,8 @@ class Source:
         """With `train`, the folds have the same test texts, and learn from that corpus."""
         from corpora import protocols
 
+        if self.folds and self.name in catalog.CORPORA:
+            raise UsageError(f"--folds cross-validates a file of yours, and {self.name} has its own folds.")
         whole = self.read(preset)
         if self.folds:
             whole = protocols.cross_validated(whole, self.folds)

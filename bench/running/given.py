@@ -1,10 +1,12 @@
 """A class or an instance that was given from Python, on its way to a process of its own."""
 
+import io
 import pickle
 import sys
-from dataclasses import field, fields, make_dataclass
+from dataclasses import MISSING, field, fields, make_dataclass
 from functools import partial
 from pathlib import Path
+from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any, get_type_hints
 
@@ -19,6 +21,13 @@ def pickled(locator: object) -> bytes:
     """A class or an instance as it is now in memory, which may differ from any file."""
     import cloudpickle
 
+    class Pickler(cloudpickle.Pickler):
+        def reducer_override(self, value: Any) -> Any:
+            # A dataclass's fields hold this marker, which is known by its identity.
+            if value is MISSING:
+                return resolve_name, ("dataclasses:MISSING",)
+            return super().reducer_override(value)
+
     classes = (locator if isinstance(locator, type) else type(locator)).__mro__
     modules = {sys.modules[cls.__module__] for cls in classes if cls.__module__ in sys.modules}
     by_value = [
@@ -27,7 +36,8 @@ def pickled(locator: object) -> bytes:
     for module in by_value:
         cloudpickle.register_pickle_by_value(module)
     try:
-        return cloudpickle.dumps(locator)
+        Pickler(content := io.BytesIO()).dump(locator)
+        return content.getvalue()
     except (TypeError, pickle.PicklingError) as error:
         raise LocatorError(
             f"{classes[0].__name__} cannot be copied to a process of its own ({error}). "

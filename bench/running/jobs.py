@@ -83,4 +83,5 @@ def execute(job: Job) -> Outcome:
     except (Exception, SystemExit) as error:  # one locator's fault must not end the others' run
         return Unfinished.because(error)
     finally:
-        gc.collect()  # a network in a reference cycle must be gone before the next is built
+        if registry.entry(job.locator).encoder:
+            gc.collect()  # a network in a reference cycle must be gone before the next is built

@@ -9,7 +9,7 @@ from itertools import groupby
 import numpy as np
 
 from bench.results.gold import Gold, GoldText
-from bench.results.predictions import Prediction
+from bench.results.predictions import NO_SUCH_WORD, Prediction
 from bench.scoring.stats import f1, ratio
 
 Counts = tuple[float, float, float]
@@ -22,8 +22,14 @@ def official(text: GoldText, prediction: Prediction) -> Counts:
     return prediction.answer in text.gold, prediction.answer is not None, bool(text.gold)
 
 
+def _marks(prediction: Prediction) -> Sequence[int]:
+    """An answer that names no word of the text is a claim too, and a wrong one."""
+    return [NO_SUCH_WORD] if prediction.answer == NO_SUCH_WORD else prediction.marked
+
+
 def token(text: GoldText, prediction: Prediction) -> Counts:
-    return len(set(prediction.marked).intersection(text.gold)), len(prediction.marked), len(text.gold)
+    marks = _marks(prediction)
+    return len(set(marks).intersection(text.gold)), len(marks), len(text.gold)
 
 
 def _runs(indices: Iterable[int]) -> set[tuple[int, ...]]:
@@ -32,12 +38,12 @@ def _runs(indices: Iterable[int]) -> set[tuple[int, ...]]:
 
 
 def exact_span(text: GoldText, prediction: Prediction) -> Counts:
-    claimed, gold = _runs(prediction.marked), _runs(text.gold)
+    claimed, gold = _runs(_marks(prediction)), _runs(text.gold)
     return len(claimed & gold), len(claimed), len(gold)
 
 
 def detection(text: GoldText, prediction: Prediction) -> Counts:
-    return bool(prediction.marked and text.gold), bool(prediction.marked), bool(text.gold)
+    return bool(_marks(prediction) and text.gold), bool(_marks(prediction)), bool(text.gold)
 
 
 def coverage(text: GoldText, prediction: Prediction) -> Counts:

@@ -113,4 +113,5 @@ def test_answers_that_name_no_word_are_counted_and_refused_if_all_are_so(cli, ow
     assert (refused.code, refused.out) == (2, "") and "`t0 t0_N`" in refused.err
     Path("answers.txt").write_text("t0 t0_1\nt1 2\nt2 t2_4\n", "utf-8")
     result = cli("score", "--corpus", "toy.jsonl", "answers.txt", "--json")
-    assert "2 of 3 answers name no word" in result.err and json.loads(result.out)["precision"] == 1 / 3
+    assert "2 of 3 answers name no word" in result.err
+    assert json.loads(result.out)["precision"] == 1 / 3

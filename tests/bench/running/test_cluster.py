@@ -10,6 +10,8 @@ import pytest
 
 distributed = pytest.importorskip("distributed")
 
+from bench.results import machine  # noqa: E402
+from bench.running import fitting, workers  # noqa: E402
 from bench.running.cluster import worker_environments  # noqa: E402
 
 # A sum split over other threads differs in its last digits.
@@ -97,3 +99,44 @@ def test_local_workers_report_a_failure_and_go_on(own, python, tmp_path):
 def test_local_workers_share_the_cores_and_take_a_gpu_each():
     found = worker_environments(2, ["3", "5"], cores=8)
     assert [(e["CUDA_VISIBLE_DEVICES"], e["OMP_NUM_THREADS"]) for e in found] == [("3", "4"), ("5", "4")]
+
+
+PACKAGED = """
+import multiprocessing, sys
+sys.path.insert(0, {library!r})
+import mine, places
+from .deep import SHIFT
+class Packaged(mine.Mine):
+    place = places.PLACE + SHIFT
+    def fit(self, train, dev):
+        assert not __file__.startswith({library!r}[:-4]), "a worker has only the copy that its job carried"
+        with multiprocessing.Pool(1) as pool:
+            pool.map(abs, [1])
+"""
+
+
+def test_a_worker_that_outlives_an_edit_runs_the_source_that_each_job_carries(run, rows, tmp_path):
+    files = {"kit/__init__.py": "", "kit/deep.py": "SHIFT = 0", "lib/places.py": "PLACE = 2"}
+    for name, content in (files | {"kit/own.py": PACKAGED.format(library=str(tmp_path / "lib"))}).items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(content, "utf-8")
+    quiet = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None}
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **quiet) as cluster:
+        run("kit.own:Packaged", "--scheduler", cluster.scheduler_address)
+        assert rows()["kit.own:Packaged"]["f1"] == 0.75
+        (tmp_path / "kit/deep.py").write_text("SHIFT = 1", "utf-8")
+        run("kit.own:Packaged", "--scheduler", cluster.scheduler_address)
+        assert rows()["kit.own:Packaged"]["f1"] == 0.25
+
+
+@pytest.mark.parametrize(("device", "dealt"), [("auto", True), ("cuda:1", False)])
+def test_local_workers_see_every_card_if_one_is_named(monkeypatch, device, dealt):
+    monkeypatch.setattr("locators.neural.devices.choose_device", str)
+    monkeypatch.setattr("bench.running.cluster.connect", lambda count, address, deal_gpus: deal_gpus)
+    assert workers.start(2, "", [device]) is dealt
+
+
+def test_a_figure_names_the_card_that_was_used(monkeypatch):
+    monkeypatch.setattr("locators.neural.devices.choose_device", str)
+    monkeypatch.setattr("torch.cuda.get_device_name", {"cuda:0": "Old", "cuda:1": "New"}.get)
+    assert machine.device_name(fitting.device_used({"device": "cuda"}, {"device": "cuda:1"})) == "New"

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from bench.results import store
+from locators import Location
 
 RUN = ["-m", "bench", "run", "--corpora", "toy.jsonl", "--locators"]
 
@@ -36,8 +37,13 @@ def test_a_stopped_run_keeps_its_finished_jobs_and_resumes(run, rows, python, na
 
 @pytest.mark.parametrize("trouble", ["full disk", "kill"])
 def test_trouble_at_any_write_leaves_the_old_results_or_the_new(cli, run, monkeypatch, trouble):
-    run("mine:Mine,last-word", "--out", "old")
-    Path("mine.py").write_text(Path("mine.py").read_text("utf-8").replace("place = -1", "place = 0"), "utf-8")
+    def answer_at(place):
+        found = Location([1, 1, 1], [place])
+        monkeypatch.setattr("locators.baselines.RandomWord.locate", lambda self, texts: [found] * len(texts))
+
+    answer_at(2)
+    run("random,last-word", "--out", "old")
+    answer_at(0)
     seen = set()
     for fatal in count():
         shutil.rmtree("cache")
@@ -59,7 +65,7 @@ def test_trouble_at_any_write_leaves_the_old_results_or_the_new(cli, run, monkey
             for name in ("fsync", "rename", "replace", *["rmdir"] * (trouble == "kill")):
                 patch.setattr(os, name, failing(getattr(os, name)))
             try:
-                result = run("mine:Mine", "--out", folder)
+                result = run("random", "--out", folder)
             except Killed:
                 result = None
         if result and result.code == 0:
@@ -68,7 +74,7 @@ def test_trouble_at_any_write_leaves_the_old_results_or_the_new(cli, run, monkey
         stored = store.read(folder)
         f1, answer = stored.rows[1]["f1"], stored.predictions(stored.rows[1])[0][0].answer
         seen.add((stored.rows[0]["f1"], f1, answer))
-        assert run("mine:Mine", "--out", folder).code == 0 and store.read(folder).rows[1]["f1"] == 0.25
+        assert run("random", "--out", folder).code == 0 and store.read(folder).rows[1]["f1"] == 0.25
     assert seen == {(0.75, 0.75, 2), (0.75, 0.25, 0)}
 
 

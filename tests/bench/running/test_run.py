@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 from pathlib import Path
 
@@ -31,7 +32,7 @@ def test_a_run_writes_the_documented_files(run, rows):
     assert 0.55 < row["f1_ci"][0] < 0.75 < row["f1_ci"][1] < 0.9 and row["texts_per_s"] > 0
     lines = Path("reports/latest/predictions/toy/mine:First.jsonl").read_bytes().splitlines()
     assert json.loads(lines[0]) == {"id": "t0", "fold": 0, "marked": [0], "answer": 0, "scores": [1, 1, 1]}
-    assert not any(b"b17" in path.read_bytes() for path in Path("reports").rglob("*.json*"))
+    assert not any(re.search(rb"\bb17\b", path.read_bytes()) for path in Path("reports").rglob("*.json*"))
 
 
 def test_a_locator_gets_texts_alone_and_not_in_the_files_order(run):

@@ -68,4 +68,4 @@ def test_a_job_cached_without_dev_scores_is_fitted_again_only_to_tune(run):
 
 
 def test_a_wrong_threshold_names_both_forms(run):
-    assert "0.5 or dev" in run("gameiro", "test").err
+    assert "from 0 to 1, or dev" in run("gameiro", "test").err
