@@ -2,6 +2,7 @@
 
 import io
 import pickle
+import re
 import sys
 from dataclasses import MISSING, field, fields, make_dataclass
 from functools import partial
@@ -17,6 +18,11 @@ from locators import LocatorError
 GIVEN = "_punbench_given:Locator"
 
 
+def _unless_random(argument: Any) -> Any:
+    """cloudpickle gives each class a random id, which would make the same code a new system in each run."""
+    return None if isinstance(argument, str) and re.fullmatch("[0-9a-f]{32}", argument) else argument
+
+
 def pickled(locator: object) -> bytes:
     """A class or an instance as it is now in memory, which may differ from any file."""
     import cloudpickle
@@ -26,7 +32,10 @@ def pickled(locator: object) -> bytes:
             # A dataclass's fields hold this marker, which is known by its identity.
             if value is MISSING:
                 return resolve_name, ("dataclasses:MISSING",)
-            return super().reducer_override(value)
+            reduced = super().reducer_override(value)
+            if isinstance(value, type) and isinstance(reduced, tuple):
+                return reduced[0], tuple(map(_unless_random, reduced[1])), *reduced[2:]
+            return reduced
 
     classes = (locator if isinstance(locator, type) else type(locator)).__mro__
     modules = {sys.modules[cls.__module__] for cls in classes if cls.__module__ in sys.modules}

@@ -87,6 +87,9 @@ def guess(): return PLACE
     notebook = {"__name__": "__main__", "Last": Last, "Location": Location, "PLACE": 2}
     exec(cell, notebook)
     assert f1s(punbench.evaluate(notebook["Mine"], "toy.jsonl", folds=2)) == {"Mine": 0.75}
+    exec(cell, notebook)
+    punbench.evaluate(notebook["Mine"], "toy.jsonl", folds=2)
+    assert "2 jobs, 2 cached" in capsys.readouterr().err
     notebook["PLACE"] = 0
     assert f1s(punbench.evaluate(notebook["Mine"], "toy.jsonl", folds=2)) == {"Mine": 0.25}
     assert notebook["Mine"].seen == {}
