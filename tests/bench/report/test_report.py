@@ -8,7 +8,8 @@ import pytest
 
 from bench import escaping
 from bench.report import render, score_all
-from bench.results import store
+from bench.results import published, store
+from bench.scoring.verification import wrong_keys
 from tests.bench import made_up
 
 LATEST = Path("reports/latest")
@@ -180,4 +181,6 @@ def test_committed_figures_follow_from_the_committed_predictions(cli, folder):
     assert cli("report", LATEST).code == 0
     assert json.loads(text("results.json")) == json.loads((folder / "results.json").read_bytes())
     assert text("leaderboard.md") == (folder / "leaderboard.md").read_text("utf-8")
-    assert "timed once during the run" not in text("leaderboard.csv")  # as a throughput's method
+    assert not list(wrong_keys(store.read(folder), published.read()))
+    if folder.name in ("baseline", "quick", "standard"):  # a submitted folder need not be timed
+        assert "timed once during the run" not in text("leaderboard.csv")  # as a throughput's method
