@@ -187,7 +187,8 @@ class _Guesser:
             has_pun, marked = self.guess(item.example, neighbour, rule)
             gold = set(item.example.gold)
             counts.update(texts=1, detected=int(has_pun == bool(gold)))
-            counts.update(hits=len(gold.intersection(marked)), marked=len(marked), gold=len(gold))
+            to_find = int(bool(gold)) if self.metric == "answer" else len(gold)
+            counts.update(hits=len(gold.intersection(marked)), marked=len(marked), gold=to_find)
         return counts
 
     def best_rule(self, dev: Sequence[Item], neighbours: dict[str, tuple[Item, float]]) -> str:

@@ -100,3 +100,9 @@ def test_grouped_splits_give_lookup_nothing(public, name, last_word):
     assert result.test_texts == len(public(name).test_items())
     assert result.lookup == result.no_lookup
     assert result.no_lookup.location_f1 == pytest.approx(last_word, abs=5e-5)
+
+
+def test_with_one_answer_a_text_a_pun_of_several_words_counts_once():
+    phrase = Item("x", Example(["owls", "give", "two", "hoots"], "en", [2, 3]))
+    corpus = replace(corpus_of(TRAIN, [], [phrase]), metric="answer")
+    assert audit(corpus).no_lookup.location_f1 == 1
