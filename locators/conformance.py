@@ -127,4 +127,8 @@ def check_locator(make: Callable[[], Locator], language: str = "en") -> None:
     """Raises at the first broken rule. `make` returns a new, unfitted locator: a class will do."""
     subject = Subject(make, language)
     for check in CHECKS:
-        check(subject)
+        try:
+            check(subject)
+        except Exception as error:
+            error.add_note(f"The locator failed the check that it {check.__name__.replace('_', ' ')}.")
+            raise

@@ -22,11 +22,16 @@ def installed() -> dict[str, str]:
     return {point.name: point.value for point in entry_points(group=ENTRY_POINT_GROUP)}
 
 
+def _is_made(filename: str) -> bool:
+    """Python's own generated code. A notebook's cell has such a name too, and is the user's."""
+    return filename.startswith(("<frozen", "<string"))
+
+
 def describe_error(error: BaseException) -> str:
     """One line for an exception of any origin, with its place if it is not one of our own messages."""
     if isinstance(error, LocatorError):
         return str(error)
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename[0] != "<"]
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not _is_made(frame.filename)]
     place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
     if isinstance(error, SyntaxError | ModuleNotFoundError):
         place = ""

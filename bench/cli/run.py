@@ -43,6 +43,8 @@ def _say_table(stored: "Run", corpus: str, rows: "list[Row]") -> None:
         if alarms := row["measures"].get("false_alarms"):
             lines[0][4:], lines[-1][4:] = ["false alarms"], [f"{alarms['value']:.3f}"]
     say_columns(lines)
+    if any("f1_mean" in row for row in rows):
+        say("These are the first seed's figures. `punbench table` prints the mean and deviation.")
     for caveat in caveats(gold):
         say(caveat)
 
@@ -60,8 +62,9 @@ def _say_scores(folder: Path, done: "Done") -> None:
             old = stored.row(row["locator"], row["corpus"])
             kept = " (Its earlier row is kept.)" * bool(old and old["status"] == "ok")
             tell(f"{row['locator']} on {row['corpus']} {row['status']}: {row['reason']}{kept}")
-    say()
-    say(f"The whole leaderboard: {folder / 'leaderboard.md'}")
+    if (folder / "leaderboard.md").exists():
+        say()
+        say(f"The whole leaderboard: {folder / 'leaderboard.md'}")
 
 
 def run(

@@ -2,13 +2,16 @@
 
 from collections.abc import Container
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
 from bench import UsageError
 from bench.cli.common import say
 from bench.wording import counted
+
+if TYPE_CHECKING:
+    from bench.results.store import Run
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="A folder that `run` wrote.")]
 
@@ -41,6 +44,21 @@ def table(
     print(paper_table.table(run, locators, corpora, against, renamed, format), end="")
 
 
+def _wrong_pages(run: "Run") -> list[str]:
+    """A reviewer reads these, and not results.json. Pictures differ between machines, and are left out."""
+    from bench.report import pages
+    from bench.scoring.table import score_all
+
+    tables = score_all(run)
+    whole, without_plots = pages(run, tables), pages(run, tables, plots=False)
+    return [
+        f"{path} is not what the predictions give. `punbench report` writes it again."
+        for name in whole
+        if (path := run.folder / name).exists()
+        and path.read_bytes() not in (whole[name], without_plots[name])
+    ]
+
+
 def verify(folder: Folder) -> None:
     """Rescore every row from its predictions, and exit with 1 if a figure differs."""
     from bench.results import published, store
@@ -48,6 +66,7 @@ def verify(folder: Folder) -> None:
 
     run = store.read(folder)
     problems = [*wrong_keys(run, published.read()), *wrong_figures(run)]
+    problems += _wrong_pages(run)
     if not (scored := sum(row["status"] == "ok" for row in run.rows)):
         problems.append(f"{folder} has no scored row to verify.")
     for problem in problems:

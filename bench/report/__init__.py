@@ -8,18 +8,23 @@ from bench.results.store import Run
 from bench.scoring.table import Table, score_all
 
 
-def render(run: Run, tables: Sequence[Table], plots: bool = True) -> dict[str, bytes]:
-    """The files that derive from the tables, by name. Plots are slow, so they can wait."""
+def pages(run: Run, tables: Sequence[Table], plots: bool = True) -> dict[str, bytes]:
+    """The leaderboard's text files, by name. `plots` is whether it shows them."""
     throughput = Throughput(run)
-    files = {
+    return {
         "leaderboard.md": leaderboard.render(run, tables, throughput, plots).encode(),
         "leaderboard.csv": for_papers.as_csv(tables, throughput).encode(),
         "leaderboard.tex": for_papers.as_latex(tables, run.results["preset"]).encode(),
     }
+
+
+def render(run: Run, tables: Sequence[Table], plots: bool = True) -> dict[str, bytes]:
+    """The files that derive from the tables, by name. Plots are slow, so they can wait."""
+    files = pages(run, tables, plots)
     if plots and any(table.lines for table in tables):
         from bench.report.plots import draw
 
-        files |= draw(tables, throughput)
+        files |= draw(tables, Throughput(run))
     return files
 
 

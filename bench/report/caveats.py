@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from bench.escaping import terminal
 from bench.results.gold import Gold
 from bench.results.row import Row
-from bench.scoring import measures
+from bench.scoring import measures, systems
 from bench.scoring.table import Line, Table
 from bench.wording import counted, listed
 from corpora import catalog
@@ -88,6 +88,12 @@ def declared(gold: Gold, lines: Sequence[Line]) -> Iterator[str]:
                 yield caveat.text.format(row=line.name)
 
 
+def edits(lines: Sequence[Line]) -> Iterator[str]:
+    shown = {line.row["locator"]: line.name for line in lines if line.row}
+    for names in systems.edited_between(line.row for line in lines if line.row):
+        yield f"{listed(map(shown.__getitem__, names))} ran different code, so not only their settings differ."
+
+
 def mixture(name: str, differences: Sequence[str]) -> str:
     what = listed(differences) if len(differences) <= 3 else f"{', '.join(differences[-3:])} and more"
     return f"The rows of {name} are different systems: they differ in {what}."
@@ -133,7 +139,7 @@ def table_notes(table: Table) -> list[str]:
         if (rerun := row.get("rerun"))
     ]
     notes += [f"{line.name} marks nothing in these texts." for line, _ in rows if not line.scores["coverage"]]
-    notes += [*declared(table.gold, table.lines), *_thresholds(table)]
+    notes += [*declared(table.gold, table.lines), *edits(table.lines), *_thresholds(table)]
     designed = {fitted_as(row["runs"]) for _, row, entry in built_in(table.lines) if entry.learns}
     if designed and _shaped_the_design(table.gold):
         notes.append(

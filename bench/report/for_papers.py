@@ -41,6 +41,8 @@ def csv_of(records: Sequence[Mapping[str, Any]]) -> str:
     """The columns are the records' fields, as they first appear."""
 
     def cell(value: Any) -> Any:
+        if isinstance(value, float):
+            return round(value, 6)
         return spreadsheet(value) if isinstance(value, str) else value
 
     fields = list(dict.fromkeys(field for record in records for field in record))

@@ -11,15 +11,19 @@ from bench.results.files import json_bytes, require_ours, write_atomically
 
 FORMAT = 1
 Record = dict[str, Any]
+_MARK = b'"records"'
 _IDENTITY = ("locator", "preset", "language", "random_weights")
 
 
 def _read(path: Path) -> list[Record]:
+    """A file that is not ours has no records."""
+    if _MARK not in (content := path.read_bytes()):
+        return []
     try:
-        stored = json.loads(path.read_bytes())
+        stored = json.loads(content)
         version, records = stored["format"], stored["records"]
     except (ValueError, KeyError, TypeError):
-        raise UsageError(f"{path} is damaged. Delete it and run `punbench speed` again.") from None
+        raise UsageError(f"{path} is damaged. Move it away, and run `punbench speed` again.") from None
     if version != FORMAT:
         raise UsageError(f"{path} has format {version}, not {FORMAT}. Upgrade punbench.")
     return records
@@ -34,6 +38,7 @@ def add(folder: Path, records: Sequence[Record]) -> None:
     for record in records:
         device = re.sub(r"[^a-z0-9]+", "-", record["device_name"].lower()).strip("-")
         path = folder / "speed" / f"{device}.json"
+        require_ours(path, _MARK)
         earlier = _read(path) if path.exists() else []
         kept = [old for old in earlier if any(old[name] != record[name] for name in _IDENTITY)]
         write_atomically(path, json_bytes({"format": FORMAT, "records": [*kept, record]}, 1))
@@ -43,6 +48,6 @@ def copy(source: Path, folder: Path, prefix: str) -> None:
     """Another folder's figures, under names that keep them apart from this one's own."""
     for path in source.glob("speed/*.json"):
         target = folder / "speed" / f"{prefix}{path.name}"
-        require_ours(target, b'"records"')
+        require_ours(target, _MARK)
         if not path.name.startswith(prefix):
             write_atomically(target, path.read_bytes())

@@ -56,6 +56,8 @@ def _files_of(rows: Iterable[Row]) -> set[str]:
 
 def _decode_results(content: bytes) -> dict[str, Any]:
     results = json.loads(content)
+    if not (isinstance(results, dict) and "format" in results):
+        raise UsageError("It was not written by punbench. Name another folder.")
     if results["format"] not in (1, FORMAT):
         raise UsageError(f"These results have format {results['format']}, not {FORMAT}. Upgrade punbench.")
     for row in results["rows"]:

@@ -37,3 +37,13 @@ def mixed(rows: Iterable[tuple[Row, str]]) -> dict[str, list[str]]:
         for name, own in sorted(by_name.items())
     }
     return {name: sorted(own) for name, own in found.items() if own}
+
+
+def edited_between(rows: Iterable[Row]) -> list[set[str]]:
+    """Of one table's rows, those of one locator that ran different code, so not only other settings."""
+    found: dict[str, set[str]] = defaultdict(set)
+    for one, other in combinations(rows, 2):
+        differences = set(_differences(one, other, same_language=False))
+        if "runs" in one and one["runs"] == other.get("runs") and _IN_EVERY_LANGUAGE & differences:
+            found[one["runs"]] |= {one["locator"], other["locator"]}
+    return list(found.values())

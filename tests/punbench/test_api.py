@@ -1,3 +1,4 @@
+import importlib
 import os
 import subprocess
 import sys
@@ -117,3 +118,18 @@ def test_the_published_rows_need_no_corpus(monkeypatch, tmp_path):
     monkeypatch.setenv("PUNBENCH_DATA", str(tmp_path))
     scores = punbench.published().scores.set_index(["locator", "corpus"])
     assert scores.published.all() and round(scores.f1["last-word", "semeval-het"], 4) == 0.5704
+
+
+def test_a_change_to_another_module_that_is_only_in_memory_is_named(here, monkeypatch, tmp_path):
+    Path("config.py").write_text("PLACE = 2\nSAME = 1\ndef place(): return PLACE", "utf-8")
+    monkeypatch.syspath_prepend(tmp_path)
+    config = importlib.import_module("config")
+    monkeypatch.setitem(sys.modules, "config", sys.modules.pop("config"))
+
+    class Configured(Last):
+        def fit(self, train, dev):
+            self.place = config.place()
+
+    config.PLACE, config.place = 0, lambda: 0
+    with pytest.warns(UserWarning, match=r"in memory: config\.PLACE, config\.place\. "):
+        assert f1s(punbench.evaluate(Configured, "toy.jsonl")) == {"Configured": 0.75}

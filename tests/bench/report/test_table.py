@@ -95,3 +95,18 @@ def test_verify_names_a_wrong_figure_or_key_and_changes_nothing(cli, made, monke
     for preset, code in (("standard", 1), ("quick", 0)):
         result = cli("verify", saved(folder(("base", easier, [20], {}), path=preset, preset=preset)))
         assert (result.code, "answer key differs" in result.out) == (code, bool(code))
+
+
+def test_verify_names_an_edited_page(cli):
+    page = saved(folder(("base", ONE, [20], {}))) / "leaderboard.md"
+    assert cli("verify", page.parent).code == 0
+    page.write_text(page.read_text("utf-8").replace("0.500", "0.900"), "utf-8")
+    result = cli("verify", page.parent)
+    assert result.code == 1 and "leaderboard.md is not what the predictions give" in result.out
+
+
+def test_two_tags_of_one_locator_that_ran_different_code_are_named():
+    old, new = ({"facts": {"source": source}} for source in ("old", "new"))
+    made = folder(("mine", ONE, [20], new), ("mine@a", ONE, [30], old), ("mine@b", ONE, [10], new))
+    assert "mine and mine@a ran different code" in table(made, ["mine", "mine@a"])
+    assert "different code" not in table(made, ["mine", "mine@b"])
