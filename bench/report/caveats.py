@@ -91,7 +91,7 @@ def declared(gold: Gold, lines: Sequence[Line]) -> Iterator[str]:
 def edits(lines: Sequence[Line]) -> Iterator[str]:
     shown = {line.row["locator"]: line.name for line in lines if line.row}
     for names in systems.edited_between(line.row for line in lines if line.row):
-        yield f"{listed(map(shown.__getitem__, names))} ran different code, so not only their settings differ."
+        yield f"{listed(map(shown.__getitem__, names))} ran different code, not just other settings."
 
 
 def mixture(name: str, differences: Sequence[str]) -> str:
