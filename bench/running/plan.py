@@ -96,12 +96,8 @@ def _add_jobs(
     variants = {name: dict(registry.entry(name).settings) for name in registry.variants(base)}
     for repeat in range(row.seeds):
         settings = recipe.fit_settings(language, repeat)
-        # "auto" and "cpu" may be one device: the fingerprint has the kind that it came to.
-        decisive = {
-            name: value for name, value in settings.items() if not (name == "device" and name in found)
-        }
-        if known.own and not known.has_fingerprint:
-            decisive = settings
+        # "auto" and "cpu" may be one device: a built-in's fingerprint has the kind that it came to.
+        decisive = {name: value for name, value in settings.items() if name != "device" or known.own}
         row.jobs.append([])
         for fold, fold_data in zip(corpus.folds, data, strict=True):
             key = digest([target, variants, decisive, row.facts, repeat, fold_data, *_whereabouts(known.own)])

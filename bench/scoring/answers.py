@@ -30,7 +30,9 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
 
 def _text(text_id: str, items: Mapping[str, Item]) -> Text:
     if text_id not in items:
-        raise ValueError(f"this corpus has no test text with the id '{text_id}'. Check --corpus")
+        raise ValueError(
+            f"this corpus has no test text with the id '{text_id}'. Check --corpus, or delete a header"
+        )
     return items[text_id].example
 
 

@@ -18,7 +18,7 @@ class _ToFloat(nn.Module):
 def _mask_attention_in_fp32(encoder: Any) -> None:
     """DeBERTa v1 masks its scores with the least fp32 number, which overflows bf16 and fp16.
     Its place for an optional layer just before the mask takes a cast, which has no weights to save."""
-    if encoder.config.model_type == "deberta":
+    if getattr(encoder.config, "model_type", "") == "deberta":
         for module in list(encoder.modules()):
             if getattr(module, "head_logits_proj", ...) is None:
                 module.head_logits_proj = _ToFloat()
