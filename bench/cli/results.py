@@ -59,7 +59,7 @@ def score(
     whole = source.load(chosen, every_fold=True)
     answers = read_answers(file, whole)
     _check_word_ids(file, answers)
-    gold = gold_of(source.load(chosen) if preset else whole, source)
+    gold = gold_of(source.scored_by(chosen, whole) if preset else whole, source)
     if len(gold.texts) < len(whole.test_items()):
         tell(f"Scoring the {len(gold.texts):,} texts that the preset {preset} holds out.")
     if missing := sum(text.id not in answers for text in gold.texts):

@@ -38,6 +38,10 @@ class Source:
             self.name, folds=preset.folds, language=self.language, encoding=self.encoding, needs=needs
         )
 
+    def scored_by(self, preset: Preset, whole: Corpus) -> Corpus:
+        """With only the folds that the preset scores. Those of `folds` are all scored."""
+        return whole if self.folds else replace(whole, folds=whole.folds[: preset.folds_run])
+
     def load(self, preset: Preset, every_fold: bool = False, train: Corpus | None = None) -> Corpus:
         """With `train`, the folds have the same test texts, and learn from that corpus."""
         from corpora import protocols
@@ -47,7 +51,7 @@ class Source:
         whole = self.read(preset)
         if self.folds:
             whole = protocols.cross_validated(whole, self.folds)
-        corpus = whole if every_fold or self.folds else replace(whole, folds=whole.folds[: preset.folds_run])
+        corpus = whole if every_fold else self.scored_by(preset, whole)
         unseen = [item.example for item in corpus.folds[0].test] if self.part == "dev" else []
         if self.part == "dev":
             corpus = protocols.dev_part(corpus)

@@ -29,6 +29,11 @@ def is_installed(path: Path) -> bool:
     return in_site or any(map(path.is_relative_to, _NOT_THE_USERS))
 
 
+def is_the_users(module: object) -> bool:
+    file = getattr(module, "__dict__", {}).get("__file__") or ""
+    return bool(file) and not is_installed(Path(file))
+
+
 def _record_imports(ran: dict[str, str]) -> None:
     """Hash the very bytes that are compiled, however the file was found. Bytecode on disk may be stale."""
     usual = SourceFileLoader.get_code

@@ -4,11 +4,11 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator, Mapping
 from dataclasses import is_dataclass
-from pathlib import Path, PosixPath
+from pathlib import PosixPath
 from types import CodeType, FunctionType, SimpleNamespace
 from typing import Any
 
-from bench.running.child import is_installed
+from bench.running.child import is_the_users
 
 
 def is_plain(value: Any) -> bool:
@@ -43,9 +43,8 @@ def state() -> dict[str, str]:
     """The functions and plain values of the user's modules in this process, by their dotted names."""
     found: dict[str, str] = {}
     for name, module in list(sys.modules.items()):
-        members = getattr(module, "__dict__", {})
-        if name != "__main__" and (file := members.get("__file__")) and not is_installed(Path(file)):
-            found.update(_members(name, members, name))
+        if name != "__main__" and is_the_users(module):
+            found.update(_members(name, vars(module), name))
     return found
 
 

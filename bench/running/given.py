@@ -6,7 +6,6 @@ import re
 import sys
 from dataclasses import MISSING, field, fields, make_dataclass
 from functools import partial
-from pathlib import Path
 from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any, get_type_hints
@@ -39,9 +38,7 @@ def pickled(locator: object) -> bytes:
 
     classes = (locator if isinstance(locator, type) else type(locator)).__mro__
     modules = {sys.modules[cls.__module__] for cls in classes if cls.__module__ in sys.modules}
-    by_value = [
-        m for m in modules if (file := vars(m).get("__file__")) and not child.is_installed(Path(file))
-    ]
+    by_value = list(filter(child.is_the_users, modules))
     for module in by_value:
         cloudpickle.register_pickle_by_value(module)
     try:
