@@ -72,6 +72,11 @@ CORPORA = {
         design="first fold",
     ),
     "semeval-joint": _semeval("corpora.semeval:load_joint", "SemEval-2017 puns among texts without one"),
+    "semeval-twins": _semeval(
+        "corpora.twins:load",
+        "semeval-joint with model-labelled twins and plain sentences, for training",
+        advice="Its twins are model-labelled: use it for training and dev, and publish no score on it.",
+    ),
     "pun-unintended": Entry(
         "corpora.unintended:load",
         "Puns and near misses of Zangari et al., after training on SemEval",

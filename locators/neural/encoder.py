@@ -68,8 +68,12 @@ def _layers(model: Any, setting: str) -> nn.ModuleList:
 
 @dataclass(frozen=True)
 class Encoder:
+    """`whole` is the masked language model that `model` is the body of, if that was asked for."""
+
     model: Any
     aligner: Aligner
+    whole: Any = None
+    mask_id: int = 0
 
     def _below(self, layer: int) -> list[nn.Parameter]:
         """The parameters that come before a layer, embeddings included."""
@@ -105,27 +109,41 @@ def without_pooler(model: Any) -> Any:
     return model
 
 
-def _from_pretrained(source: str, **where: Any) -> Encoder:
-    from transformers import AutoModel, AutoTokenizer
+def auto_class(masked: bool) -> Any:
+    from transformers import AutoModel, AutoModelForMaskedLM
 
-    model, report = AutoModel.from_pretrained(
+    return AutoModelForMaskedLM if masked else AutoModel
+
+
+def as_encoder(model: Any, aligner: Aligner, mask_id: int | None = None) -> Encoder:
+    """With a `mask_id`, the model is a masked language model."""
+    if mask_id is None:
+        return Encoder(without_pooler(model), aligner)
+    return Encoder(without_pooler(model.base_model), aligner, model, mask_id)
+
+
+def _from_pretrained(source: str, masked: bool, **where: Any) -> Encoder:
+    from transformers import AutoTokenizer
+
+    model, report = auto_class(masked).from_pretrained(
         source, dtype=torch.float32, trust_remote_code=False, output_loading_info=True, **where
     )
     # transformers would fill these with random numbers.
     if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
-        raise OSError(f"its checkpoint lacks {len(missing)} weights, such as {missing[0]}")
+        wanted = " of a masked language model" * masked
+        raise OSError(f"its checkpoint lacks {len(missing)} weights{wanted}, such as {missing[0]}")
     tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False, **where)
     if len(tokenizer) <= len(tokenizer.all_special_ids):
         raise OSError("it has no tokenizer files")
     positions = min(tokenizer.model_max_length, getattr(model.config, "max_position_embeddings", 512) - 2)
     unknown = tokenizer.unk_token_id if tokenizer.unk_token_id is not None else tokenizer.mask_token_id
     aligner = Aligner(tokenizer.backend_tokenizer, unknown or 0, tokenizer.pad_token_id or 0, positions)
-    return Encoder(without_pooler(model), aligner)
+    return as_encoder(model, aligner, tokenizer.mask_token_id if masked else None)
 
 
 @lru_cache(maxsize=1)
-def _load(name: str, commit: str) -> Encoder:
-    from transformers import AutoModel, logging
+def _load(name: str, commit: str, masked: bool = False) -> Encoder:
+    from transformers import logging
 
     logging.set_verbosity_error()
     logging.disable_progress_bar()
@@ -133,20 +151,21 @@ def _load(name: str, commit: str) -> Encoder:
     os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
     if name.startswith(standin.PREFIX):
         torch.manual_seed(_STANDIN_SEED)
-        model = AutoModel.from_config(standin.config(name))
-        return Encoder(without_pooler(model), Aligner(standin.tokenizer(), 1, 0, 512))
+        model = auto_class(masked).from_config(standin.config(name))
+        return as_encoder(model, Aligner(standin.tokenizer(), 1, 0, 512), 1 if masked else None)
     if Path(name).is_dir():
-        return _from_pretrained(name)
+        return _from_pretrained(name, masked)
     repository = name.partition("@")[0]
     try:
-        return _from_pretrained(repository, revision=commit, local_files_only=True)
+        return _from_pretrained(repository, masked, revision=commit, local_files_only=True)
     except (OSError, ValueError):
-        return _from_pretrained(repository, revision=commit)
+        return _from_pretrained(repository, masked, revision=commit)
 
 
-def load_encoder(name: str) -> Encoder:
+def load_encoder(name: str, masked: bool = False) -> Encoder:
+    """With `masked`, it comes with the head that predicts a hidden word."""
     commit = revision(name)
     try:
-        return _load(name, commit)
+        return _load(name, commit, masked)
     except Exception as error:  # a damaged checkpoint can raise nearly anything
         raise _unloadable(name, error) from error
