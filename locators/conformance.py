@@ -73,7 +73,7 @@ def _require_same(first: Sequence[Location], second: Sequence[Location], rule: s
         close = all(
             math.isclose(a, b, abs_tol=TOLERANCE) for a, b in zip(one.scores, other.scores, strict=True)
         )
-        if not (close and one.marked == other.marked):
+        if not (close and one.marked == other.marked and one.not_in_text == other.not_in_text):
             raise AssertionError(f"{rule}: {one} became {other}")
 
 

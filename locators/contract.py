@@ -24,6 +24,8 @@ def broken_rule(text: Text, location: object) -> str | None:
             return f"marked indices must be integers from 0 to {size - 1}, but one is {index!r}"
     if len(set(location.marked)) != len(location.marked):
         return "an index must be marked only once"
+    if location.not_in_text and location.marked:
+        return "an answer that is not in the text must mark nothing"
     try:
         json.dumps(location.details, allow_nan=False)
     except (TypeError, ValueError) as error:

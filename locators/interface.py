@@ -1,7 +1,7 @@
 """The contract between a locator and the benchmark."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
@@ -20,6 +20,8 @@ class UnsupportedLanguage(LocatorError):
 class Location:
     """One score per token, and the indices claimed as the pun. `details` is JSON, stored with them.
 
+    `not_in_text` says that the locator named a word that the text lacks. It marks nothing, and is wrong.
+
     >>> Location([0.1, 0.7, 0.7], marked=[1, 2]).answer
     2
     """
@@ -27,6 +29,7 @@ class Location:
     scores: Sequence[float]
     marked: Sequence[int]
     details: Mapping[str, Any] | None = None
+    not_in_text: bool = field(default=False, kw_only=True, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "scores", tuple(self.scores))
@@ -55,6 +58,22 @@ class Locator(Protocol):
     def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None: ...
 
     def locate(self, texts: Sequence[Text]) -> list[Location]: ...
+
+
+class Remote(Locator, Protocol):
+    """A locator that asks a server, and whose entry says so. Each text may cost money, so it gets only the
+    texts that are scored. Its `fit` is quick and sends nothing. `details` are those of its Locations."""
+
+    def requests(self, texts: Sequence[Text]) -> set[str]:
+        """A key for each request that `locate` would send now."""
+
+    @staticmethod
+    def counts(details: Sequence[Mapping[str, Any]]) -> dict[str, int]:
+        """How many of these texts met each kind of trouble, by a name to show."""
+
+    @staticmethod
+    def usage(details: Sequence[Mapping[str, Any]]) -> dict[str, int | None]:
+        """What the answers cost, by a name to show. None is for what the server did not say."""
 
 
 @runtime_checkable

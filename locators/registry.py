@@ -2,6 +2,7 @@
 
 import copy
 import pkgutil
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
@@ -29,15 +30,19 @@ class Paper:
 
 @dataclass(frozen=True)
 class Caveat:
-    """What favours a locator on some corpora. `text` has `{row}` for the row's name.
+    """What favours a locator on some `corpora`, or with none named, on any.
 
-    It holds from `since_version` on, and not for a row that has the assignment `unless`.
+    `text` has `{row}` for the row's name, and may name the row's facts likewise. It holds from
+    `since_version` on, and not for a row that has the assignment `unless`.
     """
 
     text: str
     corpora: tuple[str, ...]
     since_version: int = 0
     unless: str = ""
+
+    def worded(self, row: str, facts: Mapping[str, str]) -> str:
+        return self.text.format_map(defaultdict(str, facts, row=row))
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,9 @@ class Entry:
 
     One that `learns` uses its training texts, and was designed on the corpora that say so. One with an
     `encoder` runs it, and has epochs. The fields after that are for reports: `remark` follows the summary.
+
+    One that `needs` a setting runs only when that is given, and is left out of `all` otherwise. One that is
+    `remote` has the methods of `Remote`, and its speed is a server's.
     """
 
     target: str
@@ -66,6 +74,8 @@ class Entry:
     paper: Paper | None = None
     caveats: tuple[Caveat, ...] = ()
     remark: str = ""
+    needs: str = ""
+    remote: bool = False
 
 
 _UNKNOWN_COST = 20
@@ -98,6 +108,7 @@ _CALIBRATED = Caveat(
     unless="calibrated=false",
 )
 _CHOSEN_ON_TEST = Caveat("The features of {row} were chosen by its author on these texts.", ("semeval-het",))
+_MAY_HAVE_READ = Caveat("{row} prompts {model}. Public texts may be in that model's training data.", ())
 _neural = partial(Entry, learns=True, encoder=True)
 
 LOCATORS = {
@@ -177,6 +188,15 @@ LOCATORS = {
         {"gate": False},
         "moe",
         paper=Paper("moe", _ANCHIETA, {"puntuguese": (0.63, _SINGLE_MODELS)}),
+    ),
+    "llm": Entry(
+        "locators.llm:Llm",
+        "A prompted language model on a server, named by llm.model",
+        5,  # before any training, so that a wrong key shows at once
+        caveats=(_MAY_HAVE_READ,),
+        remark="A refused, cut-off or unreadable reply is no answer, so it raises no false alarm.",
+        needs="model",
+        remote=True,
     ),
 }
 

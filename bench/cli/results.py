@@ -1,7 +1,7 @@
 """The commands on answers that exist already: `score`, `report` and `compare`."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,20 +19,20 @@ if TYPE_CHECKING:
 _LONGEST_NAME = 60
 
 
-def _check_word_ids(file: Path, answers: "Mapping[str, Prediction]") -> None:
+def _not_in_text(answers: "Sequence[Prediction]") -> int:
     from bench.results.predictions import NO_SUCH_WORD
 
-    given = [found for found in answers.values() if found.answer is not None]
-    if not (unknown := [found.id for found in given if found.answer == NO_SUCH_WORD]):
-        return
-    form = f"A line is `{unknown[0]} {unknown[0]}_N`, where N counts the text's tokens from 1."
-    if len(unknown) == len(given):
-        raise UsageError(f"No answer in {file} names a word of its text. {form}")
-    tell(f"Warning: {len(unknown):,} of {len(given):,} answers name no word of their text. {form}")
+    given = [found for found in answers if found.answer is not None]
+    if wrong := [found.id for found in given if found.answer == NO_SUCH_WORD]:
+        tell(
+            f"Warning: {len(wrong):,} of {len(given):,} answers name no word of their text, "
+            f"and count as wrong. The first is to {wrong[0]}."
+        )
+    return len(wrong)
 
 
 def score(
-    file: Annotated[Path, Argument(help="Predictions as JSONL, or SemEval's `text-id word-id` lines.")],
+    file: Annotated[Path, Argument(help="Ids with words, indices or SemEval's word ids: a table, or JSON.")],
     corpus: common.OneCorpus,
     as_json: common.Json = False,
     out: Annotated[Path | None, Option(help="Add the answers to this folder's leaderboard.")] = None,
@@ -42,6 +42,13 @@ def score(
     encoding: common.Encoding = "utf-8",
     part: common.Part = "test",
     folds: common.Folds = 0,
+    numbers: Annotated[
+        str,
+        Option(
+            help="Answers that are numbers count the tokens from 0, or from 1, or are words.",
+            metavar="0|1|words",
+        ),
+    ] = "",
 ) -> None:
     """Score someone else's answers."""
     from bench.report import render
@@ -57,13 +64,14 @@ def score(
         preset = store.read(out).results["preset"] if store.has_results(out) else presets.DEFAULT
     source, chosen = Source(corpus, lang, encoding, folds, part), presets.load(preset or presets.DEFAULT)
     whole = source.load(chosen, every_fold=True)
-    answers = read_answers(file, whole)
-    _check_word_ids(file, answers)
+    answers = read_answers(file, whole, numbers.lower())
     gold = gold_of(source.scored_by(chosen, whole) if preset else whole, source)
     if len(gold.texts) < len(whole.test_items()):
         tell(f"Scoring the {len(gold.texts):,} texts that the preset {preset} holds out.")
     if missing := sum(text.id not in answers for text in gold.texts):
         tell(f"{missing:,} of {len(gold.texts):,} texts have no line in {file}, and count as unanswered.")
+    scored = in_table_order(gold, answers)
+    not_in_text = _not_in_text(scored)
     if out:
         if answers and missing == len(gold.texts):
             raise UsageError(f"{file} answers only other folds. Get these with `export --preset {preset}`.")
@@ -74,13 +82,19 @@ def score(
         if not writer.rendered:
             raise Exit(1)
         tell(f"Added {name} to {out / 'leaderboard.md'}")
-    figures = measures.summary(gold, in_table_order(gold, answers))
+    figures = measures.summary(gold, scored)
     if as_json:
-        say(json.dumps(figures | {"n": len(gold.texts), "metric": gold.metric}))
+        say(json.dumps(figures | {"n": len(gold.texts), "metric": gold.metric, "not_in_text": not_in_text}))
     else:
         names = {"f1": f1_name(gold)}
         lines = [(names.get(figure, figure), f"{value:.4f}") for figure, value in figures.items()]
-        say_columns([("texts", f"{len(gold.texts):,}"), *lines])
+        say_columns(
+            [
+                ("texts", f"{len(gold.texts):,}"),
+                *lines,
+                *[("not in the text", f"{not_in_text:,}")] * bool(not_in_text),
+            ]
+        )
 
 
 def report(

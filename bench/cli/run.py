@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def _say_plan(ready: "Planned", force: bool) -> None:
-    from bench.running.runner import cached_outcomes
+    from bench.running.runner import cached_outcomes, requests_ahead
 
     cached, lines = {} if force else cached_outcomes(ready.rows), [("locator", "corpus", "jobs", "")]
     for row in ready.rows:
@@ -24,10 +24,12 @@ def _say_plan(ready: "Planned", force: bool) -> None:
             state = f"{row.refused.status}: {row.refused.reason}"
         lines.append((row.recipe.name, row.gold.name, str(len(row.all_jobs)), state))
     say_columns([*lines, *((own.row["locator"], own.gold.name, "0", "published") for own in ready.shipped)])
+    for line in requests_ahead(ready.rows, cached):
+        say(line)
 
 
 def _say_table(stored: "Run", corpus: str, rows: "list[Row]") -> None:
-    from bench.report.caveats import caveats, scope
+    from bench.report.caveats import caveats, scope, tallies
     from bench.report.grid import with_interval
     from bench.report.leaderboard import f1_name
 
@@ -45,6 +47,9 @@ def _say_table(stored: "Run", corpus: str, rows: "list[Row]") -> None:
     say_columns(lines)
     if any("f1_mean" in row for row in rows):
         say("These are the first seed's figures. `punbench table` prints the mean and deviation.")
+    for row in rows:
+        for note in [*tallies(row["locator"], row), *row.get("caveats", ())]:
+            say(note)
     for caveat in caveats(gold):
         say(caveat)
 

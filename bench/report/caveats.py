@@ -1,6 +1,8 @@
 """What a reader must know before quoting a table. Every format of the leaderboard carries it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import starmap
+from typing import Any
 
 from bench.escaping import terminal
 from bench.results.gold import Gold
@@ -12,6 +14,7 @@ from corpora import catalog
 from locators.registry import LOCATORS, Entry, fitted_as
 
 _FEW_GROUPS = 30
+_TALLIES = {"counts": "Replies to", "usage": "Used by"}
 _USERS_FILE = catalog.Entry("", "")
 
 
@@ -84,8 +87,25 @@ def declared(gold: Gold, lines: Sequence[Line]) -> Iterator[str]:
         assignments = [own.lower() for own in row.get("assignments", ())]
         for caveat in entry.caveats:
             is_recent = (int(version) if version.isdecimal() else 0) >= caveat.since_version
-            if gold.name in caveat.corpora and is_recent and caveat.unless not in assignments:
-                yield caveat.text.format(row=line.name)
+            is_here = gold.name in caveat.corpora or not caveat.corpora
+            if is_here and is_recent and caveat.unless not in assignments:
+                yield caveat.worded(line.name, row.get("facts", {}))
+
+
+def tallies(name: str, row: Mapping[str, Any], fields: Iterable[str] = _TALLIES) -> list[str]:
+    """
+    >>> tallies("a", {"counts": {"cut_off": 1200}, "usage": {"prompt_tokens": None}})
+    ['Replies to a: 1,200 cut off.', 'Used by a: an unknown number of prompt tokens.']
+    """
+
+    def amount(what: str, number: int | None) -> str:
+        return f"{'an unknown number of' if number is None else f'{number:,}'} {what.replace('_', ' ')}"
+
+    return [
+        f"{_TALLIES[field]} {name}: {', '.join(starmap(amount, row[field].items()))}."
+        for field in fields
+        if row.get(field)
+    ]
 
 
 def edits(lines: Sequence[Line]) -> Iterator[str]:
@@ -139,6 +159,7 @@ def table_notes(table: Table) -> list[str]:
         if (rerun := row.get("rerun"))
     ]
     notes += [f"{line.name} marks nothing in these texts." for line, _ in rows if not line.scores["coverage"]]
+    notes += [note for line, row in rows for note in tallies(line.name, row)]
     notes += [*declared(table.gold, table.lines), *edits(table.lines), *_thresholds(table)]
     designed = {fitted_as(row["runs"]) for _, row, entry in built_in(table.lines) if entry.learns}
     if designed and _shaped_the_design(table.gold):

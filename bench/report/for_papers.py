@@ -9,7 +9,7 @@ from bench.escaping import latex, spreadsheet
 from bench.report import booktabs
 from bench.report.caveats import caveats, mixture, protocol, row_notes, scope, title
 from bench.report.leaderboard import f1_name, headline_measures, label, rerun_mark
-from bench.report.throughput import Throughput
+from bench.report.throughput import Throughput, of_server
 from bench.scoring.table import Line, Table, mixed_names
 
 _SCORES = ("n", "precision", "recall", "f1", "p_against_best", "tied_with_best", "f1_mean", "f1_sd")
@@ -31,7 +31,10 @@ def _record(table: Table, line: Line, throughput: Throughput) -> dict[str, Any]:
         for kind in ("cpu", "gpu"):
             figure = throughput.of(line.row, gpu=kind == "gpu") or (None, "not measured")
             record |= dict(zip((f"{kind}_texts_per_s", f"{kind}_timing"), figure, strict=True))
+        if served := of_server(line.row):
+            record |= {"server_texts_per_s": served.texts_per_s, "server_timing": served.method}
         record |= {name: line.row.get(name) for name in _FACTS}
+        record |= {**line.row.get("counts", {}), **line.row.get("usage", {})}
         if rerun := line.row.get("rerun"):
             record["rerun"] = f"{rerun['status']}: {rerun['reason']}"
     return record

@@ -13,9 +13,9 @@ from bench import escaping
 from bench.report import caveats
 from bench.report.front import front_table
 from bench.report.grid import grid, p_value, rate, with_interval
-from bench.report.throughput import Throughput, during_the_run
+from bench.report.throughput import Throughput, during_the_run, of_server
 from bench.results.gold import Gold
-from bench.results.row import Measured
+from bench.results.row import SERVER, Measured
 from bench.results.store import Run
 from bench.scoring import measures, stats
 from bench.scoring.table import Line, Table, agreement
@@ -74,6 +74,11 @@ def _encoder(line: Line) -> str:
     return short + f" ×{row.get('models')}" * (row.get("models", 1) > 1)
 
 
+def _counts(line: Line, names: Sequence[str]) -> str:
+    counts = line.row.get("counts") if line.row else None
+    return " / ".join(f"{counts.get(name, 0):,}" for name in names) if counts else ""
+
+
 def _reported(table: Table) -> dict[str, tuple[float, str]]:
     """A paper's figure stands only beside the unchanged locator, on the corpus's own test texts."""
     if caveats.departures(table.gold):
@@ -94,17 +99,21 @@ def headline(table: Table, throughput: Throughput) -> tuple[list[str], list[list
             methods.append(method)
         return f"{figure} {_letter(methods.index(method))}"
 
-    def speed(line: Line, gpu: bool) -> str:
-        if not line.row or not (figure := throughput.of(line.row, gpu)):
-            return "not measured" if line.row else ""
-        return lettered(rate(figure.texts_per_s), figure.method)
+    def speed(line: Line, where: str) -> str:
+        if not line.row or (line.row["device"] == SERVER) != (where == SERVER):
+            return ""
+        figure = of_server(line.row) if where == SERVER else throughput.of(line.row, gpu=where == "GPU")
+        return lettered(rate(figure.texts_per_s), figure.method) if figure else "not measured"
 
     def fit(line: Line) -> str:
-        if not line.row or (seconds := line.row["fit_s"]) is None:
+        if not line.row or line.row["device"] == SERVER or (seconds := line.row["fit_s"]) is None:
             return ""
         return lettered(duration(seconds), during_the_run(line.row))
 
     reported, beside, rows = _reported(table), headline_measures(table), []
+    stored = [line.row for line in table.lines if line.row]
+    places = ["CPU", "GPU", *[SERVER] * any(row["device"] == SERVER for row in stored)]
+    counted = list(dict.fromkeys(name for row in stored for name in row.get("counts", ())))
     for line in table.lines:
         s = line.scores
         rows.append(
@@ -113,13 +122,15 @@ def headline(table: Table, throughput: Throughput) -> tuple[list[str], list[list
                 f"{mark(table, line)} {with_interval(s['f1'], s['f1_ci'])}".strip(),
                 *(with_interval(s["measures"][n]["value"], s["measures"][n]["ci"]) for n in beside),
                 *[str(reported[line.name][0]) if line.name in reported else ""] * bool(reported),
-                *(speed(line, gpu=False), speed(line, gpu=True)),
+                *[_counts(line, counted)] * bool(counted),
+                *(speed(line, where) for where in places),
                 *(fit(line), _encoder(line)),
             ]
         )
     header = ["locator", "P", "R", f"{f1_name(table.gold)} (95%)", *beside.values()]
     header += ["reported"] * bool(reported)
-    return [*header, "CPU texts/s", "GPU texts/s", "fit", "encoder"], rows, methods
+    header += [" / ".join(counted).replace("_", " ")] * bool(counted)
+    return [*header, *(f"{where} texts/s" for where in places), "fit", "encoder"], rows, methods
 
 
 def _letter(index: int) -> str:

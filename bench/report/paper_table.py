@@ -8,7 +8,7 @@ from typing import Any
 from bench import UsageError
 from bench.escaping import latex, markdown
 from bench.report import booktabs
-from bench.report.caveats import declared, departures, edits, limits, mixture, title
+from bench.report.caveats import declared, departures, edits, limits, mixture, tallies, title
 from bench.report.for_papers import csv_of
 from bench.report.grid import grid, p_value, with_interval
 from bench.report.leaderboard import f1_name, label, rerun_mark
@@ -57,6 +57,7 @@ def _warnings(sheet: _Sheet) -> list[str]:
         gold, cells = column.gold, column.cells
         lines = [replace(cell.line, name=sheet.called(name)) for name, cell in cells.items()]
         found = [*limits(gold), *declared(gold, lines), *edits(lines)]
+        found += [note for line in lines if line.row for note in tallies(line.name, line.row, ["counts"])]
         if not departures(gold) and len({t.fold for t in gold.texts}) > 1:
             found.append("Cross-validated.")
         if sheet.against and not column.reference:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from bench.escaping import markdown
 from bench.report.grid import grid, p_value, with_interval
 from bench.report.throughput import Throughput
-from bench.results.row import Row
+from bench.results.row import SERVER, Row
 from bench.results.store import Run
 from bench.scoring import stats
 from bench.scoring.paired import Paired
@@ -86,6 +86,8 @@ class Comparison:
 
     def _speed(self, old: Row, new: Row) -> tuple[str, bool]:
         """The change in throughput, and whether it fails. Only like hardware, timed alike, can fail."""
+        if SERVER in (old["device"], new["device"]):
+            return "a server's, not compared", False
         gpu = new["device"] != "cpu"
         was, now = Throughput(self.base).of(old, gpu), Throughput(self.new).of(new, gpu)
         figures = was.texts_per_s if was else None, now.texts_per_s if now else None

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from bench.results import speed_records as records
-from bench.results.row import Row
+from bench.results.row import SERVER, Row
 from bench.results.store import Run
 
 
@@ -34,6 +34,15 @@ def during_the_run(row: Row) -> str:
     return f"{row.get('device_name', row['device'])}, timed once during the run, so only a rough guide"
 
 
+def of_server(row: Row) -> Figure | None:
+    """Kept apart from the others, since it says nothing of this machine."""
+    if row["device"] != SERVER or not row["texts_per_s"]:
+        return None
+    return Figure(
+        row["texts_per_s"], "A server's speed, with the network and any waits, timed during the run"
+    )
+
+
 class Throughput:
     """From `speed` where it has measured the row. Else from the run, unless published or `speed_only`."""
 
@@ -53,7 +62,7 @@ class Throughput:
     def of(self, row: Row, gpu: bool) -> Figure | None:
         if record := self._measured.get(_identity(row, self._run.gold(row["corpus"]).language, gpu)):
             return Figure(record["texts_per_s"], _method(record))
-        if self._speed_only or row.get("published"):
+        if self._speed_only or row.get("published") or row["device"] == SERVER:
             return None
         if row["texts_per_s"] and (row["device"] != "cpu") == gpu:
             return Figure(row["texts_per_s"], during_the_run(row))

@@ -4,6 +4,9 @@ import shlex
 from itertools import pairwise
 from typing import Any, Required, TypedDict
 
+# The `device` of a row whose locator is remote.
+SERVER = "server"
+
 
 class Measured(TypedDict):
     value: float
@@ -60,6 +63,9 @@ class Row(Scores, total=False):
     device_name: str
     encoder: str | None
     models: int
+    counts: dict[str, int]  # the texts that met each kind of trouble
+    usage: dict[str, int | None]
+    caveats: list[str]  # those that hold on any corpus
     notice: str
     outside: bool
     published: bool

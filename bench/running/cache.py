@@ -2,23 +2,20 @@
 
 import hashlib
 import json
-import os
 from pathlib import Path
-
-import platformdirs
 
 from bench.results.files import json_bytes, write_atomically
 from bench.results.predictions import Prediction
 from bench.running.outcomes import Finished
 from bench.running.own_code import file_hash, python_path
+from locators.cache_folder import cache_folder
 
 FORMAT = 2
 _WITHOUT_DEV_SCORES = 1
 
 
 def _path(key: str, version: int = FORMAT) -> Path:
-    folder = Path(os.environ.get("PUNBENCH_CACHE") or platformdirs.user_cache_path("punbench"))
-    return folder / f"jobs-{version}" / key
+    return cache_folder() / f"jobs-{version}" / key
 
 
 def _checksum(body: bytes) -> bytes:

@@ -42,9 +42,13 @@ class DaskWorkers:
 
     def execute(self, todo: Sequence[Job], watcher: RunProgress) -> Iterator[tuple[Job, Outcome]]:
         futures = {}
+        latest: dict[str, Any] = {}
         for place, job in enumerate(todo):
             sent = _Opaque(replace(job, own=job.own and self._sent(job.own)))
-            futures[self._client.submit(_execute, sent, pure=False, priority=-place)] = job
+            future = self._client.submit(_execute, sent, latest.get(job.series), pure=False, priority=-place)
+            futures[future] = job
+            if job.series:
+                latest[job.series] = future
         # Dask runs a job again if its worker dies, and gives up on one that keeps killing them.
         for future in distributed.as_completed(futures):
             try:
@@ -69,8 +73,9 @@ def _fingerprint(arguments: _Opaque) -> dict[str, Any]:
     return jobs.fingerprint(*arguments.value)
 
 
-def _execute(job: _Opaque) -> Outcome:
-    return jobs.execute(job.value)
+def _execute(job: _Opaque, before: Outcome | None) -> Outcome:
+    """`before` is how the previous job of its series ended."""
+    return before if isinstance(before, Unfinished) else jobs.execute(job.value)
 
 
 def worker_environments(count: int, gpus: Sequence[str], cores: int) -> list[dict[str, str]]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from bench.results.row import SERVER
 from bench.running.description import Typed
 from corpora import Example
 from locators import Locator, registry
@@ -34,7 +35,8 @@ def fingerprint(name: str, settings: Mapping[str, Any], language: str) -> dict[s
     if not hasattr(cls, "fingerprint"):
         return plain_fingerprint(getattr(cls, "version", 0))
     instance: Any = create(name, settings)
-    return plain_fingerprint(getattr(instance, "version", 0)) | instance.fingerprint(language)
+    where = {"device": SERVER} if registry.entry(name).remote else {}
+    return plain_fingerprint(getattr(instance, "version", 0)) | where | instance.fingerprint(language)
 
 
 def plain_fingerprint(version: Any) -> dict[str, Any]:

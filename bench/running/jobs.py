@@ -2,20 +2,22 @@
 
 import gc
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, cast
 
 from bench.results import machine
 from bench.results.files import digest
-from bench.results.predictions import Prediction, rounded
+from bench.results.predictions import NO_SUCH_WORD, Prediction, rounded
+from bench.results.row import SERVER
 from bench.running import fitting
 from bench.running.outcomes import Finished, Outcome, Unfinished
 from bench.running.own_code import OwnCode
 from corpora import Text
 from corpora.corpus import Fold
-from locators import LocatorError, registry
+from locators import Location, LocatorError, registry
 from locators.contract import check_locations
+from locators.interface import Remote
 
 _WARM_UP_TEXTS = 8
 # The lexicon loads its slow dictionaries at the first unknown word, which must not fall in the timed call.
@@ -24,6 +26,8 @@ _COINAGE = ["a", "blorfinado"]
 
 @dataclass(frozen=True)
 class Job:
+    """Once a job of a `series` has failed, the others need not run."""
+
     key: str
     label: str
     locator: str
@@ -33,6 +37,7 @@ class Job:
     repeat: int
     fold: Fold = field(repr=False)
     own: OwnCode | None = None
+    series: str = ""
 
     @property
     def cost(self) -> int:
@@ -45,6 +50,34 @@ def fingerprint(locator: str | OwnCode, settings: Mapping[str, Any], language: s
     return fitting.fingerprint(locator, settings, language)
 
 
+def _predictions(
+    job: Job, ids: Sequence[str], texts: Sequence[Text], found: list[Location]
+) -> list[Prediction]:
+    check_locations(texts, found, ids)
+    plain = (Prediction.of(i, job.fold.index, at) for i, at in zip(ids, found, strict=True))
+    return [
+        own._replace(answer=NO_SUCH_WORD) if at.not_in_text else own
+        for own, at in zip(plain, found, strict=True)
+    ]
+
+
+def requests(job: Job) -> set[str]:
+    """The keys of the requests that a remote locator's job would send now."""
+    train, dev = ([item.example for item in part] for part in (job.fold.train, job.fold.dev))
+    locator = cast(Remote, fitting.fit(job.locator, job.settings, train, dev))
+    return locator.requests([item.example.text for item in job.fold.test])
+
+
+def _ask(job: Job, locator: Remote, ids: Sequence[str], texts: Sequence[Text], fit_s: float) -> Finished:
+    """Kept replies take no time, so the pace is that of the requests that are sent."""
+    sent, start = len(locator.requests(texts)), time.perf_counter()
+    locations = locator.locate(list(texts))
+    seconds = (time.perf_counter() - start) * len(texts) / sent if sent else 0
+    return Finished(
+        {job.locator: _predictions(job, ids, texts, locations)}, {job.locator: seconds}, fit_s, SERVER
+    )
+
+
 def _fit_and_locate(job: Job) -> Finished:
     if fingerprint(job.locator, job.settings, job.language) != job.fingerprint:
         raise LocatorError("The workers differ in device, precision, version or encoder. Make them alike.")
@@ -55,6 +88,8 @@ def _fit_and_locate(job: Job) -> Finished:
     start = time.perf_counter()
     locator = fitting.fit(job.locator, job.settings, train, dev)
     fit_s = time.perf_counter() - start
+    if registry.entry(job.locator).remote:
+        return _ask(job, cast(Remote, locator), ids, texts, fit_s)
     warm_up = [*(example.text for example in (dev or train)[:_WARM_UP_TEXTS]), Text(_COINAGE, job.language)]
     predictions, locate_s, dev_scores = {}, {}, {}
     for name in registry.variants(job.locator):
@@ -63,10 +98,7 @@ def _fit_and_locate(job: Job) -> Finished:
         start = time.perf_counter()
         locations = variant.locate(list(texts))
         locate_s[name] = time.perf_counter() - start
-        check_locations(texts, locations, ids)
-        predictions[name] = [
-            Prediction.of(i, job.fold.index, at) for i, at in zip(ids, locations, strict=True)
-        ]
+        predictions[name] = _predictions(job, ids, texts, locations)
         if registry.entry(job.locator).marking:
             dev_scores[name] = [rounded(at.scores) for at in variant.locate([e.text for e in dev])]
     device_name = machine.device_name(fitting.device_used(job.fingerprint, job.settings))

@@ -16,6 +16,7 @@ _FRAMES_SHOWN = 12
 class Finished:
     """The first three dictionaries have an entry for each variant that shares the fit.
 
+    `locate_s` is 0 where a remote locator sent nothing, and so was not timed.
     `dev_scores` follow the fold's dev texts, and are kept where the locator's entry has `marking`.
     `sources` has a hash for each file of the user's that ran, by its path. If some were imported only
     during the job, `python_path` is the PYTHONPATH that may have found them.

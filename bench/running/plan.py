@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -88,6 +88,12 @@ def _add_jobs(
     recipe, data, language = row.recipe, digests[corpus.name], corpus.language
     trained_together = " and ".join(name for name, other in digests.items() if other == data)
     base, known = registry.fitted_as(recipe.locator), recipe.described
+    folds, series = corpus.folds, ""
+    if registry.entry(base).remote:
+        # Requests cost money: none is for a corpus that shares the fold, or for a row that has failed.
+        folds = tuple(replace(fold, test=tuple(corpus.scored(fold))) for fold in folds)
+        data, trained_together = list(map(fold_digest, folds)), corpus.name
+        series = digest([recipe.name, data])
     found = plain_fingerprint(known.version)
     if known.has_fingerprint:
         found = fingerprinter(known.own or base, recipe.fit_settings(language), language)
@@ -99,11 +105,13 @@ def _add_jobs(
         # "auto" and "cpu" may be one device: a built-in's fingerprint has the kind that it came to.
         decisive = {name: value for name, value in settings.items() if name != "device" or known.own}
         row.jobs.append([])
-        for fold, fold_data in zip(corpus.folds, data, strict=True):
+        for fold, fold_data in zip(folds, data, strict=True):
             key = digest([target, variants, decisive, row.facts, repeat, fold_data, *_whereabouts(known.own)])
             label = (recipe.label or base) + recipe.name.removeprefix(recipe.runs) + f" on {trained_together}"
             label += f", fold {fold.index + 1}" * (len(data) > 1) + f", seed {repeat}" * (row.seeds > 1)
-            row.jobs[-1].append(Job(key, label, base, settings, found, language, repeat, fold, known.own))
+            row.jobs[-1].append(
+                Job(key, label, base, settings, found, language, repeat, fold, known.own, series)
+            )
 
 
 def plan(

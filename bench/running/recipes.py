@@ -122,8 +122,17 @@ def _typed(runs: Mapping[str, str], assignments: Sequence[str]) -> dict[str, dic
     return result
 
 
+def _all(assignments: Sequence[str]) -> list[str]:
+    """A locator that needs a setting is among them once `--set` names it."""
+    named = {assignment.partition("=")[0].strip().rpartition(".")[0] for assignment in assignments}
+    return [name for name in registry.names() if name in named or not registry.entry(name).needs]
+
+
 def _built_in(recipe: Recipe, typed: Mapping[str, str]) -> Recipe:
-    recipe = replace(recipe, overrides={key: parse(recipe.locator, key, text) for key, text in typed.items()})
+    name = recipe.locator
+    recipe = replace(recipe, overrides={key: parse(name, key, text) for key, text in typed.items()})
+    if (needs := registry.entry(name).needs) and not recipe.overrides.get(needs):
+        raise UsageError(f"{name} needs a {needs}. Name it with --set {name}.{needs}={needs.upper()}.")
     if typed:
         registry.create(registry.fitted_as(recipe.locator), **recipe.settings(""))
     return recipe
@@ -159,7 +168,7 @@ def recipes(
         raise UsageError(f"Unknown device '{device}'. Choose from: auto, cpu, cuda, cuda:N, mps.")
     given = given or {}
     parts = split_names(listed) if listed or not given else []
-    runs = {name: name for part in parts for name in (registry.names() if part == "all" else [part])}
+    runs = {name: name for part in parts for name in (_all(assignments) if part == "all" else [part])}
     if taken := given.keys() & {*runs, *registry.LOCATORS}:
         raise UsageError(f"{min(taken)} names another locator. Give yours another name.")
     runs |= dict.fromkeys(given, GIVEN)

@@ -12,6 +12,7 @@ from bench.running.marking import marked_again
 from bench.running.outcomes import Finished, Outcome, Unfinished
 from bench.running.own_code import edited_meanwhile
 from bench.running.plan import PlannedRow
+from locators import registry
 
 
 class NewRow(NamedTuple):
@@ -43,6 +44,19 @@ def _with_sources(row: Row, planned: PlannedRow, folds: Sequence[Finished]) -> R
     return row | {"signature": signature, "sources": {named[path]: own[:16] for path, own in ran.items()}}
 
 
+def _texts_per_s(locator: str, folds: Sequence[Finished]) -> float | None:
+    if not (timed := [fold for fold in folds if fold.locate_s[locator]]):
+        return None
+    rate = sum(len(fold.predictions[locator]) for fold in timed) / sum(f.locate_s[locator] for f in timed)
+    return round(rate, 1 if rate >= 1 else 4)
+
+
+def _with_tallies(row: Row, locator: str, by_seed: Sequence[Sequence[Prediction]]) -> Row:
+    """The counts are the first seed's, as the scores are. Every seed is paid for."""
+    cls, details = registry.locator_class(locator), [[p.details or {} for p in seed] for seed in by_seed]
+    return row | {"counts": cls.counts(details[0]), "usage": cls.usage([d for seed in details for d in seed])}
+
+
 def assemble(planned: PlannedRow, outcomes: Mapping[str, Outcome]) -> NewRow:
     recipe, gold = planned.recipe, planned.gold
     row = unscored(recipe.name, gold.name, planned.signature)
@@ -55,9 +69,8 @@ def assemble(planned: PlannedRow, outcomes: Mapping[str, Outcome]) -> NewRow:
         return NewRow(row | {"status": problem.status, "reason": problem.reason}, gold, [])
     done = [[(j, o) for j in folds if isinstance(o := outcomes[j.key], Finished)] for folds in planned.jobs]
     first, locator = [fold for _, fold in done[0]], recipe.locator
-    located = sum(len(fold.predictions[locator]) for fold in first)
     row |= {
-        "texts_per_s": round(located / sum(fold.locate_s[locator] for fold in first), 1),
+        "texts_per_s": _texts_per_s(locator, first),
         "fit_s": round(sum(fold.fit_s for fold in first) / len(first), 2),
         "device": planned.facts["device"],
         "device_name": first[0].device_name,
@@ -74,4 +87,8 @@ def assemble(planned: PlannedRow, outcomes: Mapping[str, Outcome]) -> NewRow:
         found = [[predictions for predictions, _ in folds] for folds in marked]
         row["thresholds"] = [threshold for _, threshold in marked[0]]
     pooled = [{prediction.id: prediction for fold in folds for prediction in fold} for folds in found]
-    return NewRow(row, gold, [[by_id[text.id] for text in gold.texts] for by_id in pooled])
+    by_seed = [[by_id[text.id] for text in gold.texts] for by_id in pooled]
+    entry = registry.entry(locator)
+    if always := [own.worded(recipe.name, row["facts"]) for own in entry.caveats if not own.corpora]:
+        row["caveats"] = always
+    return NewRow(_with_tallies(row, locator, by_seed) if entry.remote else row, gold, by_seed)

@@ -1,13 +1,13 @@
 """Running a plan: jobs come from the cache or from workers, and rows are stored as they finish."""
 
 import time
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Container, Generator, Sequence
 from contextlib import closing
 
 from bench.results.predictions import Prediction
 from bench.results.row import Row
 from bench.running import cache
-from bench.running.jobs import Job
+from bench.running.jobs import Job, requests
 from bench.running.outcomes import Finished, Outcome
 from bench.running.plan import PlannedRow, distinct_jobs
 from bench.running.progress import RunProgress
@@ -15,6 +15,7 @@ from bench.running.rows import NewRow, assemble
 from bench.running.workers import Workers
 from bench.running.writer import Writer
 from bench.wording import counted
+from locators import registry
 
 _STORE_EVERY_S = 10
 
@@ -24,6 +25,16 @@ def cached_outcomes(rows: Sequence[PlannedRow]) -> dict[str, Outcome]:
     tuning = {job.key for row in rows if "dev" in row.recipe.marking.values() for job in row.all_jobs}
     cached = {job.key: found for job in distinct_jobs(rows) if (found := cache.read(job.key))}
     return {key: found for key, found in cached.items() if found.dev_scores or key not in tuning}
+
+
+def requests_ahead(rows: Sequence[PlannedRow], done: Container[str]) -> list[str]:
+    """A sentence for each remote locator. The jobs that are `done` send nothing."""
+    keys: dict[str, set[str]] = {}
+    for row in rows:
+        if row.jobs and registry.entry(row.recipe.locator).remote:
+            todo = (requests(job) for job in row.all_jobs if job.key not in done)
+            keys.setdefault(row.recipe.name, set()).update(*todo)
+    return [f"{name} will make {counted(len(own), 'request')}." for name, own in keys.items()]
 
 
 def _executed(
@@ -84,6 +95,8 @@ def store_rows(
     if rows:
         needed = counted(len(todo) + len(outcomes), "job")
         writer.tell(f"{counted(len(rows), 'row')} from {needed}, {len(outcomes)} cached.")
+    for line in requests_ahead(rows, outcomes):
+        writer.tell(line)
     for refused in dict.fromkeys(row.refused for row in rows if row.refused):
         for line in refused.explanation:
             writer.tell(line)

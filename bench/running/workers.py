@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from bench import UsageError
 from bench.running import jobs
 from bench.running.jobs import Job
-from bench.running.outcomes import Outcome
+from bench.running.outcomes import Outcome, Unfinished
 from bench.running.own_code import OwnCode
 from bench.running.progress import RunProgress
 from locators import progress
@@ -25,9 +25,12 @@ class ThisProcess:
     fingerprint = staticmethod(jobs.fingerprint)
 
     def execute(self, todo: Sequence[Job], watcher: RunProgress) -> Iterator[tuple[Job, Outcome]]:
+        failed: dict[str, Outcome] = {}
         for job in todo:
             with progress.listening(watcher.start(job)):
-                outcome = jobs.execute(job)
+                outcome = failed.get(job.series) or jobs.execute(job)
+            if job.series and isinstance(outcome, Unfinished):
+                failed[job.series] = outcome
             yield job, outcome
 
 

@@ -1,0 +1,54 @@
+"""From a reply to the words that it names."""
+
+import json
+import re
+from collections import deque
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from corpora import Text
+from locators.interface import Location
+from locators.llm.replies import Reply
+from locators.words import location_of
+
+TROUBLES = ("refused", "cut_off", "unreadable", "not_in_text")
+_END_OF_REASONING = re.compile(r"</(?:think|thinking|reasoning)>", re.IGNORECASE)
+_START_OF_REASONING = re.compile(r"<(?:think|thinking|reasoning)>", re.IGNORECASE)
+_OBJECT = re.compile(r'\{\s*"')
+# Each try may read to the end of the reply.
+_OBJECTS_TRIED = 100
+
+
+def last_answer(content: str) -> dict[str, Any] | None:
+    """The last JSON object with a `pun`, outside any reasoning, which may hold drafts.
+
+    >>> last_answer('Not {"pun": "grape"}, but ```json {"Pun": "whine"} ```')
+    {'pun': 'whine'}
+    """
+    final = _START_OF_REASONING.split(_END_OF_REASONING.split(content)[-1])[0]
+    for start in reversed(deque(_OBJECT.finditer(final), _OBJECTS_TRIED)):
+        with suppress(ValueError, RecursionError):
+            found, _ = json.JSONDecoder(strict=False).raw_decode(final, start.start())
+            if "pun" in (fields := {name.lower(): value for name, value in found.items()}):
+                return fields
+    return None
+
+
+def _phrases(value: Any) -> list[str] | None:
+    """None for what is not words."""
+    given = [] if value is None else value if isinstance(value, list) else [value]
+    return given if all(isinstance(own, str) for own in given) else None
+
+
+def read(text: Text, reply: Reply) -> Location:
+    """Its `details` have the words as the model gave them, and any of the TROUBLES."""
+    answer = last_answer(reply.content)
+    phrases = _phrases(answer["pun"]) if answer else None
+    if reply.refused or reply.cut_off or answer is None or phrases is None:
+        trouble = "refused" if reply.refused else "cut_off" if reply.cut_off else "unreadable"
+        return Location([0.0] * len(text.tokens), [], {"trouble": trouble})
+    location = location_of(text.tokens, phrases)
+    like = _phrases(answer.get("sounds_like")) or []
+    details = {"pun": " ".join(phrases) or None, "sounds_like": " ".join(like) or None}
+    return replace(location, details=details | ({"trouble": "not_in_text"} if location.not_in_text else {}))
