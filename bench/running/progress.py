@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
 from bench.escaping import terminal
+from bench.results.row import SERVER
 from bench.running.jobs import Job
 from bench.running.outcomes import Finished, Outcome, Unfinished
 from bench.wording import duration
@@ -65,6 +66,8 @@ class RunProgress:
         self._done += self._weights[job.key]
         self._bar.update(self._task, completed=self._done)
         result = f"fitted in {duration(outcome.fit_s)}" if isinstance(outcome, Finished) else outcome.status
+        if isinstance(outcome, Finished) and outcome.device_name == SERVER:
+            result = "answered"
         self._log(
             f"[{self._finished}/{len(self._weights)}] {job.label}: {result}{self._time_left(self._done)}"
         )

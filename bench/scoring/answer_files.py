@@ -97,6 +97,8 @@ def _from_lines(path: Path, lines: list[Line], ids: Container[str]) -> Iterator[
     start, separator, names = _header(lines, ids) or (0, "", [])
     if twice := [name for name in (*ID_NAMES, *ANSWER_NAMES) if names.count(name) > 1]:
         raise UsageError(f"{path}: two columns are named '{twice[0]}'. Rename one.")
+    if lines and all(line in ids for _, line in lines):
+        raise UsageError(f"{path} has ids alone. Put each answer after its id, parted by a tab.")
     for number, line in lines[start:]:
         place = f"{path}, line {number}"
         if _is_json(line):

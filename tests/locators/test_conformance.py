@@ -10,6 +10,7 @@ from locators.conformance import CHECKS, Subject, check_locator
 
 # A locator takes those of these settings that it has.
 SMALL = {"encoder": "random-weights:tiny", "device": "cpu", "precision": "fp32", "epochs": 1, "members": 2}
+SMALL |= {"model": "mock"}
 
 
 @cache
@@ -24,7 +25,9 @@ def subject(name, language):
 @pytest.mark.parametrize("check", CHECKS, ids=lambda check: check.__name__)
 @pytest.mark.parametrize("language", ["en", "pt"])
 @pytest.mark.parametrize("name", registry.names())
-def test_registered_locator(name, language, check):
+def test_registered_locator(name, language, check, request):
+    if registry.entry(name).remote:
+        request.getfixturevalue("server")
     check(subject(name, language))
 
 
