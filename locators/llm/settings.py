@@ -22,7 +22,7 @@ class LlmSettings(Checked):
     examples: Count = 6
     concurrency: Annotated[int, Field(ge=1, le=256)] = 4
     extra: dict[str, JsonValue] = field(default_factory=dict)
-    timeout: PositiveAmount = 300
+    timeout: PositiveAmount = 300.0
     seed: int = 0
 
     def __post_init__(self) -> None:
