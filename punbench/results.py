@@ -23,6 +23,7 @@ def _line(row: Row) -> dict[str, Any]:
     own["f1_low"], own["f1_high"] = row.get("f1_ci") or (None, None)
     if rerun := row.get("rerun"):
         own["reason"] = f"A later run {rerun['status']}, and this is the earlier row: {rerun['reason']}"
+    own |= {**row.get("counts", {}), **row.get("usage", {})}
     return own | {name: found["value"] for name, found in row.get("measures", {}).items()}
 
 
@@ -40,7 +41,9 @@ class Results:
     @cached_property
     def scores(self) -> pd.DataFrame:
         """One line a row. A measure that does not suit a corpus is NaN there."""
-        further = dict.fromkeys(name for row in self._run.rows for name in row.get("measures", ()))
+        further: dict[str, Any] = {}
+        for row in self._run.rows:
+            further |= {**row.get("measures", {}), **row.get("counts", {}), **row.get("usage", {})}
         return pd.DataFrame(map(_line, self._run.rows), columns=[*_SCORES, *further, *_REST])
 
     @cached_property

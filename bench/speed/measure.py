@@ -170,6 +170,8 @@ def _not_timed(problem: Unfinished, family: Sequence[Recipe]) -> list[Record]:
 
 
 def _measure_or_explain(family: Sequence[Recipe], work: Workload, options: Options) -> list[Record]:
+    if registry.entry(family[0].locator).remote:
+        return _not_timed(Unfinished("skipped", "Its speed is a server's, which `run` records."), family)
     try:
         return _measure(family, work, options)
     except Exception as error:  # one locator's fault must not end the others' timing
