@@ -1,4 +1,4 @@
-"""Write the replacements of semeval-twins. They are stored, since another processor could rank near ties otherwise."""
+"""Write the replacements of semeval-twins. They are stored, since processors rank near ties differently."""
 
 from pathlib import Path
 
