@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from corpora import Example
+from locators.weighing import text_weights
 
 Marker = Callable[[Sequence[float]], list[int]]
 # F1 is ragged on a small dev part, so each threshold is judged together with those beside it.
@@ -44,17 +45,24 @@ class Marking:
         return [_highest(scores)] if marked and not self.spans else marked
 
 
-def token_f1(marker: Marker, examples: Sequence[Example], scores: Sequence[Sequence[float]]) -> float:
+def token_f1(
+    marker: Marker,
+    examples: Sequence[Example],
+    scores: Sequence[Sequence[float]],
+    weights: Sequence[float] | None = None,
+) -> float:
     pairs = [(set(marker(own)), example.gold) for own, example in zip(scores, examples, strict=True)]
-    right = sum(len(marked.intersection(gold)) for marked, gold in pairs)
-    return 2 * right / max(sum(len(marked) + len(gold) for marked, gold in pairs), 1)
+    counts = [(2 * len(marked.intersection(gold)), len(marked) + len(gold)) for marked, gold in pairs]
+    right, total = np.array(weights or [1] * len(pairs)) @ np.reshape(counts, (-1, 2))
+    return float(right / max(total, 1))
 
 
 def best_threshold(
     marker_at: Callable[[float], Marker], dev: Sequence[Example], scores: Sequence[Sequence[float]]
 ) -> float:
     """The threshold with the best token-level F1 on `dev`, whose tokens have these `scores`."""
-    f1s = [token_f1(marker_at(threshold), dev, scores) for threshold in _THRESHOLDS.tolist()]
+    weights = text_weights(dev)
+    f1s = [token_f1(marker_at(threshold), dev, scores, weights) for threshold in _THRESHOLDS.tolist()]
     curve = np.convolve(f1s, _SMOOTHING, "same")
     # Of equal thresholds, the middle one is the farthest from an error.
     best = _THRESHOLDS[np.isclose(curve, curve.max())]

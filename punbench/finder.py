@@ -21,6 +21,7 @@ from locators.adjusting import refuse_changes
 from locators.contract import check_locations
 
 DEFAULT_LOCATOR = "ranker"
+_OF_THE_MACHINE = ("device", "precision", "token_budget")
 
 
 @dataclass(frozen=True)
@@ -84,8 +85,9 @@ def _with_options(
 def _ready_to_use(name: str, language: str, settings: Mapping[str, Any]) -> Locator:
     cls = registry.locator_class(name)
     if hasattr(cls, "pretrained"):
-        shipped = cls.pretrained(language)
-        refuse_changes(name, {key: getattr(shipped.settings, key) for key in settings}, settings, free=[])
+        free = _OF_THE_MACHINE if registry.entry(name).encoder else ()
+        shipped = cls.pretrained(language, **{key: settings[key] for key in free if key in settings})
+        refuse_changes(name, {key: getattr(shipped.settings, key) for key in settings}, settings, list(free))
         return shipped
     remedy = f"`punbench train --locator {name} --corpus NAME --out DIR`, then `punbench locate --model DIR`."
     # Such a fit would fetch its encoder before it found nothing to learn from.
@@ -141,7 +143,8 @@ class PunFinder:
         pieces = list(map(tokenize, texts))
         records = [Text([token for token, _, _ in own], self.language) for own in pieces]
         with_tokens = [record for record in records if record.tokens]
-        located = self.locator.locate(with_tokens) if with_tokens else []
+        run = getattr(self.locator, "explained", self.locator.locate)
+        located = run(with_tokens) if with_tokens else []
         check_locations(with_tokens, located, [repr(" ".join(t.tokens)[:40]) for t in with_tokens])
         answers, results = iter(located), []
         for text, own, record in zip(texts, pieces, records, strict=True):

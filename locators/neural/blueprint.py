@@ -6,7 +6,7 @@ from typing import Any
 
 from tokenizers import Tokenizer
 
-from locators.neural.encoder import without_pooler
+from locators.neural.encoder import auto_class, without_pooler
 from locators.neural.windows import Aligner
 
 
@@ -23,11 +23,11 @@ def load(folder: Path) -> tuple[Aligner, dict[str, Any]]:
     return Aligner(Tokenizer.from_file(str(folder / "tokenizer.json")), **state.pop("aligner")), state
 
 
-def empty_encoder(folder: Path) -> Any:
+def empty_encoder(folder: Path, masked: bool = False) -> Any:
     """The saved architecture, with random weights."""
-    from transformers import AutoConfig, AutoModel
+    from transformers import AutoConfig
 
     # A folder may have been sent, and an "implementation" can name a kernel to download and run.
     described = json.loads((folder / "config.json").read_bytes())
     config = AutoConfig.for_model(**{k: v for k, v in described.items() if "implementation" not in k})
-    return without_pooler(AutoModel.from_config(config, trust_remote_code=False))
+    return without_pooler(auto_class(masked).from_config(config, trust_remote_code=False))

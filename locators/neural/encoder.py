@@ -3,6 +3,7 @@
 import copy
 import hashlib
 import os
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -19,6 +20,7 @@ from locators.neural.devices import Hardware
 from locators.neural.windows import Aligner
 
 _STANDIN_SEED = 0
+_WEIGHTS = "model.safetensors"
 
 
 def _unloadable(name: str, error: Exception) -> LocatorError:
@@ -169,3 +171,18 @@ def load_encoder(name: str, masked: bool = False) -> Encoder:
         return _load(name, commit, masked)
     except Exception as error:  # a damaged checkpoint can raise nearly anything
         raise _unloadable(name, error) from error
+
+
+def download(name: str) -> None:
+    """Fetch the weights of NAME@COMMIT with a progress bar, unless they are cached."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub.utils import enable_progress_bars
+
+    repository, _, commit = name.partition("@")
+    if not isinstance(try_to_load_from_cache(repository, _WEIGHTS, revision=commit), str):
+        print(f"Downloading {repository}, once.", file=sys.stderr)
+        enable_progress_bars()
+        try:
+            hf_hub_download(repository, _WEIGHTS, revision=commit)
+        except Exception as error:  # the hub's errors have no common base
+            raise _unloadable(name, error) from error

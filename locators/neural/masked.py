@@ -58,7 +58,8 @@ class MaskedModel:
     """`encoder` is what `load_encoder(name, masked=True)` gives."""
 
     def __init__(self, encoder: Encoder, hardware: Hardware, token_budget: int = 0) -> None:
-        self.aligner, self.mask_id, self.hardware = encoder.aligner, encoder.mask_id, hardware
+        self.whole, self.aligner, self.mask_id = encoder.whole, encoder.aligner, encoder.mask_id
+        self.hardware = hardware
         self._running = for_inference(WordNetwork(encoder.whole.to(hardware.device)), hardware)
         self._budget = inference_budget(token_budget, hardware)
         self._embeddings = encoder.model.get_input_embeddings().weight.detach()
@@ -70,7 +71,9 @@ class MaskedModel:
 
     def directions(self, ids: Tensor) -> Tensor:
         """Unit vectors of subwords out of context. Those of like meaning point the same way."""
-        return torch.nn.functional.normalize(self._embeddings[ids] - self._centre, dim=-1)
+        return torch.nn.functional.normalize(
+            self._embeddings[ids.to(self.hardware.device)] - self._centre, dim=-1
+        )
 
     def _ids(self, texts: Sequence[str]) -> list[list[int]]:
         whole = [text.encode(errors="replace").decode() for text in texts]

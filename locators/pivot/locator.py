@@ -1,46 +1,59 @@
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar, Self, TypeAlias
 
-from safetensors.torch import load_model, save_model
+from safetensors.torch import load_file, load_model, save_file, save_model
 
 from corpora import Example, Text
 from locators.interface import Location, LocatorError, UnsupportedLanguage
+from locators.lexicon.resources import adapter_of
 from locators.neural import blueprint
 from locators.neural.devices import Hardware, choose_hardware, reuse_freed_memory
-from locators.neural.encoder import encoder_facts, load_encoder
+from locators.neural.encoder import Encoder, as_encoder, download, encoder_facts, load_encoder, revision
 from locators.neural.inference import by_text
+from locators.neural.masked import MaskedModel
 from locators.pivot.inputs import WordReader
+from locators.pivot.listening import Listener
 from locators.pivot.network import Heads
+from locators.pivot.scorer import Scorer
 from locators.pivot.settings import PivotSettings
-from locators.pivot.training import fit_heads
-from locators.postprocessing import Marking, choose_marking
-from locators.ranker import features
+from locators.pivot.training import fit_heads, judges
+from locators.postprocessing import Marking, choose_marking, top_token
+from locators.ranker import features, hearing
+from locators.ranker.reading import Reading
 
+PRETRAINED = Path(__file__).with_name("pretrained")
 _TEXTS_AT_ONCE = 4096
-_ENCODER, _HEADS = "encoder.safetensors", "heads.safetensors"
-
-
-def _scored(reader: WordReader, heads: Heads, texts: Sequence[Text]) -> Iterator[tuple[list[float], float]]:
-    """Each text's scores, and its probability of having a pun."""
-    for start in range(0, len(texts), _TEXTS_AT_ONCE):
-        part = texts[start : start + _TEXTS_AT_ONCE]
-        words, whole = heads.probabilities(reader.read(part), [len(text.tokens) for text in part])
-        yield from zip(by_text(words.numpy(), part), whole.tolist(), strict=True)
+_ENCODER, _HEADS, _ABOUT = "encoder.safetensors", "heads.safetensors", "pivot.json"
 
 
 class Pivot:
     """Where it learned to judge texts, `details` has under `has_pun` the probability that there is one."""
 
     Settings: TypeAlias = PivotSettings
-    version = 1
+    version = 2
     optional_stages: ClassVar = {"lexical": ("wordfreq", "nltk")}  # a setting, and the packages it needs
 
     def __init__(self, settings: PivotSettings | None = None) -> None:
         self.settings = settings or PivotSettings()
-        self._fitted: tuple[WordReader, Heads, Marking] | None = None
+        self._fitted: tuple[Scorer, Marking] | None = None
         reuse_freed_memory()
+
+    @classmethod
+    def pretrained(cls, language: str, **machine: Any) -> Self:
+        """With the shipped heads, over the encoder that they were fitted on, which downloads once.
+
+        `machine` takes `device`, `precision` and `token_budget`. The heads have seen SemEval or PUNTUGUESE.
+        """
+        adapter_of(language)
+        about = json.loads((PRETRAINED / language / _ABOUT).read_bytes())
+        pivot = cls(PivotSettings(**about["settings"], **machine))
+        pivot.fingerprint(language)  # a missing device or network is reported before the long download
+        download(pivot.settings.encoder)
+        pivot._restore(load_encoder(pivot.settings.encoder, about["listens"]), PRETRAINED / language, about)
+        return pivot
 
     @property
     def hardware(self) -> Hardware:
@@ -55,22 +68,41 @@ class Pivot:
             encoder_facts(self.settings.encoder, self.hardware) | {"models": self.settings.members} | lexical
         )
 
+    def _reader(self, encoder: Encoder) -> WordReader:
+        lower = encoder.frozen_model(self.settings.depth)
+        return WordReader(lower, encoder.aligner, self.settings, self.hardware)
+
+    def _listener(self, encoder: Encoder) -> Listener | None:
+        if encoder.whole is None:
+            return None
+        return Listener(
+            MaskedModel(encoder, self.hardware, self.settings.token_budget), self.settings.lexical
+        )
+
     def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None:
-        """Learns the heads on `train`, and the threshold on `dev`, or on `train` if `dev` has no pun."""
+        """Learns the heads on `train`, and the threshold on `dev`, or on `train` if `dev` has no pun.
+
+        The judgement is calibrated on `dev`, if that has texts of both kinds.
+        """
         settings = self.settings
         if not any(example.gold for example in train):
             raise LocatorError("pivot needs training texts with puns.")
+        calibrates = judges(train, settings) and len({bool(example.gold) for example in dev}) == 2
+        encoder = load_encoder(settings.encoder, masked=calibrates and settings.listen)
         if not settings.epochs:  # nothing is learned, so the encoder need not read them all
             train = sorted(train, key=lambda example: not example.gold)[: settings.batch_size]
-        encoder = load_encoder(settings.encoder)
-        reader = WordReader(encoder.frozen_model(settings.depth), encoder.aligner, settings, self.hardware)
+        reader = self._reader(encoder)
         rows = reader.read(train)
-        heads = fit_heads(rows, reader.vector_size, train, settings)
-        dev, rows = (dev, reader.read(dev)) if any(example.gold for example in dev) else (train, rows)
-        words, _ = heads.probabilities(rows, [len(example.tokens) for example in dev])
-        self._fitted = reader, heads, choose_marking(train, dev, by_text(words.numpy(), dev))
+        scorer = Scorer(reader, fit_heads(rows, reader.vector_size, train, settings), self._listener(encoder))
+        if calibrates and scorer.heads.judges:
+            scorer, words = scorer.calibrated_on(dev)
+        elif any(example.gold for example in dev):
+            words = scorer.score(dev).words
+        else:
+            dev, words = train, scorer.score(train, rows).words
+        self._fitted = scorer, choose_marking(train, dev, by_text(words, dev))
 
-    def _parts(self) -> tuple[WordReader, Heads, Marking]:
+    def _parts(self) -> tuple[Scorer, Marking]:
         if self._fitted is None:
             raise LocatorError("This locator must be fitted or loaded before it locates.")
         return self._fitted
@@ -80,30 +112,74 @@ class Pivot:
         return ["precision", "token_budget"]
 
     def mark_from(self, threshold: float) -> None:
-        reader, heads, marking = self._parts()
-        self._fitted = reader, heads, replace(marking, threshold=threshold, abstains=True)
+        scorer, marking = self._parts()
+        self._fitted = scorer, replace(marking, threshold=threshold, abstains=True)
+
+    def _located(self, texts: Sequence[Text]) -> Iterator[tuple[Location, str | None]]:
+        scorer, marking = self._parts()
+        for start in range(0, len(texts), _TEXTS_AT_ONCE):
+            words, whole, alikes = scorer.score(part := texts[start : start + _TEXTS_AT_ONCE])
+            for scores, has_pun, alike in zip(
+                by_text(words, part), whole.round(6).tolist(), alikes, strict=True
+            ):
+                details = {"has_pun": has_pun} if scorer.heads.judges else None
+                yield Location(scores, marking.marked(scores), details), alike
 
     def locate(self, texts: Sequence[Text]) -> list[Location]:
-        reader, heads, marking = self._parts()
-        return [
-            Location(scores, marking.marked(scores), {"has_pun": round(whole, 6)} if heads.judges else None)
-            for scores, whole in _scored(reader, heads, texts)
-        ]
+        return [location for location, _ in self._located(texts)]
+
+    def explained(self, texts: Sequence[Text]) -> list[Location]:
+        """`locate`, with what the top word `sounds_like` in `details`. That is slower."""
+        locations = []
+        for text, (location, alike) in zip(texts, self._located(texts), strict=True):
+            if self.settings.lexical and (top := top_token(location.scores)) is not None:
+                alike = hearing.sounds_like(Reading(text), top) or alike
+            locations.append(replace(location, details={**(location.details or {}), "sounds_like": alike}))
+        return locations
+
+    def _state(self) -> dict[str, Any]:
+        scorer, marking = self._parts()
+        return {
+            "judges": scorer.heads.judges,
+            "listens": scorer.listener is not None,
+            "correction": list(scorer.correction),
+            "marking": asdict(marking),
+            "features": features.VERSION,
+        }
+
+    def _restore(self, encoder: Encoder, folder: Path, state: dict[str, Any]) -> None:
+        if self.settings.lexical and state["features"] != features.VERSION:
+            raise LocatorError(f"{folder} holds a pivot with other lexical features. Train it again.")
+        reader = self._reader(encoder)
+        heads = Heads(reader.size, reader.vector_size, state["judges"], self.settings)
+        heads.load_state_dict(load_file(folder / _HEADS))
+        heads.to(self.hardware.device).eval()
+        scorer = Scorer(reader, heads, self._listener(encoder), state.get("correction", ()))
+        self._fitted = scorer, Marking(**state["marking"])
 
     def save(self, folder: Path) -> None:
-        reader, heads, marking = self._parts()
-        state = {"judges": heads.judges, "marking": asdict(marking), "features": features.VERSION}
-        blueprint.save(folder, reader.encoder, reader.aligner, state)
-        save_model(reader.encoder, str(folder / _ENCODER))
-        save_model(heads, str(folder / _HEADS))
+        """The layers that it reads, or the whole language model if it listens."""
+        scorer, _ = self._parts()
+        model, state = scorer.reader.encoder, self._state()
+        if scorer.listener:
+            model, state["mask_id"] = scorer.listener.model.whole, scorer.listener.model.mask_id
+        blueprint.save(folder, model, scorer.reader.aligner, state)
+        save_model(model, str(folder / _ENCODER))
+        save_model(scorer.heads, str(folder / _HEADS))
 
     def load(self, folder: Path) -> None:
         aligner, state = blueprint.load(folder)
-        if self.settings.lexical and state["features"] != features.VERSION:
-            raise LocatorError(f"{folder} holds a pivot with other lexical features. Train it again.")
-        load_model(encoder := blueprint.empty_encoder(folder), folder / _ENCODER)
-        reader = WordReader(encoder, aligner, self.settings, self.hardware)
-        load_model(
-            heads := Heads(reader.size, reader.vector_size, state["judges"], self.settings), folder / _HEADS
-        )
-        self._fitted = reader, heads.to(self.hardware.device).eval(), Marking(**state["marking"])
+        load_model(model := blueprint.empty_encoder(folder, "mask_id" in state), folder / _ENCODER)
+        self._restore(as_encoder(model, aligner, state.get("mask_id")), folder, state)
+
+    def save_pretrained(self, folder: Path) -> None:
+        """What `pretrained` reads: the heads at half precision, and the encoder's name and commit."""
+        heads, settings = self._parts()[0].heads, asdict(self.settings)
+        settings["encoder"] = f"{self.settings.encoder.partition('@')[0]}@{revision(self.settings.encoder)}"
+        for name in ("device", "precision", "token_budget"):
+            del settings[name]
+        halved = {name: own.detach().half() for name, own in heads.named_parameters()}
+        folder.mkdir(parents=True, exist_ok=True)
+        save_file(heads.state_dict() | halved, folder / _HEADS)
+        about = json.dumps(self._state() | {"settings": settings}, indent=1)
+        (folder / _ABOUT).write_text(about + "\n", encoding="utf-8")

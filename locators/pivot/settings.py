@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from locators.checking import Amount, Count, Dropout, PositiveAmount, PositiveCount
 from locators.neural.settings import EncoderSettings
@@ -18,3 +18,4 @@ class PivotSettings(EncoderSettings):
     epochs: Count = 5
     learning_rate: PositiveAmount = 2e-3
     weight_decay: Amount = 0.05
+    listen: bool = field(default=False, metadata={"before": False})  # needs a masked language model

@@ -1,0 +1,91 @@
+"""A second look at a text's top word: hide it, and ask the language model what it expected to hear there.
+
+A pun's word, or one that sounds like it, fits its place. A word that is merely odd does not.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from corpora import Text
+from locators.lexicon import lexicon_of
+from locators.lexicon.alike import sound_index_of
+from locators.neural.masked import Gap, MaskedModel
+
+CUES = (
+    "written", "written_in_pieces", "written_if_likely", "likeliest", "like_the_likeliest",
+    "homophone", "neighbour", "hidden", "homophone_gain", "neighbour_gain", "alike_if_likely",
+)  # fmt: skip
+# All are log-probabilities. Only a word's first subword is predicted, so each further one has a price.
+_NEVER, _LIKELY, _LIKELY_ALIKE, _PER_PIECE = -16.0, -4.0, -6.0, -4.0
+_EXPECTED = 10
+_REMEMBERED_WORDS = 20_000
+
+
+class Heard(NamedTuple):
+    """`cues` run along CUES. `alike` is the sound-alike that fits best, if any fits well."""
+
+    cues: list[float]
+    alike: str | None
+
+
+class _Candidates(NamedTuple):
+    """Words with their first subwords, and the price of the others."""
+
+    words: Sequence[str]
+    firsts: list[int]
+    prices: Tensor
+
+    def best(self, expected: Tensor) -> tuple[float, str]:
+        fits = (expected[self.firsts] + self.prices).tolist()
+        return max([(_NEVER, ""), *zip(fits, self.words, strict=True)])
+
+
+class Listener:
+    """Unless it is `lexical`, it knows of no sound-alike."""
+
+    def __init__(self, model: MaskedModel, lexical: bool) -> None:
+        self.model, self._lexical = model, lexical
+        self._word = lru_cache(_REMEMBERED_WORDS)(self._look_up)
+
+    def _candidates(self, words: Sequence[str]) -> _Candidates:
+        subwords = self.model.subwords(words)
+        prices = torch.tensor([_PER_PIECE * (len(ids) - 1) for ids in subwords])
+        return _Candidates(words, [ids[0] for ids in subwords], prices)
+
+    def _look_up(self, token: str, language: str) -> tuple[list[int], list[_Candidates]]:
+        """The token's subwords; then its homophones, its near neighbours and the words hidden in it."""
+        kinds: list[Sequence[str]] = [(), (), ()]
+        if self._lexical:
+            lexicon, sounds = lexicon_of(language), sound_index_of(language)
+            word = lexicon.word(token)
+            found = lexicon.homophones(word.form), sounds.near(word.form), sounds.hidden(word.form)
+            kinds = [[other for other in kind if lexicon.word(other).key != word.key] for kind in found]
+        return self.model.subwords([token.lower()])[0], list(map(self._candidates, kinds))
+
+    def _hear(self, token: str, language: str, expected: Tensor, likeliest: Tensor) -> Heard:
+        ids, kinds = self._word(token, language)
+        written, fits = float(expected[ids[0]]), [kind.best(expected) for kind in kinds]
+        (homophone, _), (neighbour, _), (hidden, _) = fits
+        directions = self.model.directions(torch.cat([likeliest, torch.tensor(ids)]))
+        likeness = float((directions[:_EXPECTED] @ directions[_EXPECTED:].mean(0)).max())
+        cues = [
+            *(written, float(len(ids) > 1), max(written, _LIKELY), float(expected[likeliest[0]]), likeness),
+            *(homophone, neighbour, hidden, max(homophone - written, 0), max(neighbour - written, 0)),
+            max(homophone, neighbour, _LIKELY_ALIKE),
+        ]
+        fit, alike = max(fits)
+        return Heard(cues, alike if fit > max(written, _LIKELY_ALIKE) else None)
+
+    def hear(self, texts: Sequence[Text], places: Sequence[int]) -> list[Heard]:
+        heard = {}
+        gaps = [Gap(text, place, place + 1) for text, place in zip(texts, places, strict=True)]
+        for numbers, rows in self.model.expected(gaps):
+            likeliest = rows.topk(_EXPECTED).indices.cpu()
+            for number, row, best in zip(numbers, rows.cpu(), likeliest, strict=True):
+                text = texts[number]
+                heard[number] = self._hear(text.tokens[places[number]], text.language, row, best)
+        return [heard[number] for number in range(len(texts))]
