@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import connected_components
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 from corpora.corpus import CorpusError
 from corpora.limits import MAX_WORD_MATCHES
 from corpora.records import Text
+from corpora.signatures import Signatures, TooCrowded
 
 # Low enough for a short joke whose punchline was replaced, high enough to part jokes that share a formula.
 NEAR_DUPLICATE_COSINE = 0.5
@@ -18,6 +18,10 @@ NEAR_DUPLICATE_COSINE = 0.5
 _COMMON_LENGTH = 0.4
 _MATCHES_PER_BLOCK = 2_000_000
 _DIGITS = 9
+# A longer text has too many runs of words to search by.
+_MOST_WORDS_IN_SIGNED_TEXT = 100
+# One step of the search by signatures takes as long as this many matches of the sparse product.
+_MATCHES_PER_STEP = 3
 
 
 def _words(text: Text) -> list[str]:
@@ -27,6 +31,8 @@ def _words(text: Text) -> list[str]:
 
 def tfidf_vectors(texts: Sequence[Text]) -> csr_matrix:
     """Unit-length TF-IDF vectors of lower-cased words, one row per text."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
     return TfidfVectorizer(analyzer=_words, sublinear_tf=True).fit_transform(texts)
 
 
@@ -47,11 +53,18 @@ class NearDuplicates:
         self._rare.eliminate_zeros()
         self._common_length = np.sqrt((self._vectors - self._rare).power(2).sum(axis=1).A1)
 
+    def _matches(self, queries: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        """For each query, the rarer words that it shares, summed over the targets."""
+        return self._rare[queries].sign() @ self._rare[targets].getnnz(axis=0)
+
+    def _cosines(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        return self._vectors[first].multiply(self._vectors[second]).sum(axis=1).A1
+
     def pairs(self, queries: np.ndarray, targets: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
         """(query indices, target indices, cosines), in blocks of whole queries so that memory is bounded."""
         rare_targets = self._rare[targets].T.tocsr()
         all_targets = self._vectors[targets].T.tocsr()
-        matches = np.cumsum(self._rare[queries].sign() @ rare_targets.getnnz(axis=1))
+        matches = np.cumsum(self._matches(queries, targets))
         if matches.max(initial=0) > MAX_WORD_MATCHES:
             raise CorpusError(
                 f"too many texts share words to search for near-duplicates (limit: {MAX_WORD_MATCHES:,} "
@@ -68,7 +81,7 @@ class NearDuplicates:
                 product = (self._vectors[block] @ all_targets).toarray()
                 cosines = product[shared.row[possible], shared.col[possible]]
             else:
-                cosines = self._vectors[first].multiply(self._vectors[second]).sum(axis=1).A1
+                cosines = self._cosines(first, second)
             # Rounded, so that a pair on the threshold falls on the same side on every processor.
             cosines = cosines.round(_DIGITS)
             near = cosines >= NEAR_DUPLICATE_COSINE
@@ -83,11 +96,40 @@ class NearDuplicates:
                 found[int(first[best])] = int(second[best]), float(cosines[best])
         return found
 
+    def clusters(self) -> np.ndarray:
+        """Short texts are searched by signatures, unless that proves more work than `pairs` would be."""
+        everything = np.arange(self._vectors.shape[0])
+        is_short = self._vectors.getnnz(axis=1) <= _MOST_WORDS_IN_SIGNED_TEXT
+        labels, left = everything.copy(), everything[~is_short]
+        try:
+            labels[is_short] = everything[is_short][self._short_clusters(everything[is_short])]
+        except TooCrowded:
+            left = everything
+        for first, second, _ in self.pairs(left, everything):
+            _join(labels, first, second)
+        return np.unique(labels, return_inverse=True)[1]
+
+    def _short_clusters(self, texts: np.ndarray) -> np.ndarray:
+        labels = np.arange(len(texts))
+        steps = min(self._matches(texts, texts).sum(), MAX_WORD_MATCHES) / _MATCHES_PER_STEP
+        rarest_first = self._vectors[texts][:, ::-1]
+        for first, second in Signatures(rarest_first, NEAR_DUPLICATE_COSINE, labels, steps).pairs():
+            near = self._cosines(texts[first], texts[second]).round(_DIGITS) >= NEAR_DUPLICATE_COSINE
+            _join(labels, first[near], second[near])
+        return labels
+
+
+def _join(labels: np.ndarray, first: np.ndarray, second: np.ndarray) -> None:
+    """Link the pairs, in place. A cluster's label is the number of its first text."""
+    if len(first):
+        old, ends = np.unique(labels[np.concatenate([first, second])], return_inverse=True)
+        links = csr_matrix((np.ones(len(first)), tuple(ends.reshape(2, -1))), shape=(len(old),) * 2)
+        cluster = connected_components(links, directed=False)[1]
+        new = np.arange(len(labels))
+        new[old] = old[np.unique(cluster, return_index=True)[1]][cluster]
+        labels[:] = new[labels]
+
 
 def clusters(texts: Sequence[Text]) -> list[int]:
     """A number per text, shared by the texts that a chain of near-duplicates links."""
-    everything = labels = np.arange(len(texts))
-    for first, second, _ in NearDuplicates(texts).pairs(everything, everything):
-        links = csr_matrix((np.ones(len(first)), (labels[first], labels[second])), shape=(len(texts),) * 2)
-        labels = connected_components(links, directed=False)[1][labels]
-    return labels.tolist()
+    return NearDuplicates(texts).clusters().tolist()

@@ -2,8 +2,9 @@ import random
 
 import numpy as np
 import pytest
+from scipy.sparse.csgraph import connected_components
 
-from corpora import Example, Text, similarity
+from corpora import Example, Text, signatures, similarity
 from corpora.corpus import CorpusError, Item
 from corpora.similarity import NEAR_DUPLICATE_COSINE, NearDuplicates, clusters, tfidf_vectors
 from corpora.splits import holdout, with_groups
@@ -35,6 +36,35 @@ def test_the_search_finds_what_trying_every_pair_finds(vocabulary, monkeypatch):
     assert found == pytest.approx(expected)
     nearest = {query: cosine for query, (_, cosine) in search.nearest(queries, targets).items()}
     assert nearest == pytest.approx({i: cosines[i, targets].max() for i, _ in expected})
+
+
+def by_brute_force(sample):
+    vectors = tfidf_vectors(sample)
+    near = (vectors @ vectors.T).toarray().round(9) >= NEAR_DUPLICATE_COSINE
+    return connected_components(near, directed=False)[1].tolist()
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_clusters_are_those_of_trying_every_pair(seed, monkeypatch):
+    generator = random.Random(seed)
+    monkeypatch.setattr(signatures, "_BLOCK", generator.choice([3000, 100_000]))
+    monkeypatch.setattr(signatures, "_STEPS_PER_PAIR", generator.choice([0.1, 3, 1000]))
+    monkeypatch.setattr(similarity, "_MOST_WORDS_IN_SIGNED_TEXT", generator.choice([8, 100, 100]))
+    # One search in six runs out of steps.
+    monkeypatch.setattr(similarity, "_MATCHES_PER_STEP", 1e-9 if seed % 6 else 3)
+    vocabulary, longest = generator.choice([(200, 14), (500, 12), (3000, 6), (3000, 14)])
+    words, zipf = [f"w{rank}" for rank in range(vocabulary)], [1 / (rank + 3) for rank in range(vocabulary)]
+    sample = [generator.choices(words, zipf, k=generator.randint(longest // 2, longest)) for _ in range(250)]
+    sample += [old[generator.randrange(6) :] + generator.choices(words, zipf, k=3) for old in sample[:80]]
+    sample = [Text(tokens, "en") for tokens in [*sample, *sample[:5]]]
+    expected = by_brute_force(sample)
+    assert 20 < len(set(expected)) < 320
+    assert clusters(sample) == expected
+
+
+def test_a_pair_just_on_the_threshold_is_joined(monkeypatch):
+    monkeypatch.setattr(similarity, "_MATCHES_PER_STEP", 1e-9)
+    assert clusters(texts("a b", "b c", "c a", "d e")) == [0, 0, 0, 1]
 
 
 def test_a_chain_of_near_duplicates_is_one_cluster(monkeypatch):
