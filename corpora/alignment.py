@@ -4,11 +4,20 @@ import re
 from collections.abc import Sequence
 from itertools import product
 
-from corpora.tokens import composed, tokenize
+import regex
+
+from corpora.tokens import UNSPACED, composed, tokenize
 
 Span = tuple[int, ...]
 
 _LIKE_SIGNS = str.maketrans("’ʼ\u2010", "''-")
+_LIKE_QUOTES = str.maketrans("‘`“”„«»「」", "''" + '"' * 7)
+# French and Italian join these to the next word, which is no less a whole word for that.
+_ELISION = re.compile(r"(?:[cdjlmnst]|\w{0,6}qu|un|\w{1,3}ll)'(?=[aeiouyhàâéèêëîïôùûœæ])")
+# What no tokenizer cuts: a sign, a Chinese or Japanese letter, or a run of other letters up to any "n't".
+_ATOM = regex.compile(rf"(?:(?!n't)[[\p{{L}}\p{{N}}\p{{M}}]--{UNSPACED}])+|\S", regex.V1)
+# Keeps the search linear in the text.
+_MOST_ATOMS = 200
 
 
 def align(tokens: Sequence[str], words: str, *, lemmas: str | None = None) -> list[Span]:
@@ -16,13 +25,14 @@ def align(tokens: Sequence[str], words: str, *, lemmas: str | None = None) -> li
 
     Case and the punctuation around the words do not matter. Only the first rule that finds a place counts:
 
-    1. Whole tokens.
-    2. One word as a piece of a token, as `purr` in `purr-fect`.
+    1. Whole tokens. The first may have an elision before it, as `avocat` in `l'avocat`.
+    2. Whole tokens that were cut otherwise, as `don't` in `do n't`, or Chinese in its characters.
+    3. Pieces of tokens, as `purr` in `purr-fect`, or a character in a Chinese word.
 
     `lemmas`, a language code, adds two looser rules:
 
-    3. Any inflection, with hyphens read as spaces.
-    4. The same for two words that are swapped, or parted by one other.
+    4. Any inflection, with hyphens read as spaces.
+    5. The same for two words that are swapped, or parted by one other.
 
     >>> align(["Bees", "buzz", ",", "and", "I", "buzz", "off"], "Buzz!")
     [(1,), (5,)]
@@ -30,13 +40,18 @@ def align(tokens: Sequence[str], words: str, *, lemmas: str | None = None) -> li
     [(2, 4)]
     """
     text = list(map(_folded, tokens))
-    wanted = [_folded(token) for token, _, _ in tokenize(words)]
-    # Quotes or a full stop copied along with the pun are no part of it.
-    if lettered := [index for index, word in enumerate(wanted) if any(map(str.isalnum, word))]:
-        wanted = wanted[lettered[0] : lettered[-1] + 1]
+    typed = [_folded(token) for token, _, _ in tokenize(words, by_character=False)]
+    # Quotes or a full stop copied along with the pun are no part of it, unless a token has them too.
+    lettered = [index for index, word in enumerate(typed) if any(map(str.isalnum, word))]
+    wanted = typed[lettered[0] : lettered[-1] + 1] if lettered else typed
     if not wanted:
         return []
-    return _whole(text, wanted) or _piece(text, wanted) or (_loose(text, wanted, lemmas) if lemmas else [])
+    if len(typed) > 1 and (places := _whole(text, [_folded(words.strip())])):
+        return places
+    if places := _whole(text, wanted):
+        return places
+    whole, pieces = _by_atoms(text, wanted) if lettered else ([], [])
+    return whole or _piece(text, wanted) or pieces or (_loose(text, wanted, lemmas) if lemmas else [])
 
 
 def _folded(token: str) -> str:
@@ -44,9 +59,34 @@ def _folded(token: str) -> str:
 
 
 def _whole(text: list[str], wanted: list[str]) -> list[Span]:
-    size = len(wanted)
-    starts = (i for i, word in enumerate(text) if word == wanted[0] and text[i : i + size] == wanted)
-    return [tuple(range(start, start + size)) for start in starts]
+    first, rest = wanted[0], wanted[1:]
+    starts = (i for i, word in enumerate(text) if word == first or ("'" in word and _unelided(word) == first))
+    return [tuple(range(i, i + len(wanted))) for i in starts if text[i + 1 : i + len(wanted)] == rest]
+
+
+def _unelided(word: str) -> str:
+    return word[elision.end() :] if (elision := _ELISION.match(word)) else word
+
+
+def _atoms(tokens: list[str]) -> list[tuple[int, str]]:
+    return [
+        (i, atom) for i, token in enumerate(tokens) for atom in _ATOM.findall(token.translate(_LIKE_QUOTES))
+    ]
+
+
+def _by_atoms(text: list[str], wanted: list[str]) -> tuple[list[Span], list[Span]]:
+    """The places that are whole tokens, and all places, however the two were cut into tokens."""
+    have, sought = _atoms(text), [atom for _, atom in _atoms(wanted)]
+    size = len(sought)
+    if size > _MOST_ATOMS:
+        return [], []
+    atoms, owners = [atom for _, atom in have], [-1, *(index for index, _ in have), -1]
+    is_whole: dict[Span, bool] = {}
+    for at, atom in enumerate(atoms):
+        if atom == sought[0] and atoms[at : at + size] == sought:
+            before, first, last, after = (owners[at + step] for step in (0, 1, size, size + 1))
+            is_whole[tuple(range(first, last + 1))] = before != first and last != after
+    return [place for place, whole in is_whole.items() if whole], list(is_whole)
 
 
 def _piece(text: list[str], wanted: list[str]) -> list[Span]:
@@ -71,13 +111,20 @@ def _loose(text: list[str], wanted: list[str], language: str) -> list[Span]:
     return sorted({tuple(sorted({have[at][0] for at in run})) for run in runs})
 
 
-def _parts(tokens: list[str], language: str) -> list[tuple[int, set[str]]]:
-    """(token index, the forms that it may inflect) for each part between hyphens."""
+def _lemma(word: str, language: str) -> str:
     import simplemma
 
+    try:
+        return simplemma.lemmatize(word, lang=language).casefold()
+    except ValueError:  # it has no dictionary of that language
+        return word
+
+
+def _parts(tokens: list[str], language: str) -> list[tuple[int, set[str]]]:
+    """(token index, the forms that it may inflect) for each part between hyphens."""
     return [
         # The lemmatiser knows no plural of a made-up word.
-        (index, {part, simplemma.lemmatize(part, lang=language).casefold(), part.removesuffix("s") or part})
+        (index, {part, _lemma(part, language), part.removesuffix("s") or part})
         for index, token in enumerate(tokens)
-        for part in re.findall("[^-]+", token)
+        for part in re.findall("[^-]+", _unelided(token))
     ]

@@ -8,6 +8,7 @@ import pandas as pd
 from bench.results import presets
 from bench.results.sources import Source
 from corpora.corpus import Corpus
+from corpora.tokens import joined
 
 
 @dataclass(frozen=True, repr=False)
@@ -26,7 +27,7 @@ class LoadedCorpus(Corpus):
                 "id": item.id,
                 "tokens": list(item.example.tokens),
                 "gold": list(item.example.gold),
-                "pun": " ".join(item.example.tokens[index] for index in item.example.gold),
+                "pun": joined(item.example.tokens[index] for index in item.example.gold),
                 "alternatives": list(item.example.alternatives),
                 "group": item.example.group,
                 "split": split.get(item.id),

@@ -28,6 +28,9 @@ function offer(id, wanted, children, fallback = "") {
   select.value = [...select.options].some(({ value }) => value === wanted[id]) ? wanted[id] : fallback;
 }
 
+const gapBefore = (text, index) => ((text.spaced ? text.spaced.includes(index) : index) ? " " : "");
+const written = (text) => text.tokens.map((token, index) => gapBefore(text, index) + token).join("");
+
 const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().replace(/\s+/g, " ").trim();
 // Any run of punctuation, with the spaces around it, becomes one hyphen, or nothing at either end.
 const searchable = (text) => folded(text).replace(/ ?[\p{P}`´][\p{P}`´ ]*/gu, "-").replace(/^-|-$/g, "");
@@ -37,13 +40,13 @@ const bare = (text) => searchable(text).replace(/[ -]/g, "");
 function finder(query) {
   const letters = [...searchable(query)].slice(0, LONGEST_QUERY);
   // With nothing but punctuation to go by, it is taken as typed.
-  if (!letters.length) return (text) => !query || text.tokens.join(" ").includes(query);
+  if (!letters.length) return (text) => !query || written(text).includes(query);
   const literal = (letter) => `\\u{${letter.codePointAt(0).toString(16)}}`;
   const spelt = (word) => [...word].map(literal).join("-?");
   const source = letters.join("").replace(/[^ -]+|./gu, (part) => (part === " " ? "[ -]" : part === "-" ? "[ -]?" : spelt(part)));
   const pattern = new RegExp(source, "u");
   return (text) => {
-    text.searchable ??= [text.tokens.join(" "), text.id, ...text.alternatives].map(searchable).join("\n");
+    text.searchable ??= [written(text), text.id, ...text.alternatives].map(searchable).join("\n");
     return pattern.test(text.searchable);
   };
 }
@@ -132,7 +135,8 @@ function gather(matches) {
 }
 
 function words(text, indices) {
-  return indices.map((index) => text.tokens[index] ?? "a word that is not in the text").join(" ");
+  const gap = (index, at) => (!at ? "" : index === indices[at - 1] + 1 ? gapBefore(text, index) : " ");
+  return indices.map((index, at) => gap(index, at) + (text.tokens[index] ?? "a word that is not in the text")).join("");
 }
 
 function verdict({ text, at }, line) {
@@ -147,7 +151,7 @@ function sentence({ corpus, text, at }, line) {
   const gold = new Set(text.gold), claimed = new Set(line.claimed[at]);
   text.tokens.forEach((token, index) => {
     const className = [gold.has(index) && "gold", claimed.has(index) && "claimed"].filter(Boolean).join(" ");
-    node.append(index ? " " : "", className ? element("span", { className }, token) : token);
+    node.append(gapBefore(text, index), className ? element("span", { className }, token) : token);
   });
   return node;
 }

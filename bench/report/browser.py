@@ -20,6 +20,7 @@ from bench.scoring import measures
 from bench.scoring.answer_key import scored_corpus
 from bench.scoring.table import Line, Table
 from corpora.corpus import CorpusError, CorpusWarning, Item
+from corpora.tokens import gaps
 
 _HERE = Path(__file__).parent
 # Every release has written this title, so it tells our page from a user's own file.
@@ -49,7 +50,9 @@ def _answers(gold: Gold, line: Line) -> dict[str, Any]:
 
 
 def _text(item: Item, breakdowns: Iterable[str]) -> dict[str, Any]:
-    return {
+    spaced = [index for index, gap in enumerate(gaps(item.example.tokens)) if gap]
+    # Only Chinese and Japanese need to say which tokens have a space before them.
+    return ({"spaced": spaced} if len(spaced) < len(item.example.tokens) - 1 else {}) | {
         "id": terminal(item.id),
         "tokens": list(map(terminal, item.example.tokens)),
         "gold": item.example.gold,

@@ -3,7 +3,7 @@ import unicodedata
 
 import pytest
 
-from corpora.tokens import tokenize
+from corpora.tokens import joined, tokenize
 
 
 @pytest.mark.parametrize(
@@ -16,10 +16,19 @@ from corpora.tokens import tokenize
         ("cafe\u0301 sa\u00adlt", ["café", "salt"]),
         ("ewe👩\u200d🔬🇧🇷1\ufe0f\u20e3", ["ewe", "👩\u200d🔬", "🇧🇷", "1\ufe0f\u20e3"]),
         ("\ufeffa\0b\u200bc", ["a", "b", "c"]),
+        ("新iPhone 12很好，真的。", ["新", "iPhone", "12", "很", "好", "，", "真", "的", "。"]),
+        ("カレーか\u3099人々", ["カ", "レ", "ー", "が", "人", "々"]),
+        ("他 很 有 时间 。", ["他", "很", "有", "时间", "。"]),
+        ("The sign said 你好", ["The", "sign", "said", "你好"]),
     ],
 )
 def test_tokens(raw, tokens):
     assert [token for token, _, _ in tokenize(raw)] == tokens
+
+
+@pytest.mark.parametrize("text", ["新iPhone 12很好，“真”的。", "The sign said 你好 to us"])
+def test_joining_gives_the_text_back(text):
+    assert joined(token for token, _, _ in tokenize(text)) == text
 
 
 def test_offsets_point_into_any_text_and_only_blanks_are_left_out():

@@ -461,3 +461,11 @@ def test_a_page_without_any_texts_says_so(run, show, tmp_path):
     (tmp_path / "jokes.jsonl").unlink()
     with pytest.warns(CorpusWarning):
         assert "no texts to show" in texts_of(show(run), "#browser")[0]
+
+
+def test_chinese_is_shown_and_searched_without_spaces(tmp_path, show):
+    run = new_run(tmp_path)
+    add_texts(run, "zh", {"a": ("新 iPhone 12 很 来 电 。", [4, 5], [5], []), "b": ("没 有", [], [], [])})
+    page = show(run, search="很来电")
+    assert texts_of(page, ".sentence") == ["新iPhone 12很来电。"]
+    assert "pun: 来电" in texts_of(page, ".facts")[0]
