@@ -1,8 +1,12 @@
 """Stated limits on input. Each is far above real use, so that a wrong file is refused at once."""
 
 MAX_TOKENS = 10_000
+# The spans or words that mark one text.
+MAX_PUNS = 1_000
 MAX_LINE_BYTES = 1_000_000
 # XML has no use for line ends, so its limit is on the file. SemEval's largest has 1.5 MB.
 MAX_XML_BYTES = 200_000_000
+# The same holds for a JSON array, where each text has the limit of a line.
+MAX_JSON_BYTES = 200_000_000
 # The work of the search for near-duplicates: over all pairs of texts, the rarer words that they share.
 MAX_WORD_MATCHES = 2_000_000_000

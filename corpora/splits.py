@@ -13,13 +13,13 @@ from corpora.similarity import clusters
 SPLIT_SEED = 0
 
 
-def _digest(text: str) -> str:
+def digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def shuffled(names: Iterable[str], salt: str) -> list[str]:
     """A seeded order, in which no name's rank against another depends on the rest."""
-    return sorted(names, key=lambda name: _digest(f"{SPLIT_SEED}/{salt}/{name}"))
+    return sorted(names, key=lambda name: digest(f"{SPLIT_SEED}/{salt}/{name}"))
 
 
 def with_groups(items: Sequence[Item]) -> list[Item]:
@@ -33,7 +33,7 @@ def with_groups(items: Sequence[Item]) -> list[Item]:
             joined.merge(index, first_of_group.setdefault(group, index))
     names: dict[int, str] = {}
     for members in joined.subsets():
-        names.update(dict.fromkeys(members, _digest(min(items[index].id for index in members))))
+        names.update(dict.fromkeys(members, digest(min(items[index].id for index in members))))
     return [replace(item, example=replace(item.example, group=names[i])) for i, item in enumerate(items)]
 
 
@@ -61,6 +61,17 @@ def partition(
 def holdout(items: Sequence[Item], *, stratify: str = "") -> Fold:
     """One 70/10/20 split."""
     return Fold(0, *partition(items, (7, 1, 2), stratify=stratify))
+
+
+def extended(items: Sequence[Item], parts: Sequence[int | None]) -> list[int]:
+    """Give a part to each item that has none: that of its group, or else one by its id, 70/10/20."""
+    of_group = {item.example.group: part for item, part in zip(items, parts, strict=True) if part is not None}
+
+    def dealt(item: Item) -> int:
+        draw = int(digest(f"{SPLIT_SEED}/added/{item.id}"), 16) % 10
+        return of_group.setdefault(item.example.group, (draw >= 7) + (draw >= 8))
+
+    return [dealt(item) if part is None else part for item, part in zip(items, parts, strict=True)]
 
 
 def cross_validation(items: Sequence[Item], folds: int, *, stratify: str = "") -> tuple[Fold, ...]:

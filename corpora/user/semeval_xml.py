@@ -60,11 +60,14 @@ class _Collector:
 
 
 def read(source: Source) -> Iterator[Row]:
+    source.found.form = "SemEval XML"
     texts = _parse(source)
     _mark_puns(source, {text.fields["id"]: text for text in reversed(texts)})
     for text in texts:
         gold = [index for index, word_id in enumerate(text.words) if word_id in text.pun_words]
-        yield row_from_tokens(source, text.line, list(text.words.values()), gold, text.fields)
+        with source.row(text.line):
+            yield row_from_tokens(source, text.line, list(text.words.values()), gold, text.fields)
+    source.refuse_bad_rows()
 
 
 def _parse(source: Source) -> list[_Text]:
@@ -100,8 +103,10 @@ def _mark_puns(source: Source, texts: dict[str, _Text]) -> None:
             case [text_id, word_id] if text_id in texts and word_id in texts[text_id].words:
                 texts[text_id].pun_words.add(word_id)
             case _:
-                raise gold.error(
-                    f"{quoted(line.strip())} names no word of {harmless(source.path.name)}. "
-                    "Give a text's id and the id of its pun word, as in SemEval's subtask 2.",
-                    number,
-                )
+                with gold.row(number):
+                    raise gold.error(
+                        f"{quoted(line.strip())} names no word of {harmless(source.path.name)}. "
+                        "Give a text's id and the id of its pun word, as in SemEval's subtask 2.",
+                        number,
+                    )
+    gold.refuse_bad_rows()

@@ -211,7 +211,7 @@ REFUSED = {
     "too-few.jsonl": (ONE * 9, "too few different texts"),
     "broken.jsonl": (ONE + "{'text': 1}", "line 2: not valid JSON"),
     "deep.jsonl": ("[" * 100_000, "line 1: not valid JSON"),
-    "array.json": ("[{}]", "line 1: not a JSON object"),
+    "array.json": ("[7]", "record 1: not a JSON object"),
     "no-pun.jsonl": ('{"text": "a"}', "line 1: a field is missing"),
     "index.jsonl": ('{"text": "a", "pun": 0}', "line 1: .*must be strings"),
     "string.jsonl": ('{"tokens": "ab", "labels": [0, 1]}', "line 1: .*must be a list"),

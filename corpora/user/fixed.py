@@ -1,0 +1,118 @@
+"""A copy of a user's file in which every text has its id and split, so that adding texts moves none."""
+
+import csv
+import io
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from corpora.alignment import align
+from corpora.tokens import tokenize
+from corpora.user import conll, jsonl, table
+from corpora.user.columns import NAMES, SPAN_NAMES
+from corpora.user.load import READERS, Reading
+from corpora.user.missing import is_marker
+from corpora.user.rows import Row
+from corpora.user.source import Source
+
+# Under these names, a field that was not read could be read in the copy.
+_TAKEN = {*(name for names in NAMES.values() for name in names), *SPAN_NAMES, "annotation_id", "answer"}
+_FORMULA = ("=", "+", "-", "@")
+
+
+def _pun(row: Row, text: str, by_character: bool) -> Any:
+    """As words where those stand at just that place, and else as spans."""
+    if not row.gold:
+        return ""
+    pieces = tokenize(text, by_character)
+    words = text[pieces[row.gold[0]][1] : pieces[row.gold[-1]][2]]
+    if align(row.tokens, words) == [row.gold] and not is_marker(words) and words[0].isalnum():
+        return words
+    return [[*pieces[index][1:], "PUN"] for index in row.gold]
+
+
+def _records(reading: Reading, as_cells: bool) -> list[dict[str, Any]]:
+    corpus, by_character = reading.corpus, reading.source.found.by_character
+    split = {item.id: part for part in ("train", "dev", "test") for item in getattr(corpus.folds[0], part)}
+    as_text = all(row.text for row in reading.rows)
+    # With a split and a group on every text there is no search for near-duplicates, so its result is written.
+    all_grouped = all(row.group for row in reading.rows)
+    records = []
+    for row, item in zip(reading.rows, corpus.items, strict=True):
+        record: dict[str, Any] = {"id": item.id}
+        if as_text:
+            text = _as_text(row.text) if as_cells else row.text
+            text = text.replace("\r", " ") if as_cells else text
+            record |= {"text": text, "pun": _pun(row, text, by_character)}
+        else:
+            record |= {"tokens": row.tokens, "labels": [int(i in row.gold) for i in range(len(row.tokens))]}
+        record["split"] = split[item.id]
+        if row.group:
+            record["group"] = item.example.group if all_grouped else row.group
+        if corpus.language != "en" or row.language:
+            record["language"] = corpus.language
+        others = {
+            f"given_{name}" if name in _TAKEN else name: own for name, own in row.others.items() if name
+        }
+        records.append(record | others)
+    return records
+
+
+def _as_text(cell: str) -> str:
+    """A space keeps a spreadsheet from taking it for a formula, and changes no token."""
+    return " " * cell.startswith(_FORMULA) + cell
+
+
+def _table(records: Sequence[dict[str, Any]], separator: str) -> str:
+    out = io.StringIO()
+    names = list(dict.fromkeys(name for record in records for name in record))
+    writer = csv.writer(out, delimiter=separator, lineterminator="\n", quoting=csv.QUOTE_ALL)
+    writer.writerow(map(_as_text, names))
+    for record in records:
+        cells = (record.get(name, "") for name in names)
+        writer.writerow(
+            _as_text(c if isinstance(c, str) else json.dumps(c, ensure_ascii=False)) for c in cells
+        )
+    return out.getvalue()
+
+
+def _conll(records: Sequence[dict[str, Any]], rows: Sequence[Row]) -> str:
+    lines = []
+    for record, row in zip(records, rows, strict=True):
+        fields = {name: own for name, own in record.items() if name not in ("tokens", "labels", "pun")}
+        lines += [f"# {name} = {' '.join(str(own).split())}" for name, own in fields.items()]
+        tags = (
+            "O" if i not in row.gold else "I-PUN" if i - 1 in row.gold else "B-PUN"
+            for i in range(len(row.tokens))
+        )
+        lines += [*map("\t".join, zip(row.tokens, tags, strict=True)), ""]
+    return "\n".join(lines)
+
+
+def write(reading: Reading, path: Path) -> None:
+    """In the format that the suffix names. The copy is kept only if it reads back as the same texts."""
+    copy, suffix = Source(path, "utf-8"), path.suffix.lower()
+    reader = READERS.get(suffix)
+    if reader not in (table.read, jsonl.read, conll.read) or suffix == ".conllu":
+        raise copy.error("cannot write this kind of file. Name a .csv, .tsv, .jsonl, .json or .conll file.")
+    if path.exists():
+        raise copy.error("the file exists. Name a new one.")
+    records = _records(reading, as_cells=reader is table.read)
+    if reader is table.read:
+        content = _table(records, "\t" if suffix == ".tsv" else ",")
+    elif reader is conll.read:
+        content = _conll(records, reading.rows)
+    else:
+        lines = [json.dumps(record, ensure_ascii=False) for record in records]
+        content = "[\n" + ",\n".join(lines) + "\n]\n" if suffix == ".json" else "\n".join(lines) + "\n"
+    wanted = [(item.id, item.example.tokens, item.example.gold) for item in reading.corpus.items]
+    file = path.open("x", encoding="utf-8", errors="backslashreplace", newline="")
+    try:
+        with file:
+            file.write(content)
+        if [(row.id, row.tokens, row.gold) for row in reader(copy)] != wanted:
+            raise copy.error("this format cannot hold these texts as they are. Name a .jsonl file.")
+    except BaseException:
+        path.unlink()
+        raise
