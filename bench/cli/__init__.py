@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from bench import UsageError, UsageWarning, __version__
-from bench.cli import data, locate, results, run, speed, studies, tables
+from bench.cli import check, data, locate, results, run, speed, studies, tables
 from bench.cli.common import say, tell
 from corpora.corpus import CorpusError, CorpusWarning
 from locators import LocatorError
@@ -25,7 +25,7 @@ app = typer.Typer(
 )
 for _command in (
     *(run.run, data.list_, data.fetch, data.export, results.score, results.report, results.compare),
-    *(tables.table, tables.verify),
+    *(tables.table, tables.verify, check.check),
     *(speed.speed, data.audit, studies.analyze, studies.ablate, data.index, locate.train, locate.locate),
 ):
     app.command(_command.__name__.rstrip("_"))(_command)
@@ -70,7 +70,10 @@ def main(arguments: list[str] | None = None) -> None:
     except (UsageError, CorpusError, LocatorError) as error:
         for line in getattr(getattr(error, "outcome", None), "trace", ()):
             tell(line)
-        tell(f"Error: {error}")
+        first, *others = getattr(error, "lines", [error])
+        tell(f"Error: {first}")
+        for line in others:
+            tell(f"  {line}")
         sys.exit(2)
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):

@@ -14,6 +14,14 @@ def _language_code(code: str | None) -> str | None:
     return code and code.strip().lower().replace("_", "-").partition("-")[0]
 
 
+def _columns(columns: str) -> str:
+    if not columns:
+        return ""
+    from corpora.user.columns import as_flag
+
+    return as_flag(columns)
+
+
 def _lower(word: str) -> str:
     return word.lower()
 
@@ -25,6 +33,9 @@ Language = Annotated[
     Option("--lang", help="The language of your texts, such as en or pt.", callback=_language_code),
 ]
 Encoding = Annotated[str, Option("--encoding", help="The encoding of your file.")]
+Columns = Annotated[
+    str, Option("--columns", help="Your file's names for its columns: text=A,pun=B.", callback=_columns)
+]
 PresetName = Annotated[str, Option("--preset", help="quick, standard or paper.")]
 Assignments = Annotated[
     list[str] | None, Option("--set", help="LOCATOR.SETTING=VALUE. May be repeated.", metavar="K=V")
