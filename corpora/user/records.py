@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import regex
 
 from corpora.alignment import align
-from corpora.limits import MAX_PUNS
+from corpora.limits import MAX_PUNS, MAX_TOKENS
 from corpora.tokens import has_unspaced, is_unspaced, tokenize
 from corpora.user import columns, missing, spans
 from corpora.user.rows import (
@@ -179,10 +179,12 @@ def _cuts_a_word(entry: _Entry) -> bool:
     edges = [edge for span in entry.marks for edge in span[:2] if 0 < edge < len(text)]
     if any(has_unspaced(text[edge - 1]) and has_unspaced(text[edge]) for edge in edges):
         return True
-    # With its letters made Latin to the aligner, a run counts only where it is whole.
-    tokens = [_as_one_word(token) for token, _, _ in tokenize(text, by_character=False)]
+    # Spelt in Latin letters, a run is found only where it is whole.
+    tokens = [token for token, _, _ in tokenize(text, by_character=False)]
     return any(
-        words in text and not align(tokens, _as_one_word(words)) for words in map(str.strip, entry.words)
+        align(tokens, words) and not align(list(map(_as_one_word, tokens)), _as_one_word(words))
+        for words in entry.words[:MAX_PUNS]
+        if len(tokens) <= MAX_TOKENS
     )
 
 

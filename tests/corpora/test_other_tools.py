@@ -305,6 +305,7 @@ CHOICES = {
     "Japanese": ({"text": "布団がふっとんだ。", "pun": "ふっとんだ"}, "ふ っ と ん だ", "^$"),
     "cut Chinese": ({"text": "他 很 有 时间 。", "pun": "时间"}, "时间", "^$"),
     "a Chinese word": ({"text": "The sign said 你好", "pun": "你好"}, "你好", "^$"),
+    "beside no pun": ({"text": "The sign said 你好", "pun": ["", "sign", "said 你好"]}, "sign said 你好", "^$"),
     "part of one": ({"text": "The sign said 你好", "pun": "好"}, "好", "^$"),
 }
 
