@@ -87,7 +87,8 @@ def read(source: Source) -> Iterator[Row]:
                 (comments if is_comment else table).append(line)
                 start = start or (line.number if not is_comment or _FIELD.match(line.text) else 0)
         if table:
-            _refuse_header(source, table[0])
+            if not source.found.columns:
+                _refuse_header(source, table[0])
             fields = {field[1].lower(): field[2] for line in comments if (field := _FIELD.match(line.text))}
             with source.row(start):
                 yield _row(source, start, layout, table, fields)

@@ -8,6 +8,7 @@ import regex
 
 from corpora.alignment import align
 from corpora.limits import MAX_PUNS, MAX_TOKENS
+from corpora.quoting import quoted
 from corpora.tokens import has_unspaced, is_unspaced, tokenize
 from corpora.user import columns, missing, spans
 from corpora.user.rows import (
@@ -149,26 +150,39 @@ def _entries(source: Source, records: Sequence[Record]) -> Iterator[_Entry]:
                 f"Choose from: {columns.listed(everything)}."
             )
     answers = [_answer(record.fields, shapes[tuple(record.fields)], chosen) for record in records]
-    usual = {
-        name for record, answer in zip(records, answers, strict=True) if answer for name in record.fields
-    }
+    answering = set(filter(None, answers))
+    usual = {name for record, own in zip(records, answers, strict=True) if own for name in record.fields}
     for record, answer in zip(records, answers, strict=True):
         with source.row(record.line):
             named = shapes[tuple(record.fields)]
-            has_text = "text" in named or ("tokens" in named and answer)
-            may_be_plain = usual >= record.fields.keys() and "tokens" not in named
-            is_blank = any(
-                missing.is_marker(record.fields[name]) for name in columns.SPAN_NAMES if name in record.fields
-            )
-            if not has_text or not (answer or (usual and (record.annotated or is_blank)) or may_be_plain):
-                raise source.error(
-                    f'a field is missing among {columns.listed(record.fields)}. Give "text" with "pun" '
-                    '("" for none) or spans, or "tokens" with "labels", or name yours with --columns.',
-                    record.line,
-                )
-            if not (answer or record.annotated or is_blank):
-                source.doubt(record.line, "the pun's field is absent, which is read as no pun.")
+            if "text" not in named and not ("tokens" in named and answer):
+                raise _missing_field(source, record)
+            if not answer:
+                _check_unanswered(source, record, answering, usual)
             yield _entry(source, record, named, answer)
+
+
+def _missing_field(source: Source, record: Record) -> Exception:
+    return source.error(
+        f'a field is missing among {columns.listed(record.fields)}. Give "text" with "pun" ("" for none) '
+        'or spans, or "tokens" with "labels", or name yours with --columns.',
+        record.line,
+    )
+
+
+def _check_unanswered(source: Source, record: Record, answering: set[str], usual: set[str]) -> None:
+    """It has no pun if the field in which other records tell theirs is empty, or alone left out."""
+    given = [name for name in record.fields if name in answering]
+    for name in given:
+        if not missing.is_marker(value := record.fields[name]):
+            raise source.error(
+                f"{quoted(name)} holds {quoted(value)}. Write it as the other rows do.", record.line
+            )
+    if answering and (given or record.annotated):
+        return
+    if not usual >= record.fields.keys() or "tokens" in record.fields:
+        raise _missing_field(source, record)
+    source.doubt(record.line, "the pun's field is absent, which is read as no pun.")
 
 
 def _cuts_a_word(entry: _Entry) -> bool:
@@ -194,11 +208,16 @@ def _as_one_word(text: str) -> str:
 
 def _own_tokens(source: Source, entry: _Entry) -> list[tuple[str, int, int]]:
     """Those that a tool gave with its spans, less the blank ones."""
+    check_length(source, entry.line, len(entry.tokens or ()))
     given = [spans.span_of(source, entry.line, token) for token in entry.tokens or ()]
-    pieces = [(entry.text[token.start : token.end], token.start, token.end) for token in sorted(given)]
-    if any(token.text not in (None, entry.text[token.start : token.end]) for token in given):
-        raise source.error("the tokens do not stand at their offsets in the text. Remove them.", entry.line)
-    return [piece for piece in pieces if piece[0].strip()]
+    pieces = []
+    for token in sorted(given, key=lambda token: token.start):
+        piece = entry.text[token.start : token.end]
+        if token.text not in (None, piece) or piece.strip() not in ("", piece):
+            raise source.error("the tokens are not at their offsets in the text. Remove them.", entry.line)
+        if piece.strip():
+            pieces.append((piece, token.start, token.end))
+    return pieces
 
 
 class _Reader:

@@ -1,4 +1,4 @@
-"""Files as annotation tools, R and other corpora write them."""
+"""Files as annotation tools, R and other corpora write them. The samples are model-labelled."""
 
 import csv
 import io
@@ -305,7 +305,11 @@ CHOICES = {
     "Japanese": ({"text": "布団がふっとんだ。", "pun": "ふっとんだ"}, "ふ っ と ん だ", "^$"),
     "cut Chinese": ({"text": "他 很 有 时间 。", "pun": "时间"}, "时间", "^$"),
     "a Chinese word": ({"text": "The sign said 你好", "pun": "你好"}, "你好", "^$"),
-    "beside no pun": ({"text": "The sign said 你好", "pun": ["", "sign", "said 你好"]}, "sign said 你好", "^$"),
+    "beside no pun": (
+        {"text": "The sign said 你好", "pun": ["", "sign", "said 你好"]},
+        "sign said 你好",
+        "^$",
+    ),
     "part of one": ({"text": "The sign said 你好", "pun": "好"}, "好", "^$"),
 }
 
@@ -385,6 +389,9 @@ REFUSED = {
     "names.csv": ("My puns\nNo,Piada,Palavra\n1,a,a\n", "only 'no', 'piada', 'palavra'.*--columns"),
     "names.json": ('[{"piada": "a", "palavra": "a"}]', "record 1: .*'piada', 'palavra'.*--columns"),
     "detection.csv": ("text,label\n1 pun,1\n", "line 2: a field is missing among 'text', 'label'"),
+    "cut-cell.csv": ('text,label,annotation_id\na,"[[0, 1]]",1\nb,"[[0, 1",2\n', "line 3: 'label' holds"),
+    "typo.jsonl": ('{"text": "a", "pun": "a"}\n{"text": "b", "pnu": "b"}', "line 2: a field is missing"),
+    "stale.jsonl": (lines([marked("a pun", tokens=[{"start": 1, "end": 4}])]), "not at their offsets"),
     "comma.json": ('[\n{"text": "a", "pun": "a"},\n]', "line 3: not valid JSON"),
     "shifted.jsonl": (
         lines([marked("a pun here", {"start": 3, "end": 6, "text": "pun"})]),
