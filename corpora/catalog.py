@@ -2,7 +2,7 @@
 
 import os
 import pkgutil
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -100,6 +100,7 @@ def load(
     language: str | None = None,
     encoding: str = "utf-8",
     needs: Collection[str] = ("train", "test"),
+    columns: str | Mapping[str, str] = "",
 ) -> Corpus:
     """A built-in corpus by name, or a user's file (docs/your-corpus.md).
 
@@ -118,4 +119,4 @@ def load(
         )
     from corpora.user.load import load_file
 
-    return load_file(path, language, encoding, CORPORA, needs)
+    return load_file(path, language, encoding, CORPORA, needs, columns)

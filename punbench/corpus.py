@@ -9,6 +9,7 @@ from bench.results import presets
 from bench.results.sources import Source
 from corpora.corpus import Corpus
 from corpora.tokens import joined
+from corpora.user.columns import Columns, as_flag
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,13 +42,15 @@ class LoadedCorpus(Corpus):
         return pd.DataFrame(lines).astype({"fold": "Int64"})
 
 
-def load(name: str | Path, *, lang: str | None = None, encoding: str = "utf-8") -> LoadedCorpus:
-    """A built-in corpus by name, or your file.
+def load(
+    name: str | Path, *, lang: str | None = None, encoding: str = "utf-8", columns: Columns = ""
+) -> LoadedCorpus:
+    """A built-in corpus by name, or your file. `columns` is like `{"text": "Joke", "pun": "Word"}`.
 
     >>> load("sample-en")
     <Corpus sample-en: 160 texts (en), 32 scored>
     """
-    source = Source(str(name), lang, encoding)
+    source = Source(str(name), lang, encoding, columns=as_flag(columns))
     corpus = source.read(presets.load(presets.DEFAULT), needs=())
     own = {name: getattr(corpus, name) for name in Corpus.__dataclass_fields__}
     return LoadedCorpus(**own, source=source)

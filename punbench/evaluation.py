@@ -14,6 +14,7 @@ from bench.escaping import terminal
 from bench.report import render
 from bench.running.request import Request, carry_out, planned
 from corpora.corpus import Corpus
+from corpora.user.columns import as_flag
 from locators.settings import as_typed
 from punbench.corpus import LoadedCorpus, load
 from punbench.results import Results, read
@@ -56,7 +57,9 @@ def _corpus_name(corpus: CorpusLike, request: Request) -> str:
     if not isinstance(corpus, Corpus):
         return str(corpus)
     if isinstance(corpus, LoadedCorpus):
-        again = load(corpus.source.name, lang=request.lang, encoding=request.encoding)
+        again = load(
+            corpus.source.name, lang=request.lang, encoding=request.encoding, columns=request.columns
+        )
         if replace(again, source=corpus.source) == corpus:
             return corpus.source.name
     raise UsageError(
@@ -76,16 +79,19 @@ def evaluate(
     """Fit and score locators: names, classes or instances, alone, in a list, or in a dictionary by name.
 
     The keywords are the flags of `run`: preset, published, part, sample, folds, seeds, tag, device, lang,
-    encoding, jobs, scheduler and force. `set` is like `{"ranker.members": 2}`. Without `out`, no folder is
-    left behind. A row that fails gives a warning, and has its `status` and `reason` in `scores`.
+    encoding, columns, jobs, scheduler and force. `set` is like `{"ranker.members": 2}`. Without `out`, no
+    folder is left behind. A row that fails gives a warning, and has its `status` and `reason` in `scores`.
     """
     listed, given = _by_name(locators)
     assignments = (
         [f"{k}={as_typed(v)}" for k, v in set.items()] if isinstance(set, Mapping) else _several(set)
     )
     chosen = {name: value for name, value in flags.items() if value is not None}
+    corpora = _several(corpora)
+    loaded_with = (own.source.columns for own in [*corpora, train] if isinstance(own, LoadedCorpus))
+    chosen["columns"] = as_flag(chosen.get("columns") or max(loaded_with, default=""))
     request = Request(listed, given=given, assignments=assignments, **chosen)
-    names = [_corpus_name(corpus, request) for corpus in _several(corpora)]
+    names = [_corpus_name(corpus, request) for corpus in corpora]
     with TemporaryDirectory(prefix="punbench-") if out is None else nullcontext(out) as folder:
         request = replace(request, corpora=names, train=_corpus_name(train, request), out=Path(folder))
         with planned(request, _tell) as ready:

@@ -47,11 +47,12 @@ def export(
     encoding: common.Encoding = "utf-8",
     part: common.Part = "test",
     folds: common.Folds = 0,
+    columns: common.Columns = "",
 ) -> None:
     """Write every fold as JSONL, for a system outside."""
     from bench.running import exchange
 
-    source = Source(corpus, lang, encoding, folds, part)
+    source = Source(corpus, lang, encoding, folds, part, columns=columns)
     for path in exchange.export(source.load(presets.load(preset), every_fold=True), out):
         say(str(path))
 
@@ -61,11 +62,12 @@ def audit(
     as_json: common.Json = False,
     lang: common.Language = None,
     encoding: common.Encoding = "utf-8",
+    columns: common.Columns = "",
 ) -> None:
     """Look for leakage between a corpus's parts."""
     from bench.studies import audit as leakage
 
-    found = leakage.audit(catalog.load(corpus, language=lang, encoding=encoding))
+    found = leakage.audit(catalog.load(corpus, language=lang, encoding=encoding, columns=columns))
     print(json.dumps(leakage.as_json(found)) if as_json else leakage.as_text(found))
 
 

@@ -52,6 +52,7 @@ def train(
     device: common.Device = "auto",
     lang: common.Language = None,
     encoding: common.Encoding = "utf-8",
+    columns: common.Columns = "",
 ) -> None:
     """Fit a locator on a corpus's train and dev parts, and save it."""
     from bench.running import saving
@@ -62,7 +63,7 @@ def train(
     recipe, *others = recipes(locator, presets.load(preset), assignments or [], device=device)
     if others:
         raise UsageError("A folder holds one model. Name one locator.")
-    loaded = Source(corpus, lang, encoding).load(recipe.preset)
+    loaded = Source(corpus, lang, encoding, columns=columns).load(recipe.preset)
     fold = loaded.folds[0]
     _warn_of_few_steps(registry.fitted_as(recipe.locator), recipe.settings(loaded.language), len(fold.train))
     try:
@@ -153,7 +154,10 @@ def _highlighted(found: "Found", explain: bool) -> str:
     opening, closing = ("\x1b[1;4m[", "]\x1b[0m") if sys.stdout.isatty() else ("[", "]")
     line, position = "", 0
     for start, end in found.spans:
-        line += terminal(found.text[position:start]) + opening + terminal(found.text[start:end]) + closing
+        # Tokens that touch, as the characters of a Chinese word, share their brackets.
+        before = line + terminal(found.text[position:start]) + opening
+        line = line.removesuffix(closing) if 0 < position == start else before
+        line += terminal(found.text[start:end]) + closing
         position = end
     notes = []
     if found.tokens and not found.marked:

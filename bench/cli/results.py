@@ -49,6 +49,7 @@ def score(
             metavar="0|1|words",
         ),
     ] = "",
+    columns: common.Columns = "",
 ) -> None:
     """Score someone else's answers."""
     from bench.report import render
@@ -62,7 +63,8 @@ def score(
 
     if out and not preset:
         preset = store.read(out).results["preset"] if store.has_results(out) else presets.DEFAULT
-    source, chosen = Source(corpus, lang, encoding, folds, part), presets.load(preset or presets.DEFAULT)
+    source = Source(corpus, lang, encoding, folds, part, columns=columns)
+    chosen = presets.load(preset or presets.DEFAULT)
     whole = source.load(chosen, every_fold=True)
     answers = read_answers(file, whole, numbers.lower())
     gold = gold_of(source.scored_by(chosen, whole) if preset else whole, source)

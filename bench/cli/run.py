@@ -101,6 +101,7 @@ def run(
         int | None, Option(min=1, help="Score a seeded sample of about this many texts.")
     ] = None,
     folds: common.Folds = 0,
+    columns: common.Columns = "",
 ) -> None:
     """Train and score locators, and write the leaderboard."""
     from bench.report import render
@@ -126,6 +127,7 @@ def run(
         train=train,
         sample=sample or 0,
         folds=folds,
+        columns=columns,
     )
     with workers.resumable(), planned(request, tell) as ready:
         if ready.notice:

@@ -72,6 +72,7 @@ def speed(
     tag: common.Tag = "",
     lang: common.Language = None,
     encoding: common.Encoding = "utf-8",
+    columns: common.Columns = "",
 ) -> None:
     """Measure speed fairly. Run it on an idle machine."""
     from bench.report import publish
@@ -88,7 +89,8 @@ def speed(
         work = workload.made_up(count, lang or "pt")
     else:
         try:
-            work = workload.of_corpus(Source(corpus or "puntuguese", lang, encoding).load(chosen), count)
+            source = Source(corpus or "puntuguese", lang, encoding, columns=columns)
+            work = workload.of_corpus(source.load(chosen), count)
         except CorpusUnavailable as error:
             raise CorpusUnavailable(f"{error} Or time made-up texts with --random-weights.") from error
     measured, failed = [], False

@@ -37,13 +37,14 @@ def ablate(
     device: common.Device = "auto",
     jobs: workers.Jobs = 0,
     scheduler: workers.Scheduler = "",
+    columns: common.Columns = "",
 ) -> None:
     """Repeat a paper's ablation, with intervals and paired tests."""
     from bench.results.sources import Source
     from bench.running.recipes import recipes
     from bench.studies.ablation import page, study
 
-    chosen = study.load(locator, Source(corpus, lang, encoding) if corpus else None)
+    chosen = study.load(locator, Source(corpus, lang, encoding, columns=columns) if corpus else None)
     (base,) = recipes(locator, presets.load(preset), assignments or [], device=device)
     out.mkdir(parents=True, exist_ok=True)
     page.require_ours(out, base.locator)

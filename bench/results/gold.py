@@ -42,7 +42,9 @@ class Gold:
     breakdowns: Mapping[str, str] = dataclasses.field(default_factory=dict)
 
     def encode(self) -> bytes:
-        return json_bytes(vars(self) | {"source": asdict(self.source)})
+        # Without --columns, a key stays as earlier releases wrote it.
+        source = {name: value for name, value in asdict(self.source).items() if value or name != "columns"}
+        return json_bytes(vars(self) | {"source": source})
 
     @classmethod
     def decode(cls, content: bytes) -> "Gold":

@@ -12,7 +12,7 @@ from corpora.corpus import Corpus
 
 @dataclass(frozen=True)
 class Source:
-    """`name` is a built-in corpus or a file. `language`, `encoding` and `folds` apply to a file.
+    """`name` is a built-in corpus or a file. `language`, `encoding`, `folds` and `columns` apply to a file.
 
     `folds` and `sample` are 0 where the file's own split, and every test text, are scored. A `test_only`
     file may lack a training part, since its rows learn from another corpus.
@@ -25,6 +25,7 @@ class Source:
     part: str = "test"
     sample: int = 0
     test_only: bool = False
+    columns: str = ""
 
     def __post_init__(self) -> None:
         if self.part not in ("test", "dev"):
@@ -35,7 +36,12 @@ class Source:
         if needs is None:
             needs = () if self.folds else ("test",) if self.test_only else ("train", "test")
         return catalog.load(
-            self.name, folds=preset.folds, language=self.language, encoding=self.encoding, needs=needs
+            self.name,
+            folds=preset.folds,
+            language=self.language,
+            encoding=self.encoding,
+            needs=needs,
+            columns=self.columns,
         )
 
     def scored_by(self, preset: Preset, whole: Corpus) -> Corpus:
@@ -65,6 +71,7 @@ class Source:
         values: dict[str, object] = {}
         if self.name not in catalog.CORPORA:
             values = {"--lang": self.language, "--encoding": self.encoding != "utf-8" and self.encoding}
+            values["--columns"] = self.columns
         values |= {
             "--folds": self.folds,
             "--part": self.part != "test" and self.part,

@@ -52,6 +52,7 @@ class Request:
     train: str = ""
     sample: int = 0
     folds: int = 0
+    columns: str = ""
 
     def __post_init__(self) -> None:
         if not 1 <= self.seeds <= _MOST_SEEDS:
@@ -64,9 +65,8 @@ class Request:
         is_file = name not in catalog.CORPORA
         # Beside a file, a built-in corpus keeps its own folds. Alone, it refuses others.
         folds = self.folds if is_file or set(self.corpora) <= catalog.CORPORA.keys() else 0
-        return Source(
-            name, self.lang, self.encoding, folds, self.part, self.sample, is_file and bool(self.train)
-        )
+        test_only, columns = is_file and bool(self.train), self.columns * is_file
+        return Source(name, self.lang, self.encoding, folds, self.part, self.sample, test_only, columns)
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ def _trained_elsewhere(
     request: Request, preset: Preset, wanted: Sequence[Recipe], golds: Sequence[Gold]
 ) -> tuple[list[Recipe], list[tuple[Corpus, Gold]]]:
     """The answer keys stay those of the corpora themselves, so that the rows share their tables."""
-    source = Source(request.train, request.lang, request.encoding)
+    source = Source(request.train, request.lang, request.encoding, columns=request.columns)
     other = source.read(preset, needs=())
     for gold in golds:
         if gold.language != other.language:

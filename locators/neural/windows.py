@@ -4,9 +4,12 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain
 from typing import NamedTuple
 
+import regex
 from tokenizers import Tokenizer
 
 from corpora import Text
+
+_UNSPACED_LETTER = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー]")
 
 
 class Window(NamedTuple):
@@ -68,7 +71,15 @@ class Aligner:
         encoded = self.tokenizer.encode_batch_fast(
             [[_as_in_a_sentence(word)] for word in words], is_pretokenized=True, add_special_tokens=False
         )
-        return {word: self._ordinary(e.ids[:most]) for word, e in zip(words, encoded, strict=True)}
+        return {
+            word: self._ordinary((self._without_space(word) or e.ids)[:most])
+            for word, e in zip(words, encoded, strict=True)
+        }
+
+    def _without_space(self, word: str) -> list[int]:
+        """A Chinese or Japanese character has no space before it, which would be its first subword."""
+        known = self.tokenizer.token_to_id(word) if _UNSPACED_LETTER.fullmatch(word) else None
+        return [] if known is None else [known]
 
     def windows(self, texts: Sequence[Text], max_length: int) -> list[Window]:
         room = min(max_length, self.positions) - len(self._opening) - len(self._closing)

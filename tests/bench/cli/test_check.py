@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+import punbench
 from corpora import catalog
 from corpora.corpus import CorpusWarning
 
@@ -74,3 +75,20 @@ def test_the_copy_overwrites_nothing(cli, out, cause):
     content = Path("mine.csv").read_bytes()
     done = cli("check", "mine.csv", "--out", out)
     assert (done.code, cause in done.err, Path("mine.csv").read_bytes()) == (2, True, content)
+
+
+def test_columns_reach_every_reader_of_a_file(cli):
+    write([("Piada", "Palavra"), *((f"a{n} b{n} c{n}", f"c{n}") for n in range(10))])
+    columns = ("--columns", "text=Piada,pun=Palavra")
+    for command in (
+        ("run", "--locators", "last-word", "--corpora", "mine.csv", "--out", "out"),
+        ("score", "out/predictions/mine/last-word.jsonl", "--corpus", "mine.csv"),
+        ("export", "--corpus", "mine.csv", "--out", "folds"),
+        ("audit", "--corpus", "mine.csv"),
+        ("train", "--locator", "last-word", "--corpus", "mine.csv", "--out", "model"),
+    ):
+        assert cli(*command, *columns).code == 0
+    assert "left out" not in cli("report", "out", "--html").err
+    assert "--columns pun=palavra,text=piada" in Path("out/leaderboard.md").read_text(encoding="utf-8")
+    corpus = punbench.load("mine.csv", columns={"text": "Piada", "pun": "Palavra"})
+    assert punbench.evaluate("last-word", corpus).scores["f1"].tolist() == [1]
