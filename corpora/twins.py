@@ -17,8 +17,8 @@ _PLAIN = files("corpora") / "data" / "plain-en.txt"
 def twins_of(pun: Item, words: Sequence[str]) -> Iterator[Item]:
     """One for each word, in the pun's group."""
     example = pun.example
-    before, after = example.tokens[: example.gold[0]], example.tokens[example.gold[-1] + 1 :]
     for number, word in enumerate(words, 1):
+        before, after = example.tokens[: example.gold[0]], example.tokens[example.gold[-1] + 1 :]
         twin = Example([*before, word, *after], example.language, group=example.group)
         yield Item(f"{pun.id}.twin{number}", twin, pun.tags, pun.offensive, twin_of=pun.id)
 

@@ -10,10 +10,16 @@ from torch import Tensor
 from corpora import Example
 from locators.lexicon import lexicon_of
 from locators.lexicon.alike import sound_index_of
+from locators.neural.devices import choose_hardware
+from locators.neural.encoder import load_encoder
 from locators.neural.masked import Gap, MaskedModel
 
 # A locator that sees only the likeliest fills learns that any odd word is a pun.
 KINDS = ("likeliest", "as rare", "like meaning", "less likely")
+GENERATORS = {
+    "en": "FacebookAI/roberta-base@e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+    "pt": "FacebookAI/xlm-roberta-base@e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
+}
 _CONSIDERED = 1000
 _FLUENT = 30
 _LESS_LIKELY = slice(_FLUENT, 400)
@@ -117,3 +123,11 @@ class TwinMaker:
                 taken.add(lexicon.word(word).key)
                 chosen.append(in_case_of(word, written[0]))
         return chosen
+
+
+def twin_maker(language: str, encoder: str = "", device: str = "auto") -> TwinMaker:
+    lexicon_of(language)  # another language is refused before a download
+    hardware = choose_hardware(device, "auto")
+    return TwinMaker(
+        MaskedModel(load_encoder(encoder or GENERATORS[language], masked=True), hardware), language
+    )

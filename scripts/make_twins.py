@@ -3,20 +3,14 @@
 from pathlib import Path
 
 from corpora import catalog, twins
-from locators.neural.devices import choose_hardware
-from locators.neural.encoder import load_encoder
-from locators.neural.masked import MaskedModel
-from locators.twins import TwinMaker
-
-GENERATOR = "FacebookAI/roberta-base@e2da8e2f811d1448a5b465c236feacd80ffbac7b"
+from locators.twins import twin_maker
 
 
 def main() -> None:
     puns = sorted(
         (item for item in catalog.load("semeval-joint").items if item.example.gold), key=lambda i: i.id
     )
-    model = MaskedModel(load_encoder(GENERATOR, masked=True), choose_hardware("cpu", "auto"))
-    chosen = TwinMaker(model, "en").replacements([pun.example for pun in puns])
+    chosen = twin_maker("en", device="cpu").replacements([pun.example for pun in puns])
     lines = [
         f"{pun.id}\t{pun.example.gold[0]}\t{' '.join(words)}\n"
         for pun, words in zip(puns, chosen, strict=True)

@@ -90,14 +90,21 @@ def _conll(records: Sequence[dict[str, Any]], rows: Sequence[Row]) -> str:
     return "\n".join(lines)
 
 
-def write(reading: Reading, path: Path) -> None:
-    """In the format that the suffix names. The copy is kept only if it reads back as the same texts."""
+def require_writable(path: Path) -> None:
     copy, suffix = Source(path, "utf-8"), path.suffix.lower()
-    reader = READERS.get(suffix)
-    if reader not in (table.read, jsonl.read, conll.read) or suffix == ".conllu":
+    if READERS.get(suffix) not in (table.read, jsonl.read, conll.read) or suffix == ".conllu":
         raise copy.error("cannot write this kind of file. Name a .csv, .tsv, .jsonl, .json or .conll file.")
     if path.exists():
         raise copy.error("the file exists. Name a new one.")
+    if not path.parent.is_dir():
+        raise copy.error("its folder does not exist. Make it first.")
+
+
+def write(reading: Reading, path: Path) -> None:
+    """In the format that the suffix names. The copy is kept only if it reads back as the same texts."""
+    require_writable(path)
+    copy, suffix = Source(path, "utf-8"), path.suffix.lower()
+    reader = READERS[suffix]
     records = _records(reading, as_cells=reader is table.read)
     if reader is table.read:
         content = _table(records, "\t" if suffix == ".tsv" else ",")

@@ -104,7 +104,7 @@ def test_the_lower_layers_are_saved_alone_and_the_encoder_is_left_whole(kind, tm
     loaded = toy.create("pivot", depth=1, lexical=False, members=1)
     loaded.load(tmp_path / "model")
     assert toy.scores(loaded, toy.texts(4)) == pytest.approx(toy.scores(locator, toy.texts(4)), abs=1e-5)
-    whole, lower = load_encoder(encoder).model, loaded._parts()[0].encoder
+    whole, lower = load_encoder(encoder).model, loaded._parts()[0].reader.encoder
     assert (whole.config.num_hidden_layers, lower.config.num_hidden_layers) == (2, 1)
     assert lower.num_parameters() < whole.num_parameters()
 
