@@ -14,15 +14,15 @@ from locators.neural.devices import choose_hardware
 from locators.neural.encoder import load_encoder
 from locators.neural.masked import Gap, MaskedModel
 
-# A locator that sees only the likeliest fills learns that any odd word is a pun.
-KINDS = ("likeliest", "as rare", "like meaning", "less likely")
+# Three are the model's fills. From those alone a locator learns that any odd word is a pun, so the last is
+# the word of another pun.
+KINDS = ("likeliest", "as rare", "like meaning", "borrowed")
 GENERATORS = {
     "en": "FacebookAI/roberta-base@e2da8e2f811d1448a5b465c236feacd80ffbac7b",
     "pt": "FacebookAI/xlm-roberta-base@e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
 }
 _CONSIDERED = 1000
 _FLUENT = 30
-_LESS_LIKELY = slice(_FLUENT, 400)
 _SHORTEST = 3
 _STEM = 4
 
@@ -82,12 +82,13 @@ class TwinMaker:
     def replacements(self, puns: Sequence[Example]) -> list[list[str]]:
         """For each pun, a word of each of KINDS, as far as there are any. Each pun `is_one_run`."""
         chosen: list[list[str]] = [[] for _ in puns]
+        lent = sorted({word for pun in puns for place in pun.gold if (word := pun.tokens[place]).isalpha()})
         for numbers, rows in self._model.expected([Gap(pun, pun.gold[0], pun.gold[-1] + 1) for pun in puns]):
             for number, row in zip(numbers, rows[:, self._ids], strict=True):
-                chosen[number] = self._choose(puns[number], row)
+                chosen[number] = self._choose(puns[number], row, lent)
         return chosen
 
-    def _choose(self, pun: Example, likelihoods: Tensor) -> list[str]:
+    def _choose(self, pun: Example, likelihoods: Tensor, lent: Sequence[str]) -> list[str]:
         lexicon, written = self._lexicon, [pun.tokens[place] for place in pun.gold]
         readings = [*written, *" ".join(pun.alternatives).split()]
         taken = {lexicon.word(token).key for token in pun.tokens}
@@ -98,10 +99,6 @@ class TwinMaker:
                 if fresh and not any(keeps_the_pun(word, other, self._language) for other in readings):
                     yield word
 
-        def nearest_in_rarity(words: Iterable[str]) -> list[str]:
-            zipf = min(lexicon.word(word).zipf for word in written)
-            return sorted(islice(words, _FLUENT), key=lambda word: abs(lexicon.word(word).zipf - zipf))
-
         if written[0].islower():
             likelihoods = likelihoods.masked_fill(self._capitalised, -torch.inf)
         best = likelihoods.topk(min(_CONSIDERED, len(likelihoods))).indices
@@ -110,14 +107,14 @@ class TwinMaker:
             self._model.directions(best.new_tensor(ids)).mean(0) for ids in self._model.subwords(readings)
         ]
         likeness = (self._directions[best] @ torch.nn.functional.normalize(torch.stack(meant)).T).amax(1)
-        unlikely = fills[_LESS_LIKELY]
-        random.Random(" ".join(pun.tokens).encode(errors="replace")).shuffle(unlikely)
+        zipf = min(lexicon.word(word).zipf for word in written)
+        seeded = random.Random(" ".join(pun.tokens).encode(errors="replace"))
         chosen = []
         for ranked in (
             fills,
-            nearest_in_rarity(allowed(fills)),
+            sorted(islice(allowed(fills), _FLUENT), key=lambda word: abs(lexicon.word(word).zipf - zipf)),
             [fills[place] for place in likeness.argsort(descending=True, stable=True).tolist()],
-            nearest_in_rarity(unlikely),
+            seeded.sample(lent, min(_FLUENT, len(lent))),
         ):
             if word := next(allowed(ranked), ""):
                 taken.add(lexicon.word(word).key)

@@ -28,7 +28,9 @@ def with_twins(reading: Reading, words: Mapping[str, Sequence[str]]) -> Reading:
         for twin in twins:
             notes = {"twin_of": item.id, "note": "model-labelled"}
             rows.append(
-                replace(row, tokens=twin.example.tokens, gold=(), text=_as_typed(row, twin), others=notes)
+                replace(
+                    row, tokens=tuple(twin.example.tokens), gold=(), text=_as_typed(row, twin), others=notes
+                )
             )
 
     def grown(items: Sequence[Item]) -> tuple[Item, ...]:
