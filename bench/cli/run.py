@@ -105,6 +105,7 @@ def run(
 ) -> None:
     """Train and score locators, and write the leaderboard."""
     from bench.report import render
+    from bench.running.receipt import Receipt
     from bench.running.recipes import split_names
     from bench.running.request import Request, carry_out, planned
 
@@ -129,12 +130,16 @@ def run(
         folds=folds,
         columns=columns,
     )
-    with workers.resumable(), planned(request, tell) as ready:
-        if ready.notice:
-            say(ready.notice)
-        if dry_run:
-            _say_plan(ready, force)
-            return
-        done = carry_out(request, ready, tell, render)
+    receipt = Receipt(request)
+    if dry_run or not (done := receipt.earlier(tell)):
+        with workers.resumable(), planned(request, tell) as ready:
+            if ready.notice:
+                say(ready.notice)
+            if dry_run:
+                _say_plan(ready, force)
+                return
+            receipt.open(ready)
+            done = carry_out(request, ready, tell, render)
+            receipt.close(done)
     _say_scores(out, done)
     raise Exit(0 if done.ok else 1)

@@ -16,7 +16,7 @@ _MARK_WITHIN = 4096
 
 
 def digest(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True, default=repr).encode()).hexdigest()
+    return checksum(json.dumps(value, sort_keys=True, default=repr).encode())
 
 
 def json_bytes(value: Any, indent: int | None = None) -> bytes:
@@ -39,6 +39,21 @@ def write_atomically(path: Path, content: bytes) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def write_checked(path: Path, value: Any) -> None:
+    body = json_bytes(value)
+    write_atomically(path, checksum(body).encode() + b"\n" + body)
+
+
+def read_checked(path: Path) -> Any:
+    """What `write_checked` wrote, or None if the file is absent or damaged."""
+    stated, _, body = (path.read_bytes() if path.is_file() else b"").partition(b"\n")
+    return json.loads(body) if stated == checksum(body).encode() else None
 
 
 def not_ours(path: Path) -> UsageError:

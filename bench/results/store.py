@@ -136,6 +136,23 @@ class Run:
         gold = self.gold(row["corpus"])
         return [self._read(name, lambda content: _in_order(gold, content)) for name in _prediction_files(row)]
 
+    def gold_checksum(self, corpus: str) -> str:
+        return self._read(_gold_file(corpus), files.checksum)
+
+    def checksums(self, row: Row) -> list[str]:
+        """Of each seed's predictions."""
+        return [self._read(name, files.checksum) for name in _prediction_files(row)]
+
+    def _saved(self, name: str) -> bytes | None:
+        return path.read_bytes() if (path := self.folder / name).is_file() else None
+
+    def state(self) -> str:
+        """A digest of the folder as `save` would leave it: its pages, and all that they derive from."""
+        speeds = (f"speed/{path.name}" for path in self.folder.glob("speed/*.json"))
+        names = {*_files_of(self.rows), *RENDERED, *speeds}
+        contents = ((name, self.unsaved.get(name) or self._saved(name)) for name in names)
+        return files.digest([self.results, {name: files.checksum(own) for name, own in contents if own}])
+
     def drop(self, unwanted: Callable[[Row], bool]) -> None:
         self._dropped |= _files_of(filter(unwanted, self.rows))
         self.results["rows"] = [row for row in self.rows if not unwanted(row)]
@@ -156,8 +173,7 @@ class Run:
 
     def _note_replaced(self, old: Row, contents: dict[str, bytes]) -> None:
         first, *later = (
-            (self.folder / name).is_file() and (self.folder / name).read_bytes() == contents.get(name)
-            for name in _prediction_files(old)
+            name in contents and self._saved(name) == contents[name] for name in _prediction_files(old)
         )
         where = f"{old['locator']} on {old['corpus']}"
         if not first:
@@ -182,7 +198,9 @@ class Run:
         kept = _files_of(self.rows)
         require_ours(self.folder, self.unsaved.keys() & {*kept, *RENDERED})
         contents = self.unsaved | {"results.json": files.json_bytes(self.results, 1)}
-        files.write_together(self.folder, contents, self._dropped - kept)
+        changed = {name: content for name, content in contents.items() if content != self._saved(name)}
+        if changed or self._dropped - kept:
+            files.write_together(self.folder, changed, self._dropped - kept)
         self.unsaved, self._dropped, self.replaced = {}, set(), []
 
 

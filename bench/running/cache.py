@@ -1,10 +1,8 @@
 """Finished jobs by key, so that an interrupted run resumes. Failures are never kept."""
 
-import hashlib
-import json
 from pathlib import Path
 
-from bench.results.files import json_bytes, write_atomically
+from bench.results.files import read_checked, write_checked
 from bench.results.predictions import Prediction
 from bench.running.outcomes import Finished
 from bench.running.own_code import file_hash, python_path
@@ -14,21 +12,16 @@ FORMAT = 2
 _WITHOUT_DEV_SCORES = 1
 
 
-def _path(key: str, version: int = FORMAT) -> Path:
-    return cache_folder() / f"jobs-{version}" / key
-
-
-def _checksum(body: bytes) -> bytes:
-    return hashlib.sha256(body).hexdigest().encode()
+def path_of(key: str) -> Path:
+    """The file that the job is read from."""
+    current, first = (cache_folder() / f"jobs-{version}" / key for version in (FORMAT, _WITHOUT_DEV_SCORES))
+    return first if first.is_file() and not current.is_file() else current
 
 
 def read(key: str) -> Finished | None:
     """None if the entry is absent or damaged, or ran code that was edited since. The job then runs again."""
-    path = _path(key) if _path(key).is_file() else _path(key, _WITHOUT_DEV_SCORES)
-    checksum, _, body = (path.read_bytes() if path.is_file() else b"").partition(b"\n")
-    if checksum != _checksum(body):
+    if (stored := read_checked(path_of(key))) is None:
         return None
-    stored = json.loads(body)
     if any(file_hash(source) != ran for source, ran in stored.get("sources", {}).items()):
         return None
     if stored.get("python_path") not in (None, python_path()):
@@ -38,5 +31,4 @@ def read(key: str) -> Finished | None:
 
 
 def write(key: str, finished: Finished) -> None:
-    body = json_bytes(vars(finished))
-    write_atomically(_path(key), _checksum(body) + b"\n" + body)
+    write_checked(cache_folder() / f"jobs-{FORMAT}" / key, vars(finished))

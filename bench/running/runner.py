@@ -59,6 +59,10 @@ def results(
     return [(new.row, new.by_seed) for new in (assemble(row, outcomes) for row in rows)]
 
 
+def overview(rows: int, jobs: int, cached: int) -> str:
+    return f"{counted(rows, 'row')} from {counted(jobs, 'job')}, {cached} cached."
+
+
 def store_rows(
     rows: Sequence[PlannedRow],
     writer: Writer,
@@ -93,8 +97,7 @@ def store_rows(
         unstored.clear()
 
     if rows:
-        needed = counted(len(todo) + len(outcomes), "job")
-        writer.tell(f"{counted(len(rows), 'row')} from {needed}, {len(outcomes)} cached.")
+        writer.tell(overview(len(rows), len(todo) + len(outcomes), len(outcomes)))
     for line in requests_ahead(rows, outcomes):
         writer.tell(line)
     for refused in dict.fromkeys(row.refused for row in rows if row.refused):
