@@ -255,7 +255,7 @@ def read_for(folder: Path, preset: str, golds: Sequence[Gold], replacing: Sequen
     fit are among the locators that the run is `replacing`.
     """
     part = golds[0].source.part if golds else "test"
-    empty = {"format": FORMAT, "preset": preset, "part": part, "environment": {}, "rows": []}
+    empty = {"preset": preset, "part": part, "environment": {}, "format": FORMAT, "rows": []}
     run = read(folder) if has_results(folder) else Run(folder, empty)
     disposable = folder.resolve() == LATEST.resolve()
     if not run.holds(preset, part):
