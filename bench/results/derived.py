@@ -54,8 +54,10 @@ def read(key: Any) -> Any:
 
 
 def write(key: Any, value: Any) -> None:
+    """Without waiting for the disk: a torn file fails its checksum, and is worked out again."""
     with suppress(OSError):  # a cache that is full or read-only must not keep a row from its folder
-        files.write_checked(_path(key), value)
+        (path := _path(key)).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(files.checked_bytes(value))
 
 
 def recall(keys: Sequence[Any], compute: Callable[[list[int]], Sequence[Any]]) -> list[Any]:

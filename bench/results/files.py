@@ -45,13 +45,13 @@ def checksum(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def write_checked(path: Path, value: Any) -> None:
+def checked_bytes(value: Any) -> bytes:
     body = json_bytes(value)
-    write_atomically(path, checksum(body).encode() + b"\n" + body)
+    return checksum(body).encode() + b"\n" + body
 
 
 def read_checked(path: Path) -> Any:
-    """What `write_checked` wrote, or None if the file is absent or damaged."""
+    """The value of a file of `checked_bytes`, or None if the file is absent or damaged."""
     stated, _, body = (path.read_bytes() if path.is_file() else b"").partition(b"\n")
     return json.loads(body) if stated == checksum(body).encode() else None
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from bench.results.files import read_checked, write_checked
+from bench.results.files import checked_bytes, read_checked, write_atomically
 from bench.results.predictions import Prediction
 from bench.running.outcomes import Finished
 from bench.running.own_code import file_hash, python_path
@@ -31,4 +31,4 @@ def read(key: str) -> Finished | None:
 
 
 def write(key: str, finished: Finished) -> None:
-    write_checked(cache_folder() / f"jobs-{FORMAT}" / key, vars(finished))
+    write_atomically(cache_folder() / f"jobs-{FORMAT}" / key, checked_bytes(vars(finished)))

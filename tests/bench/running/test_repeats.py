@@ -59,7 +59,7 @@ def test_report_and_verify_trust_no_kept_figure(cli):
     before = contents()
     for path in Path("cache/derived-1").iterdir():
         if isinstance(kept := derived.files.read_checked(path), dict) and "summary" in kept:
-            derived.files.write_checked(path, kept | {"summary": kept["summary"] | {"f1": 1.0}})
+            path.write_bytes(derived.files.checked_bytes(kept | {"summary": kept["summary"] | {"f1": 1.0}}))
     assert cli("verify", LATEST).code == cli("report").code == 0 and contents() == before
 
 
