@@ -50,7 +50,8 @@ class Entry:
     """`settings` are what the name stands for, and `cost` orders a run, cheapest first.
 
     An entry with `fit_of` differs from that one only after training: its `settings` are put on a copy of
-    that locator once it is fitted, so the two share one fit.
+    that locator once it is fitted, so the two share one fit. If it `only_marks`, its scores are that one's
+    too, and go through its own `marked`.
 
     `marking` has the settings that only turn scores into marks, each with the value that every fit uses.
     Another value marks a cached fit's scores again, through the locator's `learn_marking` and `marked`.
@@ -76,6 +77,7 @@ class Entry:
     remark: str = ""
     needs: str = ""
     remote: bool = False
+    only_marks: bool = False
 
 
 _UNKNOWN_COST = 20
@@ -164,6 +166,7 @@ LOCATORS = {
         100,
         {"postprocess": "lw"},
         "gameiro",
+        only_marks=True,
         paper=Paper("gameiro", _GAMEIRO_2024),
     ),
     "gameiro-ls": _neural(
@@ -172,6 +175,7 @@ LOCATORS = {
         100,
         {"postprocess": "ls"},
         "gameiro",
+        only_marks=True,
         paper=Paper("gameiro", _GAMEIRO_2024, {"puntuguese": (0.75, _BERTIMBAU)}),
     ),
     "moe": _neural(

@@ -91,16 +91,24 @@ def _fit_and_locate(job: Job) -> Finished:
     if registry.entry(job.locator).remote:
         return _ask(job, cast(Remote, locator), ids, texts, fit_s)
     warm_up = [*(example.text for example in (dev or train)[:_WARM_UP_TEXTS]), Text(_COINAGE, job.language)]
-    predictions, locate_s, dev_scores = {}, {}, {}
+    found: dict[str, list[Location]] = {}
+    locate_s: dict[str, float] = {}
+    dev_scores: dict[str, list[list[float]]] = {}
     for name in registry.variants(job.locator):
-        variant = registry.as_variant(locator, name)
+        variant: Any = registry.as_variant(locator, name)
+        if registry.entry(name).only_marks:  # its seconds are those of the shared pass, and of its marking
+            start = time.perf_counter()
+            found[name] = [replace(at, marked=variant.marked(at.scores)) for at in found[job.locator]]
+            locate_s[name] = locate_s[job.locator] + time.perf_counter() - start
+            dev_scores[name] = dev_scores[job.locator]
+            continue
         variant.locate(warm_up)
         start = time.perf_counter()
-        locations = variant.locate(list(texts))
+        found[name] = variant.locate(list(texts))
         locate_s[name] = time.perf_counter() - start
-        predictions[name] = _predictions(job, ids, texts, locations)
         if registry.entry(job.locator).marking:
             dev_scores[name] = [rounded(at.scores) for at in variant.locate([e.text for e in dev])]
+    predictions = {name: _predictions(job, ids, texts, own) for name, own in found.items()}
     device_name = machine.device_name(fitting.device_used(job.fingerprint, job.settings))
     return Finished(predictions, locate_s, fit_s, device_name, dev_scores)
 

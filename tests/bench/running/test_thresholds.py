@@ -7,6 +7,7 @@ import pytest
 from bench.results import presets, store
 from corpora import Example, catalog
 from locators import registry, storage
+from locators.gameiro import Gameiro
 from locators.postprocessing import best_threshold, mark
 
 TINY = {"encoder": "random-weights:tiny", "epochs": 1}
@@ -53,6 +54,21 @@ def test_another_threshold_needs_no_refit_and_marks_as_the_locator_itself_would(
     loaded, _ = storage.load(tmp_path / "model")
     assert row["thresholds"] == [own.threshold] == [loaded.threshold] != [0.5]
     assert [p.marked for p in tuned] == [list(at.marked) for at in loaded.locate([e.text for e in test])]
+
+
+def test_variants_that_only_mark_share_one_pass_and_answer_as_from_their_own(run, monkeypatch):
+    passes, locate = [], Gameiro.locate
+    monkeypatch.setattr(Gameiro, "locate", lambda self, texts: passes.append(self) or locate(self, texts))
+    names = registry.variants("gameiro")
+    run(",".join(names), None, "--set", "gameiro.epochs=0")
+    assert len(passes) == 3  # to warm up, for test, and for dev
+    texts = {item.id: item.example.text for item in catalog.load("sample-pt").folds[0].test}
+    rows, found = zip(*(stored(f"{name}@None") for name in names), strict=True)
+    for name, own in zip(names, found, strict=True):
+        expected = registry.as_variant(passes[0], name).locate([texts[p.id] for p in own])
+        assert [(p.marked, p.answer) for p in own] == [(list(at.marked), at.answer) for at in expected]
+    assert len({str([p.marked for p in own]) for own in found}) == 3
+    assert all(row["texts_per_s"] <= rows[0]["texts_per_s"] for row in rows)
 
 
 def test_a_job_cached_without_dev_scores_is_fitted_again_only_to_tune(run):
