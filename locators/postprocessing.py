@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -43,6 +44,21 @@ class Marking:
         """Nothing where no token has a score, as in a text that a gate dropped."""
         marked = mark(scores, self.threshold, not self.abstains) if any(scores) else []
         return [_highest(scores)] if marked and not self.spans else marked
+
+    def marked_in_each(self, scores: np.ndarray, sizes: Sequence[int]) -> list[list[int]]:
+        """`marked` for texts of these `sizes`, whose scores lie end to end."""
+        counts, scores = np.array(sizes, int), scores.astype(float)
+        firsts, counts = (counts.cumsum() - counts)[counts > 0], counts[counts > 0]
+        places = np.arange(len(scores))
+        highest = scores == np.maximum.reduceat(scores, firsts).repeat(counts)
+        tops = np.maximum.reduceat(np.where(highest, places, firsts.repeat(counts)), firsts)
+        scored = np.logical_or.reduceat(scores != 0, firsts)
+        reached = (scores >= self.threshold) & scored.repeat(counts)
+        chosen = reached.copy() if self.spans else np.zeros_like(reached)
+        chosen[tops] = reached[tops] if self.abstains else scored
+        marks = (places - firsts.repeat(counts))[chosen].tolist()
+        edges = places[chosen].searchsorted(np.cumsum([0, *sizes])).tolist()
+        return [marks[start:end] for start, end in pairwise(edges)]
 
 
 def token_f1(

@@ -23,13 +23,16 @@ def _say_table(records: list[dict[str, Any]]) -> None:
     def spread(record: dict[str, Any], name: str) -> str:
         return (
             f"{rate(record[name])} ({' to '.join(map(rate, record[f'{name}_range']))})"
-            if record[name]
+            if record.get(name)
             else "-"
         )
 
+    compared = {"host_texts_per_s": "host's ceiling", "pipeline_texts_per_s": "pipeline"}
+    compared = {name: title for name, title in compared.items() if any(name in r for r in records)}
     header = [
         "locator",
         "texts/s",
+        *compared.values(),
         "first pass",
         "tokens/s",
         "training texts/s",
@@ -41,7 +44,7 @@ def _say_table(records: list[dict[str, Any]]) -> None:
         [
             *(
                 r["locator"],
-                spread(r, "texts_per_s"),
+                *(spread(r, name) for name in ("texts_per_s", *compared)),
                 rate(r["first_pass_texts_per_s"]),
                 rate(r["tokens_per_s"]),
             ),
@@ -73,6 +76,7 @@ def speed(
     lang: common.Language = None,
     encoding: common.Encoding = "utf-8",
     columns: common.Columns = "",
+    pipeline: Annotated[bool, Option("--pipeline", help="Also time the transformers pipeline.")] = False,
 ) -> None:
     """Measure speed fairly. Run it on an idle machine."""
     from bench.report import publish
@@ -94,7 +98,7 @@ def speed(
         except CorpusUnavailable as error:
             raise CorpusUnavailable(f"{error} Or time made-up texts with --random-weights.") from error
     measured, failed = [], False
-    for record in measure.measure(wanted, work, measure.Options(repeats, random_weights)):
+    for record in measure.measure(wanted, work, measure.Options(repeats, random_weights, pipeline)):
         if as_json:
             say(json.dumps(record))
         if record["status"] != "ok":

@@ -15,7 +15,10 @@ _LIBRARIES = ("torch", "transformers", "scikit-learn", "numpy", "spacy", "wordfr
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Those that this process may use, by its affinity and its container's quota."""
+    from joblib import cpu_count
+
+    return cpu_count()
 
 
 @cache

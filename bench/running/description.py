@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -37,8 +37,13 @@ class Description:
 
 
 def of_built_in(name: str) -> Description:
+    """A later setting whose default changes no answer is left out, so that recipes and cache keys stand."""
+    cls = registry.locator_class(name)
     defaults = registry.default_settings(registry.fitted_as(name))
-    return Description(defaults, getattr(registry.locator_class(name), "version", 0))
+    for own in fields(cls.Settings) if hasattr(cls, "Settings") else ():
+        if "before" in own.metadata and own.metadata["before"] == own.default == defaults[own.name]:
+            del defaults[own.name]
+    return Description(defaults, getattr(cls, "version", 0))
 
 
 def _inspect(name: str, typed: Mapping[str, str]) -> tuple[Description, dict[str, str], dict[str, str]]:

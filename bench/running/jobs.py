@@ -15,7 +15,7 @@ from bench.running.outcomes import Finished, Outcome, Unfinished
 from bench.running.own_code import OwnCode
 from corpora import Text
 from corpora.corpus import Fold
-from locators import Location, LocatorError, registry
+from locators import Location, LocatorError, memo, registry
 from locators.contract import check_locations
 from locators.interface import Remote
 
@@ -86,8 +86,9 @@ def _fit_and_locate(job: Job) -> Finished:
     test = sorted(job.fold.test, key=lambda item: digest(item.id))
     ids, texts = [item.id for item in test], [item.example.text for item in test]
     start = time.perf_counter()
-    locator = fitting.fit(job.locator, job.settings, train, dev)
-    fit_s = time.perf_counter() - start
+    with memo.sharing() as use:  # never around a timed `locate`
+        locator = fitting.fit(job.locator, job.settings, train, dev)
+    fit_s = time.perf_counter() - start + use.saved_s
     if registry.entry(job.locator).remote:
         return _ask(job, cast(Remote, locator), ids, texts, fit_s)
     warm_up = [*(example.text for example in (dev or train)[:_WARM_UP_TEXTS]), Text(_COINAGE, job.language)]

@@ -23,12 +23,14 @@ from bench.results.speed_records import Record
 from bench.running import fitting
 from bench.running.outcomes import Unfinished
 from bench.running.recipes import Recipe
+from bench.speed.host import host_seconds
 from bench.speed.workload import Workload
 from locators import Locator, registry
 
 _LATENCY_TEXTS = 40
 _SHORTEST_TIMING_S = 0.2
 _STEPS_TIMED = {"cpu": 4, "mps": 16, "cuda": 120}
+_PIPELINE_BATCHES = {"cpu": (8, 16, 32), "mps": (16, 64, 128), "cuda": (32, 128, 512)}
 _MOST_OTHER_LOAD = 0.25  # cores
 _LOAD_TEXTS = 32
 
@@ -37,14 +39,19 @@ _LOAD_TEXTS = 32
 class Options:
     repeats: int = 3
     random_weights: bool = False
+    pipeline: bool = False
+
+
+def _wait(device: str) -> None:
+    if device != "cpu":
+        sys.modules["torch"].accelerator.synchronize(device)
 
 
 def _seconds(work: Callable[[], object], device: str) -> float:
     """Work that is still queued on a GPU counts."""
 
     def now() -> float:
-        if device != "cpu":
-            sys.modules["torch"].accelerator.synchronize(device)
+        _wait(device)
         return time.perf_counter()
 
     start = now()
@@ -84,9 +91,36 @@ def _inference(locator: Locator, work: Workload, device: str, repeats: int) -> R
     }
 
 
+def _host_ceiling(locator: Locator, work: Workload, device: str, repeats: int) -> Record:
+    every_text = partial(locator.locate, work.texts)
+    spent = [host_seconds(every_text, partial(_wait, device)) for _ in range(repeats)]
+    return _spread("host_texts_per_s", [len(work.texts) / seconds for seconds in spent])
+
+
+def _pipeline(tagger: Any, work: Workload, device: str, repeats: int) -> Record:
+    """One encoder in the `transformers` pipeline, at the batch size that suits it best."""
+    from locators.neural.pipeline import pipeline_over
+
+    run = pipeline_over(tagger.networks[0].encoder, tagger.aligner, tagger.hardware)
+    sizes = _PIPELINE_BATCHES[device.partition(":")[0]]
+    trial, texts = work.texts[: 2 * max(sizes)], work.texts[: 8 * max(sizes)]
+    run(trial, max(sizes))
+    best = min(sizes, key=lambda size: _seconds(partial(run, trial, size), device))
+    rates = _rates(partial(run, texts, best), len(texts), device, repeats)
+    return _spread("pipeline_texts_per_s", rates) | {"pipeline_batch": best}
+
+
 def _has_epochs(name: str, settings: dict[str, Any]) -> bool:
     """A user's locator has no entry to say so, and is taken at its setting's name."""
     return registry.entry(name).encoder if name in registry.LOCATORS else "epochs" in settings
+
+
+def _is_tagger(name: str) -> bool:
+    if not registry.entry(name).encoder:
+        return False
+    from locators.neural.tagger import Tagger
+
+    return issubclass(registry.locator_class(name), Tagger)
 
 
 def _training(name: str, settings: dict[str, Any], work: Workload, device: str, repeats: int) -> Record:
@@ -144,11 +178,17 @@ def _measure(family: Sequence[Recipe], work: Workload, options: Options) -> list
 
     load_s = imports_s + max(0, _seconds(first_answer, device) - _seconds(first_answer, device))
     fitted = fitting.fit(base, untuned, work.train, [])
-    timings = [
-        _inference(registry.as_variant(fitted, r.locator), work, device, options.repeats) for r in family
-    ]
+    ways = [_inference, *[_host_ceiling] * registry.entry(base).encoder]
+    timings: list[Record] = [{} for _ in family]
+    for timing, recipe in zip(timings, family, strict=True):
+        for way in ways:
+            timing |= way(registry.as_variant(fitted, recipe.locator), work, device, options.repeats)
     del fitted
     shared = _training(base, settings, work, device, options.repeats) | _peak_memory(device)
+    # After the peak is read, which the pipeline's model is no part of.
+    if options.pipeline and _is_tagger(base):
+        tagger = fitting.fit(base, untuned, work.train[:_LOAD_TEXTS], [])
+        shared |= _pipeline(tagger, work, device, options.repeats)
     shared |= {"load_s": round(load_s, 2), "encoder": facts.get("encoder"), "models": facts.get("models", 1)}
     where = {
         "device": facts["device"],

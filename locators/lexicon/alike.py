@@ -6,7 +6,11 @@ from functools import cache, lru_cache
 from itertools import takewhile
 from operator import eq
 
+import numpy as np
+from numpy.typing import NDArray
+
 from locators.lexicon import rarity
+from locators.lexicon.sieve import Hashed, Sieve
 from locators.lexicon.words import REMEMBERED_WORDS, Lexicon, lexicon_of
 
 # A listener hears a changed or a hidden word only if it is a familiar one.
@@ -24,7 +28,7 @@ def _shortened(sound: str) -> list[str]:
     return [sound[:place] + sound[place + 1 :] for place in range(len(sound))]
 
 
-def _frame(sound: str) -> str:
+def frame_of(sound: str) -> str:
     """The consonants, and the places of the vowels."""
     return _VOWELS.sub("_", sound)
 
@@ -54,8 +58,9 @@ class SoundIndex:
             if zipfs.get(form, 0.0) >= FAMILIAR_ZIPF and len(form) > 1:
                 number = (len(self._words),)
                 self._words.append(form)
-                for key in (sound, _frame(sound), *_shortened(sound)):
+                for key in (sound, frame_of(sound), *_shortened(sound)):
                     self._near[key] = self._near.get(key, ()) + number
+        self._exact_sieve, self._near_sieve = Sieve(self._exact), Sieve(self._near)
         self._forwards = sorted(self._words)
         self._backwards = sorted(word[::-1] for word in self._words)
 
@@ -73,7 +78,7 @@ class SoundIndex:
         if len(sound) > 2:
             for key in _shortened(sound):
                 numbers.update(self._near.get(key, ()))
-        if len(frame := _frame(sound)) >= _SHORTEST_FRAME:
+        if len(frame := frame_of(sound)) >= _SHORTEST_FRAME:
             numbers.update(self._near.get(frame, ()))
         return [word for number in sorted(numbers) if (word := self._words[number]) != form]
 
@@ -83,8 +88,13 @@ class SoundIndex:
             return word, True
         if not near or len(sound) < _SHORTEST_NEAR_JOIN:
             return None
-        numbers = self._near.get(sound) or self._near.get(_frame(sound))
+        numbers = self._near.get(sound) or self._near.get(frame_of(sound))
         return (self._words[numbers[0]], False) if numbers else None
+
+    def may_join(self, sounds: Hashed, frames: Hashed, near: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """True wherever `joined` finds a word, and seldom elsewhere."""
+        nearly = self._near_sieve.may_hold(sounds) | self._near_sieve.may_hold(frames)
+        return self._exact_sieve.may_hold(sounds) | (near & (sounds.length >= _SHORTEST_NEAR_JOIN) & nearly)
 
     def splits(self, form: str) -> list[tuple[str, str]]:
         """The pairs of words that sound like this one word. The two may share the phoneme where they meet."""

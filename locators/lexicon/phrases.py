@@ -3,11 +3,17 @@
 import gzip
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import compress
 
+import numpy as np
+
+from locators.arrays import Integers
 from locators.lexicon.resources import DATA
+from locators.lexicon.sieve import Sieve, hashed
 
 SHIPPED = "phrases.txt.gz"
 MAX_WORDS = 4
+Fillers = dict[str, None]  # an ordered set
 
 
 class Phrases:
@@ -18,24 +24,47 @@ class Phrases:
     """
 
     def __init__(self, language: str) -> None:
-        self._fillers: dict[str, tuple[str, ...]] = {}
+        self._fillers: dict[str, Fillers] = {}
         packed = (DATA / f"{language}-{SHIPPED}").read_bytes()
         for phrase in gzip.decompress(packed).decode("utf-8").split("\n"):
             start = 0
             for key in phrase.split(" "):
-                frame = f"{phrase[:start]}_{phrase[start + len(key) :]}"
-                self._fillers[frame] = (*self._fillers.get(frame, ()), key)
+                frame = f"{phrase[:start]}_{phrase[start + len(key) :]} "
+                self._fillers.setdefault(frame, {})[key] = None
                 start += len(key) + 1
+        self._sieve = Sieve(self._fillers)
 
     def around(self, keys: Sequence[str], place: int) -> Iterator[tuple[int, tuple[str, ...]]]:
         """For each run of keys over `place`: its length, and the keys that make it a phrase if put there."""
-        left = "_"
-        for start in range(place, max(place - MAX_WORDS, -1), -1):
-            frame = left = f"{keys[start]} {left}" if start < place else left
-            for end in range(place, min(start + MAX_WORDS, len(keys))):
-                frame = f"{frame} {keys[end]}" if end > place else frame
-                if fillers := self._fillers.get(frame):
-                    yield end - start + 1, fillers
+        row, texts = np.arange(len(keys)), np.zeros(len(keys), np.int64)
+        for size, _, found in self.each_around(keys, row, texts, np.array([place])):
+            yield from ((size, tuple(fillers)) for fillers in found)
+
+    def each_around(
+        self, keys: Sequence[str], row: Integers, texts: Integers, places: Integers
+    ) -> Iterator[tuple[int, list[int], list[Fillers]]]:
+        """`around` for many places of a `row` of numbers of `keys`: a length, the places that have a run of
+        it, and the fillers for each. `texts` says which text each place is in, and no run leaves its own."""
+        spaced = [*(f"{key} " for key in keys), "_ "]
+        strings, pieces, blank = np.array(spaced, object), hashed(spaced), len(keys)
+        texts = np.append(texts, -1)  # which also stands before the first
+        lefts = pieces.at(np.full(len(places), blank))
+        for before in range(MAX_WORDS):
+            if before:
+                inside = texts[places - before] == texts[places]
+                places = places[inside]
+                lefts = pieces.at(row[places - before]).then(lefts.at(inside))
+            at, frames = places, lefts
+            for after in range(MAX_WORDS - before):
+                if after:
+                    inside = texts[at + after] == texts[at]
+                    at = at[inside]
+                    frames = frames.at(inside).then(pieces.at(row[at + after]))
+                tried = at[self._sieve.may_hold(frames)]
+                runs = row[tried[:, None] + np.arange(-before, after + 1)]
+                runs[:, before] = blank
+                found = list(map(self._fillers.get, map("".join, strings[runs].tolist())))
+                yield before + 1 + after, list(compress(tried.tolist(), found)), list(filter(None, found))
 
 
 @cache

@@ -6,10 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from corpora import Example, Text
+from locators.moe.voting import SoftVote
+from locators.threads import one_thread
 
 PAPER_SEED = 40
 _CALIBRATION_FOLDS = 5
 _TREES = 100
+_TEXTS_AT_ONCE = 2048  # each may share a word with every training text
 # What a saved gate may hold beyond the types that skops trusts by itself.
 _TRUSTED = [
     "scipy.sparse._csr.csr_array",
@@ -61,22 +64,28 @@ class Gate:
     """Passes everything until it is fitted on two texts of each kind, with a word to go by."""
 
     def __init__(self) -> None:
-        self._pipeline: Any = None
+        self._use(None)
+
+    def _use(self, pipeline: Any) -> None:
+        self._pipeline, self._vote = pipeline, None if pipeline is None else SoftVote(pipeline)
 
     def fit(self, train: Sequence[Example], seed: int = PAPER_SEED) -> "Gate":
         has_pun = [int(bool(example.gold)) for example in train]
         folds = min(_CALIBRATION_FOLDS, has_pun.count(0), has_pun.count(1))
-        self._pipeline = None
+        self._use(None)
         if folds >= 2:
             words = _vectorizer(Counter(example.language for example in train).most_common(1)[0][0])
             if any(map(words.build_analyzer(), _documents(train))):
-                self._pipeline = _classifier(words, folds, seed).fit(_documents(train), has_pun)
+                unfitted = _classifier(words, folds, seed)
+                with one_thread():
+                    self._use(unfitted.fit(_documents(train), has_pun))
         return self
 
     def probabilities(self, texts: Sequence[Text]) -> list[float]:
-        if self._pipeline is None or not texts:
+        if self._vote is None:
             return [1.0] * len(texts)
-        return self._pipeline.predict_proba(_documents(texts))[:, 1].tolist()
+        parts = (texts[start : start + _TEXTS_AT_ONCE] for start in range(0, len(texts), _TEXTS_AT_ONCE))
+        return [own for part in parts for own in self._vote.probabilities(_documents(part)).tolist()]
 
     def save(self, path: Path) -> None:
         import skops.io
@@ -86,5 +95,5 @@ class Gate:
     def load(self, path: Path) -> "Gate":
         import skops.io
 
-        self._pipeline = skops.io.load(path, trusted=_TRUSTED)
+        self._use(skops.io.load(path, trusted=_TRUSTED))
         return self

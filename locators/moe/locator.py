@@ -1,6 +1,7 @@
 """The two stages together, and the ensemble of Section 4.3."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import starmap
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -11,7 +12,7 @@ from locators.interface import Location
 from locators.moe.gate import PAPER_SEED, Gate
 from locators.moe.network import MoENetwork
 from locators.moe.settings import MoESettings
-from locators.neural.inference import by_text
+from locators.neural.inference import Arrays, by_text, overlapped
 from locators.neural.network import WordNetwork
 from locators.neural.tagger import Tagger
 
@@ -49,31 +50,40 @@ class TwoStageMoE(Tagger[MoESettings]):
         self.gate = Gate().fit(train, PAPER_SEED + self.settings.seed) if self.settings.gate else Gate()
         super().fit(train, dev)
 
-    def _second_stage(self, texts: Sequence[Text]) -> Iterator[tuple[list[float], dict[str, Any]]]:
-        outputs = self.member_outputs(texts)
-        voted = by_text(soft_vote([output["scores"] for output in outputs]), texts)
-        members = [by_text(output["scores"].astype(float).round(4), texts) for output in outputs]
-        experts = [by_text(output["experts"], texts) for output in outputs]
-        for index, scores in enumerate(voted):
-            yield scores, {"members": [m[index] for m in members], "experts": [e[index] for e in experts]}
+    def _second_stage(
+        self, outputs: Sequence[Arrays], texts: Sequence[Text]
+    ) -> Iterator[tuple[list[float], list[int], dict[str, Any]]]:
+        voted = self.decoded(soft_vote([output["scores"] for output in outputs]), texts)
+        members = zip(*(by_text(own["scores"].astype(float).round(4), texts) for own in outputs), strict=True)
+        experts = zip(*(by_text(own["experts"], texts) for own in outputs), strict=True)
+        for (scores, marked), each, chosen in zip(voted, members, experts, strict=True):
+            yield scores, marked, {"members": list(each), "experts": list(chosen)}
 
     def locate(self, texts: Sequence[Text]) -> list[Location]:
         self.require_fitted()
-        if not self.settings.gate:
-            return [Location(scores, self.marked(scores), more) for scores, more in self._second_stage(texts)]
+        return overlapped(texts, self._start_gated if self.settings.gate else self._start)
+
+    def _start(self, texts: Sequence[Text]) -> Callable[[], list[Location]]:
+        outputs = self.start_members(texts)
+        return lambda: list(starmap(Location, self._second_stage(outputs(), texts)))
+
+    def _start_gated(self, texts: Sequence[Text]) -> Callable[[], list[Location]]:
         probabilities, threshold = self.gate.probabilities(texts), self.settings.gate_threshold
-        passed = self._second_stage(
-            [text for text, p in zip(texts, probabilities, strict=True) if p >= threshold]
-        )
-        locations = []
-        for text, probability in zip(texts, probabilities, strict=True):
-            details = {"gate": round(probability, 6)}
-            if probability >= threshold:
-                scores, more = next(passed)
-                locations.append(Location(scores, self.marked(scores), details | more))
-            else:
-                locations.append(Location([0.0] * len(text.tokens), [], details))
-        return locations
+        passed = [text for text, p in zip(texts, probabilities, strict=True) if p >= threshold]
+        outputs = self.start_members(passed)
+
+        def finish() -> list[Location]:
+            located, locations = self._second_stage(outputs(), passed), []
+            for text, probability in zip(texts, probabilities, strict=True):
+                details = {"gate": round(probability, 6)}
+                if probability >= threshold:
+                    scores, marked, more = next(located)
+                    locations.append(Location(scores, marked, details | more))
+                else:
+                    locations.append(Location([0.0] * len(text.tokens), [], details))
+            return locations
+
+        return finish
 
     def save(self, folder: Path) -> None:
         super().save(folder)

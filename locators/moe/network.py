@@ -57,7 +57,7 @@ class MoENetwork(WordNetwork):
             raise LocatorError(
                 f"last_layers is {settings.last_layers}, but the encoder has {depth}. Lower it."
             )
-        self.settings = settings
+        self.settings, self.layers_read = settings, settings.last_layers
         self.projection = projection(settings.last_layers, size)
         self.mixture = MixtureOfExperts(size, settings)
         self.norm = nn.LayerNorm(size)

@@ -9,11 +9,19 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from locators.arrays import ranges
 from locators.interface import LocatorError
 from locators.neural.devices import is_out_of_memory
 from locators.neural.windows import Window
 
 Result = TypeVar("Result")
+
+
+class Lower(NamedTuple):
+    """A batch's states after its encoder's lowest `depth` layers."""
+
+    depth: int
+    states: Tensor
 
 
 class Batch(NamedTuple):
@@ -23,25 +31,28 @@ class Batch(NamedTuple):
     mask: Tensor | None
     starts: Tensor
     words: Tensor
+    lower: Lower | None = None
+
+
+def send(array: np.ndarray, device: torch.device) -> Tensor:
+    """Without waiting for the work that a GPU has queued."""
+    tensor = torch.from_numpy(array)
+    if device.type == "cuda":
+        return tensor.pin_memory().to(device, non_blocking=True)
+    return tensor.to(device)
 
 
 def collate(windows: Sequence[Window], pad_id: int, device: torch.device) -> Batch:
-    def send(array: np.ndarray) -> Tensor:
-        tensor = torch.from_numpy(array)
-        if device.type == "cuda":
-            return tensor.pin_memory().to(device, non_blocking=True)
-        return tensor.to(device)
-
-    lengths = np.array([len(window.ids) for window in windows])
-    counts = np.array([len(window.starts) for window in windows])
+    subwords, places, first_words, _ = zip(*windows, strict=True)
+    lengths, counts = np.array(list(map(len, subwords))), np.array(list(map(len, places)))
     mask = np.arange(lengths.max()) < lengths[:, None]
     ids = np.full(mask.shape, pad_id, dtype=np.int64)
-    ids[mask] = np.fromiter(chain.from_iterable(window.ids for window in windows), np.int64)
-    starts = np.fromiter(chain.from_iterable(window.starts for window in windows), np.int64)
+    ids[mask] = np.fromiter(chain.from_iterable(subwords), np.int64)
+    starts = np.fromiter(chain.from_iterable(places), np.int64)
     starts += np.repeat(np.arange(len(windows)) * mask.shape[1], counts)
-    first_words = np.array([window.first_word for window in windows])
-    words = np.arange(len(starts)) + np.repeat(first_words - (counts.cumsum() - counts), counts)
-    return Batch(send(ids), None if mask.all() else send(mask), send(starts), send(words))
+    words = ranges(np.array(first_words), counts)
+    padded = None if mask.all() else send(mask, device)
+    return Batch(send(ids, device), padded, send(starts, device), send(words, device))
 
 
 def within_budget(windows: Sequence[Window], budget: int) -> Iterator[list[Window]]:

@@ -1,6 +1,7 @@
 """Where a network runs, and at what precision."""
 
 import ctypes
+import os
 import platform
 import re
 from dataclasses import dataclass
@@ -83,8 +84,22 @@ def _fastest_precision(device: torch.device) -> str:
     return "bf16" if device.type == "cpu" and _cpu_gains_from_bf16() else "fp32"
 
 
+@cache
+def _keep_to_the_quota() -> None:
+    """torch counts the machine's cores, of which a container may have few. A user's own number stands."""
+    from joblib import cpu_count
+
+    if (
+        not any(map(os.environ.get, ("OMP_NUM_THREADS", "MKL_NUM_THREADS")))
+        and cpu_count() < torch.get_num_threads()
+    ):
+        torch.set_num_threads(cpu_count())
+
+
 def choose_hardware(device: str = "auto", precision: str = "auto") -> Hardware:
     chosen = choose_device(device)
+    if chosen.type == "cpu":
+        _keep_to_the_quota()
     return Hardware(chosen, _fastest_precision(chosen) if precision == "auto" else precision)
 
 

@@ -68,6 +68,15 @@ def _layers(model: Any, setting: str) -> nn.ModuleList:
     return stacks[0]
 
 
+def _cut(model: Any, depth: int) -> Any:
+    if 0 < depth < model.config.num_hidden_layers:
+        del _layers(model, "depth")[depth:]
+        model.config.num_hidden_layers = depth
+        if getattr(model.config, "layer_types", None):
+            model.config.layer_types = model.config.layer_types[:depth]
+    return model
+
+
 @dataclass(frozen=True)
 class Encoder:
     """`whole` is the masked language model that `model` is the body of, if that was asked for."""
@@ -82,22 +91,20 @@ class Encoder:
         first_trained = next(_layers(self.model, "trained_layers")[layer].parameters())
         return list(takewhile(lambda parameter: parameter is not first_trained, self.model.parameters()))
 
-    def fresh_model(self, freeze_embeddings: bool, trained_layers: int = 0) -> Any:
-        """A copy to train. What is frozen is shared: embeddings alone are most of a multilingual model."""
+    def fresh_model(self, freeze_embeddings: bool, trained_layers: int = 0, depth: int = 0) -> Any:
+        """A copy to train, of the lowest `depth` layers, or all for 0.
+
+        What is frozen is shared: embeddings alone are most of a multilingual model.
+        """
         frozen = [self.model.get_input_embeddings().weight] if freeze_embeddings else []
-        if 0 < trained_layers < self.model.config.num_hidden_layers:
-            frozen = self._below(self.model.config.num_hidden_layers - trained_layers)
-        return self._sharing(frozen)
+        kept = min(depth or self.model.config.num_hidden_layers, self.model.config.num_hidden_layers)
+        if 0 < trained_layers < kept:
+            frozen = self._below(kept - trained_layers)
+        return _cut(self._sharing(frozen), depth)
 
     def frozen_model(self, depth: int) -> Any:
         """The lowest `depth` layers, or all for 0. Every weight is shared."""
-        model = self._sharing(self.model.parameters())
-        if 0 < depth < model.config.num_hidden_layers:
-            del _layers(model, "depth")[depth:]
-            model.config.num_hidden_layers = depth
-            if getattr(model.config, "layer_types", None):
-                model.config.layer_types = model.config.layer_types[:depth]
-        return model
+        return _cut(self._sharing(self.model.parameters()), depth)
 
     def _sharing(self, frozen: Iterable[nn.Parameter]) -> Any:
         shared = {id(parameter): nn.Parameter(parameter.data, requires_grad=False) for parameter in frozen}

@@ -1,6 +1,6 @@
 """The settings that encoder models share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Literal, get_args
 
 from pydantic import Field
@@ -39,3 +39,6 @@ class NeuralSettings(EncoderSettings):
     freeze_embeddings: bool = True
     trained_layers: Count = 0  # only this many upper layers are trained; 0 is all
     threshold: Share | Literal["dev"] = PAPERS_THRESHOLD
+    # Keyword-only, so that a subclass's released settings keep their places.
+    depth: Count = field(default=0, kw_only=True, metadata={"before": 0})  # the lowest layers kept; 0 is all
+    encoder_dropout: bool = field(default=True, kw_only=True, metadata={"before": True})

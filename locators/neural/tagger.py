@@ -1,7 +1,7 @@
 """A tagger: one or more networks over an encoder, each scoring every word."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,11 +14,19 @@ from safetensors.torch import load_model, save_model
 from corpora import Example, Text
 from locators import progress
 from locators.interface import Location, LocatorError
-from locators.neural import blueprint
-from locators.neural.batching import TokenBudget
+from locators.neural import blueprint, layers
+from locators.neural.batching import Batch, Lower, TokenBudget
 from locators.neural.devices import Hardware, choose_hardware, reuse_freed_memory
-from locators.neural.encoder import encoder_facts, load_encoder
-from locators.neural.inference import by_text, for_inference, inference_budget, predict
+from locators.neural.encoder import Encoder, encoder_facts, load_encoder, revision
+from locators.neural.inference import (
+    Arrays,
+    by_text,
+    for_inference,
+    inference_budget,
+    predict,
+    start_predicting,
+)
+from locators.neural.lower import LowerLayers
 from locators.neural.network import WordNetwork
 from locators.neural.settings import PAPERS_THRESHOLD, TUNED, NeuralSettings
 from locators.neural.training import Trainer
@@ -67,19 +75,34 @@ class Tagger(ABC, Generic[SettingsT]):
             [int(i in example.gold) for example in train for i in range(len(example.tokens))]
         )
         self.networks, self.dev_history = [], []
+        judged, lower = dev if any(example.gold for example in dev) else [], None
         for member, seed in enumerate(seeds):
             torch.manual_seed(seed)
-            model = encoder.fresh_model(settings.freeze_embeddings, settings.trained_layers)
+            model = encoder.fresh_model(settings.freeze_embeddings, settings.trained_layers, settings.depth)
             network = self.build(model).to(hardware.device)
-            dev_score = partial(self._dev_f1, network, dev) if any(example.gold for example in dev) else None
+            network.encoder_dropout = settings.encoder_dropout
+            lower = lower or self._lower_layers(encoder, network, [*windows, *self._windows(judged)])
+            dev_score = partial(self._dev_f1, network, judged, lower) if judged else None
             on_step = partial(_report_member, member, len(seeds))
-            trainer = Trainer(network, windows, labels, self.aligner.pad_id, settings, hardware)
+            trainer = Trainer(network, windows, labels, self.aligner.pad_id, settings, hardware, lower)
             self.dev_history.append(trainer.run(seed, dev_score, on_step))
             del trainer  # its optimiser state is twice the size of the network
             self.networks.append(network)
         self._prepare()
         if settings.threshold == TUNED:
             self.learn_marking(train, dev, [found.scores for found in self.locate([e.text for e in dev])])
+
+    def _lower_layers(
+        self, encoder: Encoder, network: WordNetwork, windows: Sequence[Window]
+    ) -> LowerLayers | None:
+        settings, hardware = self.settings, self.hardware
+        depth = network.shared_depth(settings.trained_layers)
+        if not (depth and settings.epochs and hardware.device.type == "cpu"):
+            return None
+        weights = settings.encoder, revision(settings.encoder)
+        lower = LowerLayers(WordNetwork(encoder.frozen_model(depth)), weights, self.aligner.pad_id, hardware)
+        lower.read_ahead(windows)
+        return lower
 
     def learn_marking(
         self, train: Sequence[Example], dev: Sequence[Example], dev_scores: Sequence[Sequence[float]]
@@ -100,8 +123,9 @@ class Tagger(ABC, Generic[SettingsT]):
     def _windows(self, texts: Sequence[Text]) -> list[Window]:
         return self.aligner.windows(texts, self.settings.max_length)
 
-    def _dev_f1(self, network: WordNetwork, dev: Sequence[Example]) -> float:
-        output = predict(network, self._windows(dev), self.aligner.pad_id, self.hardware, self._new_budget())
+    def _dev_f1(self, network: WordNetwork, dev: Sequence[Example], lower: LowerLayers | None) -> float:
+        windows, under = self._windows(dev), lower.under if lower else None
+        output = predict(network, windows, self.aligner.pad_id, self.hardware, self._new_budget(), under)
         return token_f1(self.mark, dev, by_text(output["scores"], dev))
 
     @property
@@ -115,11 +139,19 @@ class Tagger(ABC, Generic[SettingsT]):
     def postprocess(self, marked: list[int]) -> list[int]:
         return marked
 
+    def _marking(self, threshold: float) -> Marking:
+        return Marking(threshold, not self.always_answer, spans=True)
+
     def _marked_at(self, threshold: float, scores: Sequence[float]) -> list[int]:
-        return self.postprocess(Marking(threshold, not self.always_answer, spans=True).marked(scores))
+        return self.postprocess(self._marking(threshold).marked(scores))
 
     def marked(self, scores: Sequence[float]) -> list[int]:
         return self._marked_at(self.threshold, scores)
+
+    def decoded(self, scores: np.ndarray, texts: Sequence[Text]) -> Iterator[tuple[list[float], list[int]]]:
+        """Each text's scores and what is `marked` in it. `scores` has one for each word of the texts."""
+        marks = self._marking(self.threshold).marked_in_each(scores, [len(text.tokens) for text in texts])
+        return zip(by_text(scores, texts), map(self.postprocess, marks), strict=True)
 
     def mark_from(self, threshold: float) -> None:
         self.settings, self.always_answer = replace(self.settings, threshold=threshold), False
@@ -133,14 +165,25 @@ class Tagger(ABC, Generic[SettingsT]):
         if not self.networks:
             raise LocatorError("This locator must be fitted or loaded before it locates.")
 
-    def member_outputs(self, texts: Sequence[Text]) -> list[dict[str, np.ndarray]]:
+    def member_outputs(self, texts: Sequence[Text]) -> list[Arrays]:
         """For each network, its outputs with one row per word of the texts."""
+        return self.start_members(texts)()
+
+    def start_members(self, texts: Sequence[Text]) -> Callable[[], list[Arrays]]:
+        """Give the device its work. The function waits for `member_outputs`."""
         self.require_fitted()
-        windows, hardware = self._windows(texts), self.hardware
-        return [
-            predict(network, windows, self.aligner.pad_id, hardware, self._budget)
-            for network in self._running
-        ]
+        first, *others = self._running
+        depth = first.shared_depth(self.settings.trained_layers) if others else 0
+
+        def under(batch: Batch, _: Sequence[Window]) -> Batch:
+            return batch._replace(
+                lower=Lower(depth, layers.lowest(first.encoder, batch.ids, batch.mask, depth))
+            )
+
+        windows, pad_id = self._windows(texts), self.aligner.pad_id
+        return start_predicting(
+            self._running, windows, pad_id, self.hardware, self._budget, under if depth else None
+        )
 
     def save(self, folder: Path) -> None:
         self.require_fitted()

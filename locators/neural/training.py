@@ -8,19 +8,27 @@ import torch
 from torch import Tensor
 
 from locators.interface import LocatorError
-from locators.neural.batching import TokenBudget, collate, training_batches
+from locators.neural.batching import Batch, TokenBudget, collate, training_batches
 from locators.neural.devices import Hardware
 from locators.neural.kernels import steady_kernels
+from locators.neural.lower import LowerLayers
 from locators.neural.network import WordNetwork
 from locators.neural.settings import NeuralSettings
 from locators.neural.windows import Window
 
 MAX_GRADIENT_NORM = 1.0
+_WORD_STEP = 32
 
 
 def warmup_then_decay(step: int, warmup: int, total: int) -> float:
     """The share of the learning rate at a step: up to 1 over the warm-up, then down to 0."""
     return (step + 1) / warmup if step < warmup else (total - step) / max(1, total - warmup)
+
+
+def _evened(batch: Batch) -> Batch:
+    """With spare words at its end. oneDNN compiles a kernel for each new number of rows, which can take
+    longer than the product itself."""
+    return batch._replace(starts=torch.nn.functional.pad(batch.starts, (0, -len(batch.starts) % _WORD_STEP)))
 
 
 class Trainer:
@@ -34,8 +42,9 @@ class Trainer:
         pad_id: int,
         settings: NeuralSettings,
         hardware: Hardware,
+        lower: LowerLayers | None = None,
     ) -> None:
-        self.network, self.windows, self.pad_id = network, windows, pad_id
+        self.network, self.windows, self.pad_id, self.lower = network, windows, pad_id, lower
         self.settings, self.hardware = settings, hardware
         self.labels = labels.to(hardware.device)
         self.trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
@@ -62,8 +71,10 @@ class Trainer:
             losses = []
             for part in parts:
                 batch = collate(part, self.pad_id, self.hardware.device)
+                if self.lower:
+                    batch = _evened(self.lower.under(batch, part))
                 with self.hardware.autocast():
-                    output = self.network(batch)
+                    output = {name: rows[: len(batch.words)] for name, rows in self.network(batch).items()}
                 loss = self.network.loss(output, self.labels[batch.words]) * (len(batch.words) / words)
                 self.scaler.scale(loss).backward()
                 losses.append(loss.detach())

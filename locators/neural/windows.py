@@ -4,10 +4,14 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain
 from typing import NamedTuple
 
+import numpy as np
 import regex
 from tokenizers import Tokenizer
 
 from corpora import Text
+from locators.arrays import Integers, firsts, numbered, ranges
+
+_WORDS_AT_ONCE = 256
 
 _UNSPACED_LETTER = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー]")
 
@@ -48,6 +52,18 @@ def _as_in_a_sentence(word: str) -> str:
     return " " + word.strip(" ").encode(errors="replace").decode()
 
 
+def _views(lengths: Sequence[int], edges: Integers, room: int) -> Integers:
+    """`spans` of texts with these many words, counted through all of them. `edges` count the subwords."""
+    counts = np.array(list(filter(None, lengths)), np.int64)
+    starts, ends = firsts(counts), counts.cumsum()
+    fits = edges[ends] - edges[starts] <= room
+    parts = [np.column_stack([starts, starts, ends, ends])[fits]]
+    for first, end in zip(starts[~fits], ends[~fits], strict=True):
+        parts.append(first + np.array(list(spans(np.diff(edges[first : end + 1]).tolist(), room))))
+    views = np.concatenate(parts)
+    return views[views[:, 1].argsort()]
+
+
 class Aligner:
     def __init__(self, tokenizer: Tokenizer, unknown_id: int, pad_id: int, positions: int) -> None:
         # A saved tokenizer may pad and cut by itself, and would read a typed "<s>" as its own mark.
@@ -59,39 +75,47 @@ class Aligner:
         probe = tokenizer.encode(["a"], is_pretokenized=True)
         inside = [place for place, word in enumerate(probe.word_ids) if word is not None]
         self._opening, self._closing = probe.ids[: inside[0]], probe.ids[inside[-1] + 1 :]
-        self._marks = {i for i, token in tokenizer.get_added_tokens_decoder().items() if token.special}
+        self._marks = [i for i, token in tokenizer.get_added_tokens_decoder().items() if token.special]
 
-    def _ordinary(self, ids: list[int]) -> list[int]:
-        """A SentencePiece vocabulary holds the marks too. And a tokenizer drops a word that is only
-        whitespace, which would shift every label after it."""
-        return [self.unknown_id if i in self._marks else i for i in ids] or [self.unknown_id]
+    def _pieces(self, words: Sequence[str], most: int) -> tuple[Integers, Integers]:
+        """At most `most` subwords of each word, end to end, and how many each has."""
+        spaced = list(map(_as_in_a_sentence, words))
+        # One call for each word would take three times as long, and one for all would take one core.
+        offsets = range(0, len(words), _WORDS_AT_ONCE)
+        parts = [spaced[offset : offset + _WORDS_AT_ONCE] for offset in offsets]
+        encoded = self.tokenizer.encode_batch(parts, is_pretokenized=True, add_special_tokens=False)
+        ids = np.fromiter(chain.from_iterable(part.ids for part in encoded), np.int64)
+        owners = np.fromiter(chain.from_iterable(part.word_ids for part in encoded), np.int64)
+        owners += np.array(offsets, np.int64).repeat([len(part) for part in encoded])
+        # A SentencePiece vocabulary holds the marks too.
+        ids[np.isin(ids, self._marks)] = self.unknown_id
+        counts = np.bincount(owners, minlength=len(words))
+        # A tokenizer drops a word that is only whitespace, which would shift every label after it.
+        ids = np.insert(ids, firsts(counts)[counts == 0], self.unknown_id)
+        counts = counts.clip(min=1)
+        return ids[ranges(firsts(counts), counts.clip(max=most))], counts.clip(max=most)
 
-    def _subwords(self, texts: Sequence[Text], most: int) -> dict[str, list[int]]:
-        words = list(set(chain.from_iterable(text.tokens for text in texts)))
-        encoded = self.tokenizer.encode_batch_fast(
-            [[_as_in_a_sentence(word)] for word in words], is_pretokenized=True, add_special_tokens=False
-        )
-        return {
-            word: self._ordinary((self._without_space(word) or e.ids)[:most])
-            for word, e in zip(words, encoded, strict=True)
-        }
-
-    def _without_space(self, word: str) -> list[int]:
-        """A Chinese or Japanese character has no space before it, which would be its first subword."""
-        known = self.tokenizer.token_to_id(word) if _UNSPACED_LETTER.fullmatch(word) else None
-        return [] if known is None else [known]
+    def _subwords(self, texts: Sequence[Text], most: int) -> tuple[Integers, Integers]:
+        """`_pieces` of every token of the texts. Each distinct word is cut once."""
+        distinct, words = numbered(list(chain.from_iterable([text.tokens for text in texts])))
+        ids, counts = self._pieces(distinct, most)
+        starts = firsts(counts)
+        # A Chinese or Japanese character has no space before it, which would be its first subword.
+        for place, word in enumerate(distinct):
+            if len(word) == 1 and _UNSPACED_LETTER.match(word) and (own := self.tokenizer.token_to_id(word)):
+                ids[starts[place]], counts[place] = own, 1
+        return ids[ranges(starts[words], counts[words])], counts[words]
 
     def windows(self, texts: Sequence[Text], max_length: int) -> list[Window]:
-        room = min(max_length, self.positions) - len(self._opening) - len(self._closing)
-        subwords = self._subwords(texts, room // 2)
-        windows, offset = [], 0
-        for text in texts:
-            pieces = [subwords[token] for token in text.tokens]
-            sizes = list(map(len, pieces))
-            whole = [(0, 0, len(sizes), len(sizes))]
-            for left, start, end, right in whole if 0 < sum(sizes) <= room else spans(sizes, room):
-                ids = [*self._opening, *chain.from_iterable(pieces[left:right]), *self._closing]
-                edges = list(accumulate(sizes[left:end], initial=len(self._opening)))
-                windows.append(Window(ids, edges[start - left : -1], offset + start, edges[-1]))
-            offset += len(sizes)
-        return windows
+        opening, closing = self._opening, self._closing
+        room = min(max_length, self.positions) - len(opening) - len(closing)
+        subwords, sizes = self._subwords(texts, room // 2)
+        edges = np.concatenate([[0], sizes.cumsum()])
+        left, start, end, right = _views([len(text.tokens) for text in texts], edges, room).T
+        origins = edges[left] - len(opening)
+        ids, places = subwords.tolist(), (edges[:-1] - origins.repeat(end - start)).tolist()
+        columns = np.array([edges[left], edges[right], start, end, edges[end] - origins]).tolist()
+        return [
+            Window(opening + ids[low:high] + closing, places[first:last], first, stop)
+            for low, high, first, last, stop in zip(*columns, strict=True)
+        ]

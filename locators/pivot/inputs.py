@@ -1,33 +1,20 @@
 """What the heads read of each word: the encoder's vector, and then the lexical features."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any
 
-import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from corpora import Text
 from locators.neural.batching import Batch
 from locators.neural.devices import Hardware
 from locators.neural.inference import for_inference, inference_budget, map_batches
 from locators.neural.network import WordNetwork
+from locators.neural.pooling import word_means
 from locators.neural.windows import Aligner, Window
 from locators.pivot.settings import PivotSettings
 from locators.ranker import features
-
-
-def word_means(states: Tensor, windows: Sequence[Window]) -> Tensor:
-    """The mean over each scored word's subwords. `states` is (windows, subwords with padding, size)."""
-    spans = [
-        range(row * states.shape[1] + start, row * states.shape[1] + end)
-        for row, window in enumerate(windows)
-        for start, end in pairwise([*window.starts, window.end])
-    ]
-    subwords = torch.tensor([place for span in spans for place in span], device=states.device)
-    firsts = torch.tensor([0, *map(len, spans[:-1])], device=states.device).cumsum(0)
-    return nn.functional.embedding_bag(subwords, states.flatten(0, 1), firsts, mode="mean")
 
 
 class WordReader:
@@ -50,6 +37,5 @@ class WordReader:
         windows = self.aligner.windows(texts, self.settings.max_length)
         map_batches(fill, windows, self.aligner.pad_id, self.hardware, self._budget)
         if self.settings.lexical and texts:
-            lexical = np.concatenate([matrix for _, matrix in features.read(texts)])
-            rows[:, self.vector_size :] = torch.from_numpy(lexical)
+            rows[:, self.vector_size :] = torch.from_numpy(features.matrix(texts))
         return rows

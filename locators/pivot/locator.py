@@ -1,5 +1,5 @@
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, ClassVar, Self, TypeAlias
@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self, TypeAlias
 from safetensors.torch import load_file, load_model, save_file, save_model
 
 from corpora import Example, Text
+from locators.garbage import collector_paused
 from locators.interface import Location, LocatorError, UnsupportedLanguage
 from locators.lexicon.resources import adapter_of
 from locators.neural import blueprint
@@ -115,25 +116,31 @@ class Pivot:
         scorer, marking = self._parts()
         self._fitted = scorer, replace(marking, threshold=threshold, abstains=True)
 
-    def _located(self, texts: Sequence[Text]) -> Iterator[tuple[Location, str | None]]:
+    def _located(self, texts: Sequence[Text]) -> tuple[list[Location], list[str | None]]:
+        """With the sound-alike that the listener heard in each text."""
         scorer, marking = self._parts()
-        for start in range(0, len(texts), _TEXTS_AT_ONCE):
-            words, whole, alikes = scorer.score(part := texts[start : start + _TEXTS_AT_ONCE])
-            for scores, has_pun, alike in zip(
-                by_text(words, part), whole.round(6).tolist(), alikes, strict=True
-            ):
-                details = {"has_pun": has_pun} if scorer.heads.judges else None
-                yield Location(scores, marking.marked(scores), details), alike
+        locations: list[Location] = []
+        alikes: list[str | None] = []
+        with collector_paused():
+            for start in range(0, len(texts), _TEXTS_AT_ONCE):
+                words, whole, heard = scorer.score(part := texts[start : start + _TEXTS_AT_ONCE])
+                marked = marking.marked_in_each(words, [len(text.tokens) for text in part])
+                details = (
+                    {"has_pun": own} if scorer.heads.judges else None for own in whole.round(6).tolist()
+                )
+                locations += map(Location, by_text(words, part), marked, details)
+                alikes += heard
+        return locations, alikes
 
     def locate(self, texts: Sequence[Text]) -> list[Location]:
-        return [location for location, _ in self._located(texts)]
+        return self._located(texts)[0]
 
     def explained(self, texts: Sequence[Text]) -> list[Location]:
         """`locate`, with what the top word `sounds_like` in `details`. That is slower."""
         locations = []
-        for text, (location, alike) in zip(texts, self._located(texts), strict=True):
-            if self.settings.lexical and (top := top_token(location.scores)) is not None:
-                alike = hearing.sounds_like(Reading(text), top) or alike
+        for text, location, alike in zip(texts, *self._located(texts), strict=True):
+            if not alike and self.settings.lexical and (top := top_token(location.scores)) is not None:
+                alike = hearing.sounds_like(Reading(text), top)
             locations.append(replace(location, details={**(location.details or {}), "sounds_like": alike}))
         return locations
 

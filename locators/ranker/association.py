@@ -1,16 +1,20 @@
 """How well each reading of a word suits the rest of its text, by the cosine of their meanings."""
 
-from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from locators.arrays import Integers, firsts, ranges
 from locators.lexicon.meanings import NO_MEANING
-from locators.ranker.entries import READINGS, Entry
+from locators.ranker.entries import READINGS, Entries
+from locators.ranker.passage import Passage
 from locators.ranker.reading import Reading
+from locators.threads import one_thread
 
+Floats = NDArray[np.float32]
 NAMES = (
     "meaning.written", "senses.best", "alike.homophone_fit", "alike.neighbour_fit", "across.part_fit",
     "meaning.written_topic", "senses.best_topic", "alike.homophone_topic", "alike.neighbour_topic",
@@ -24,92 +28,115 @@ _WRITTEN, _SENSE, _HOMOPHONE, _NEIGHBOUR, _PART = range(len(READINGS))
 _BESIDE = 2
 
 
-class _Piece(NamedTuple):
-    """A piece's content words. Against each of them, `cosines` has every reading of every word, and `made`
-    each word's join and the word that its phrase expects."""
+class _Words(NamedTuple):
+    """Content words. Each has `counts` readings, which lie from `first` on in one list of rows, and `starts`
+    as its entry has. `made` has the rows of its join and of the word that its phrase expects."""
 
-    places: list[int]
-    entries: list[Entry]
-    cosines: NDArray[np.float32]
-    made: NDArray[np.float32]
+    at: Integers
+    own: Integers
+    zipf: Floats
+    made: Integers
+    first: Integers
+    counts: Integers
+    starts: Integers
 
 
-def associations(readings: Sequence[Reading]) -> NDArray[np.float32]:
-    """The values of NAMES for the tokens of all the texts, end to end.
+def associations(readings: Sequence[Reading]) -> Floats:
+    """The values of NAMES for the tokens of all the texts, end to end."""
+    each = [
+        association_values(Passage([own.entries]), own.known, own.runs.joined, own.runs.expected)
+        for own in readings
+    ]
+    return np.concatenate([np.zeros((0, len(NAMES)), np.float32), *each])
+
+
+@one_thread()
+def association_values(passage: Passage, known: Entries, joined: Any, expected: Any) -> Floats:
+    """`joined` and `expected` have a word for each token, or an empty one.
 
     Pieces with equally many content words go through numpy together, for speed. No value depends on another
     piece.
     """
-    by_size: dict[int, list[_Piece]] = defaultdict(list)
-    offset = 0
-    for reading in readings:
-        entries = reading.entries
-        for start in range(0, len(entries), PIECE):
-            places = [
-                at for at, entry in enumerate(entries[start : start + PIECE], start) if entry.word.lemma
-            ]
-            if places:
-                by_size[len(places)].append(_piece(reading, places, offset))
-        offset += len(entries)
-    values = np.zeros((offset, len(NAMES)), np.float32)
-    for pieces in by_size.values():
-        values[[place for piece in pieces for place in piece.places]] = _values(pieces)
+    values = np.zeros((len(passage.entries), len(NAMES)), np.float32)
+    if not len(at := np.flatnonzero(passage.is_content)):
+        return values
+    kinds, rows = passage.kind[at], passage.stacked("rows", np.int32)
+    counts = np.array(list(map(len, passage.of_kinds("rows"))))
+    named = np.array([joined, expected], object).T[at]
+    made = np.full(named.shape, NO_MEANING)
+    made[named != ""] = list(map(known.row, named[named != ""]))
+    first, starts = (
+        firsts(counts)[kinds],
+        passage.stacked("starts", np.int32).reshape(-1, len(READINGS))[kinds],
+    )
+    words = _Words(at, rows[first], passage.zipf[at].astype(np.float32), made, first, counts[kinds], starts)
+    piece = (passage.place % PIECE == 0).cumsum()[at]
+    sizes = np.bincount(piece)[piece]
+    for size in np.unique(sizes).tolist():
+        alike = np.flatnonzero(sizes == size)
+        chosen = _Words._make(column[alike] for column in words)
+        values[chosen.at] = _values(chosen, size, *_cosines(chosen, size, rows, known.meanings.vectors))
     return values
 
 
-def _piece(reading: Reading, places: list[int], offset: int) -> _Piece:
-    entries, known = [reading.entries[place] for place in places], reading.known
-    made = [
-        known.row(words[place]) if words[place] else NO_MEANING
-        for place in places
-        for words in (reading.runs.joined, reading.runs.expected)
-    ]
-    vectors = known.meanings.vectors
-    context = vectors.take([entry.row for entry in entries], 0)
-    cosines = vectors.take(np.concatenate([made, *(entry.rows for entry in entries)]), 0) @ context.T
-    return _Piece([offset + place for place in places], entries, cosines[len(made) :], cosines[: len(made)])
+def _cosines(words: _Words, size: int, rows: NDArray[np.int32], vectors: Floats) -> tuple[Floats, Floats]:
+    """Against the words of its piece: every reading of every word, and what each word `made`.
+
+    Each piece has a product of its own, since rounding follows a product's shape.
+    """
+    made_in_piece = words.made.shape[1] * size
+    lengths = words.counts.reshape(-1, size).sum(1) + made_in_piece
+    is_made = ranges(np.zeros_like(lengths), lengths) < made_in_piece
+    wanted = np.empty(len(is_made), np.int64)
+    wanted[is_made], wanted[~is_made] = words.made.ravel(), rows[ranges(words.first, words.counts)]
+    contexts = vectors.take(words.own, 0).reshape(len(lengths), size, -1).transpose(0, 2, 1)
+    edges = pairwise([0, *lengths.cumsum().tolist()])
+    cosines = np.concatenate(
+        [vectors.take(wanted[start:end], 0) @ own for (start, end), own in zip(edges, contexts, strict=True)]
+    )
+    return cosines.compress(~is_made, 0), cosines.compress(is_made, 0).reshape(len(words.at), -1, size)
 
 
-def _values(pieces: Sequence[_Piece]) -> NDArray[np.float32]:
+def _most(values: Floats) -> Floats:
+    """Along the last axis. It is short, and `max` is slow on those."""
+    return np.ascontiguousarray(np.moveaxis(values, -1, 0)).max(0)
+
+
+def _values(words: _Words, size: int, cosines: Floats, made: Floats) -> Floats:
     """A row for each content word. The last axis of each array runs along the words of that word's piece."""
-    entries, size = [entry for piece in pieces for entry in piece.entries], len(pieces[0].entries)
+    at, own, counts = words.at, words.own, words.counts
 
     def of_piece(values: NDArray[Any]) -> NDArray[Any]:
-        return values.reshape(len(pieces), size).repeat(size, 0)
+        return values.reshape(-1, size).repeat(size, 0)
 
-    own, at = np.array([entry.row for entry in entries]), np.array([piece.places for piece in pieces]).ravel()
     # A frequent word is a poor witness of a topic.
-    weights = (6.2 - np.array([entry.word.zipf for entry in entries], np.float32)).clip(0.3, 1.5) / 1.5
+    weights = (6.2 - words.zipf).clip(0.3, 1.5) / 1.5
     others = (own[:, None] != of_piece(own)) * of_piece(weights)
     far = others * (abs(at[:, None] - of_piece(at)) > _BESIDE)
+    starts, cosines = (words.starts + firsts(counts)[:, None]).ravel(), cosines.clip(min=0)
 
-    counts = np.array([len(entry.rows) for entry in entries])
-    starts = (np.array([entry.starts for entry in entries]) + (counts.cumsum() - counts)[:, None]).ravel()
-    cosines = np.concatenate([piece.cosines for piece in pieces]).clip(min=0)
-
-    def best_of_each_kind(values: NDArray[np.float32]) -> NDArray[np.float32]:
-        return np.maximum.reduceat(values, starts).reshape(len(entries), len(READINGS), *values.shape[1:])
+    def best_of_each_kind(values: Floats) -> Floats:
+        return np.maximum.reduceat(values, starts).reshape(len(at), len(READINGS), *values.shape[1:])
 
     by_kind = best_of_each_kind(cosines)
     written, sense = by_kind[:, _WRITTEN], by_kind[:, _SENSE] * others
-    fit = (by_kind * others[:, None]).max(2)
-    fit[:, _WRITTEN] = (written * far).max(1)
+    fit = _most(by_kind * others[:, None])
+    fit[:, _WRITTEN] = _most(written * far)
     topic = best_of_each_kind(np.linalg.norm(cosines * others.repeat(counts, 0), axis=1))
-    gains = ((by_kind - written[:, None]) * others[:, None]).max(2)
+    gains = _most((by_kind - written[:, None]) * others[:, None])
     # A second word that suits a sense of this one, and is unlike the word that suits it best.
-    suits_best = np.arange(len(entries)) // size * size + sense.argmax(1)
-    two_topics = (sense - written[suits_best] / 2).max(1)
-    made = np.concatenate([piece.made for piece in pieces]).reshape(len(entries), -1, size)
-    pull = (by_kind[:, _SENSE:].max(1) * far).reshape(len(pieces), size, size).max(1)
+    suits_best = np.arange(len(at)) // size * size + sense.argmax(1)
+    two_topics = _most(sense - written[suits_best] / 2)
+    pull = (by_kind[:, _SENSE:].max(1) * far).reshape(-1, size, size).max(1)
     return np.column_stack(
         [
             fit,
             topic,
-            (written * (others - far)).max(1),
+            _most(written * (others - far)),
             gains[:, _SENSE],
             two_topics,
-            gains[:, _HOMOPHONE:].max(1),
-            (made * others[:, None]).max(2),
+            _most(gains[:, _HOMOPHONE:]),
+            _most(made * others[:, None]),
             pull.ravel(),
         ]
     )

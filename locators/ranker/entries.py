@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from locators.lexicon import Word, lexicon_of, rarity
-from locators.lexicon.alike import sound_index_of
+from locators.lexicon.alike import frame_of, sound_index_of
 from locators.lexicon.meanings import NO_MEANING, meanings_of
 from locators.lexicon.tokens import ends_sentence, is_word
 from locators.lexicon.words import MAX_WORD_LENGTH, REMEMBERED_WORDS
@@ -89,6 +89,10 @@ class Entry:
     alikes: dict[str, str]
     split: Sequence[str]
     blend: Sequence[str]
+    frame: str = field(init=False)  # of its sound
+
+    def __post_init__(self) -> None:
+        self.frame = frame_of(self.sound)
 
 
 class Entries:

@@ -1,20 +1,27 @@
 """A text as a matrix: one row for each token, and one named column for each feature."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import accumulate, groupby, pairwise, starmap
+from operator import attrgetter
 
 import numpy as np
 from numpy.typing import NDArray
 
 from corpora import Text
-from locators import lexicon
+from locators import lexicon, memo
+from locators.arrays import firsts
+from locators.garbage import collector_paused
 from locators.lexicon import meanings, phrases
 from locators.ranker import association, entries, position, sequences
+from locators.ranker.passage import Passage
 from locators.ranker.reading import Reading
+from locators.ranker.sequences import Runs
 
+Floats = NDArray[np.float32]
 # Raised whenever a value of the matrix changes.
 VERSION = 3
-_BATCH_TOKENS = 2_000
+_BATCH_TOKENS = 32_000
+_KEPT_PER_BYTE = 2  # a reading takes less room than its matrix
 _OWN = (*entries.NAMES, *position.NAMES, *sequences.NAMES, *association.NAMES)
 # A pun stands out from its text, and its span takes in the words beside it.
 _COMPARED = (
@@ -39,50 +46,80 @@ NAMES = (
 _COMPARED_AT, _BESIDE_AT = (np.array([_OWN.index(name) for name in names]) for names in (_COMPARED, _BESIDE))
 
 
-def _table(rows: Iterable[Sequence[float]], names: Sequence[str]) -> NDArray[np.float32]:
-    return np.fromiter(chain.from_iterable(rows), np.float32).reshape(-1, len(names))
+def _batches(texts: Iterable[Text]) -> Iterator[list[Text]]:
+    for _, alike in groupby(texts, attrgetter("language")):
+        batch: list[Text] = []
+        tokens = 0
+        for text in alike:
+            batch.append(text)
+            if (tokens := tokens + len(text.tokens)) >= _BATCH_TOKENS:
+                yield batch
+                batch, tokens = [], 0
+        if batch:
+            yield batch
 
 
-def _matrices(readings: Sequence[Reading]) -> list[NDArray[np.float32]]:
-    sizes = np.array([len(reading.entries) for reading in readings])
-    words = [entry.values for reading in readings for entry in reading.entries]
-    own = np.hstack(
+@collector_paused()
+def _work_out(batch: Sequence[Text]) -> tuple[Runs, Floats]:
+    known = entries.entries_of(language := batch[0].language)
+    passage = Passage([list(map(known.of, text.tokens)) for text in batch])
+    runs = sequences.find_runs(passage, known, phrases.phrases_of(language))
+    own = np.concatenate(
         [
-            np.array(words, np.float32).reshape(-1, len(entries.NAMES)),
-            _table((row for text in readings for row in position.positions(text.entries)), position.NAMES),
-            _table((row for text in readings for row in text.runs.values), sequences.NAMES),
-            association.associations(readings),
-        ]
+            passage.stacked("values", np.float32).reshape(-1, len(entries.NAMES))[passage.kind],
+            position.position_values(passage),
+            runs.values,
+            association.association_values(passage, known, runs.joined, runs.expected),
+        ],
+        axis=1,
+        dtype=np.float32,
     )
-    ends, filled = sizes.cumsum(), sizes > 0
-    firsts, lasts = (ends - sizes)[filled], ends[filled] - 1
-    compared = own[:, _COMPARED_AT]
-    best = np.maximum.reduceat(compared, firsts).repeat(sizes[filled], 0)
-    before, after = (np.roll(own[:, _BESIDE_AT], step, 0) for step in (1, -1))
-    before[firsts] = after[lasts] = 0
-    return np.split(np.hstack([own, best, best - compared, before, after]), ends[:-1])
+    sizes = passage.sizes[passage.sizes > 0]
+    starts, compared, beside = firsts(sizes), own.take(_COMPARED_AT, 1), own.take(_BESIDE_AT, 1)
+    best = np.maximum.reduceat(compared, starts).repeat(sizes, 0)
+    before, after = np.roll(beside, 1, 0), np.roll(beside, -1, 0)
+    before[starts] = after[starts + sizes - 1] = 0
+    return runs, np.hstack([own, best, best - compared, before, after])
 
 
-def read(texts: Iterable[Text]) -> Iterator[tuple[Reading, NDArray[np.float32]]]:
+def _read(batch: Sequence[Text]) -> Iterator[tuple[Reading, Floats]]:
+    runs, rows = _work_out(batch)
+    edges = pairwise(accumulate([len(text.tokens) for text in batch], initial=0))
+    for text, own in zip(batch, starmap(slice, edges), strict=True):
+        yield Reading(text, runs.of(own)), rows[own].copy()
+
+
+def read(texts: Iterable[Text]) -> Iterator[tuple[Reading, Floats]]:
     """Each text's reading and matrix. It is quicker than `features` for many texts, with equal values."""
-    batch: list[Reading] = []
-    tokens = 0
-    for text in texts:
-        batch.append(Reading(text))
-        if (tokens := tokens + len(text.tokens)) >= _BATCH_TOKENS:
-            yield from zip(batch, _matrices(batch), strict=True)
-            batch, tokens = [], 0
-    if batch:
-        yield from zip(batch, _matrices(batch), strict=True)
+    for batch in _batches(texts):
+        if (held := memo.active()) is None:
+            yield from _read(batch)
+            continue
+        plain = [
+            Text(text.tokens, text.language) for text in batch
+        ]  # an example's answer is no part of a key
+        for reading, rows in held.recall(
+            "features", plain, _read, lambda own: _KEPT_PER_BYTE * own[1].nbytes
+        ):
+            yield reading, rows.copy()
 
 
-def features(text: Text) -> NDArray[np.float32]:
+def matrix(texts: Iterable[Text]) -> Floats:
+    """The texts' matrices, end to end. It is quicker than `read`, since it makes no readings."""
+    if memo.active() is None:
+        parts = [_work_out(batch)[1] for batch in _batches(texts)]
+    else:
+        parts = [rows for _, rows in read(texts)]
+    return np.concatenate([np.zeros((0, len(NAMES)), np.float32), *parts])
+
+
+def features(text: Text) -> Floats:
     """A row for each token, with the columns of NAMES in either language. Values lie between -1 and 2.
 
     >>> features(Text(["A", "little", "whine"], "en"))[:, NAMES.index("position.last_content")].tolist()
     [0.0, 0.0, 1.0]
     """
-    return _matrices([Reading(text)])[0]
+    return matrix([text])
 
 
 def fingerprint(language: str) -> dict[str, str]:

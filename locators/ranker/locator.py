@@ -17,6 +17,7 @@ from locators.ranker.features import NAMES, fingerprint, read
 from locators.ranker.network import Floats, Network, fit_network
 from locators.ranker.reading import Reading
 from locators.ranker.settings import Settings
+from locators.threads import one_thread
 
 PRETRAINED = Path(__file__).with_name("pretrained")
 _CONTENT = NAMES.index("shape.content")
@@ -60,6 +61,7 @@ class Ranker:
     def fingerprint(self, language: str) -> dict[str, str]:
         return fingerprint(language)
 
+    @one_thread()
     def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None:
         """Learns the weights on `train`, and the threshold on `dev`, or on `train` if `dev` has no pun."""
         labels = np.array([place in text.gold for text in train for place in range(len(text.tokens))], bool)
@@ -83,6 +85,7 @@ class Ranker:
         network, content_only, marking = self._parts()
         self._fitted = network, content_only, replace(marking, threshold=threshold, abstains=True)
 
+    @one_thread()
     def locate(self, texts: Sequence[Text]) -> list[Location]:
         network, content_only, marking = self._parts()
         locations = []

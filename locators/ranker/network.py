@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from locators import progress
 from locators.ranker.settings import Settings
+from locators.threads import one_thread
 
 Floats = NDArray[np.float32]
 _BATCH = 256
@@ -30,12 +31,14 @@ class Network:
     def _activations(self, rows: Floats) -> Floats:
         return np.maximum((rows - self.mean) @ self.hidden + self.hidden_bias, 0)
 
+    @one_thread()
     def log_odds(self, rows: Floats) -> Floats:
         return self._activations(rows) @ self.output + self.output_bias
 
     def probabilities(self, rows: Floats) -> NDArray[np.float64]:
         return np.exp(-np.logaddexp(0, -self.log_odds(rows), dtype=np.float64))
 
+    @one_thread()
     def contributions(self, row: Floats) -> Floats:
         """What each feature adds to one token's log-odds. The network is linear around the token, so these
         and the biases of the active units sum to the log-odds exactly."""
@@ -63,7 +66,7 @@ def fit_network(
             random_state=int(seed),
         )
         # `fit` would swallow Ctrl-C, and return half-trained weights as if they were whole.
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), one_thread():
             warnings.filterwarnings("error", "Training interrupted")
             # Stopping short of convergence is part of the regularisation.
             warnings.simplefilter("ignore", ConvergenceWarning)

@@ -1,71 +1,94 @@
 """Where a token stands in its text."""
 
-from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
+from locators.arrays import Integers, numbered
 from locators.lexicon.tokens import ends_sentence
 from locators.ranker.entries import Entry
+from locators.ranker.passage import Passage
 
+Flags = NDArray[np.bool_]
 NAMES = (
     "position.place", "position.near_end", "position.last_content", "position.content_after",
     "position.clause_end", "position.clause_start", "position.clauses_after", "position.sentence_start",
     "position.last_sentence", "position.sentence_length", "position.after_question", "position.after_comma",
     "position.said_before", "position.said_again", "position.text_length", "position.rarer_after",
 )  # fmt: skip
+_HIGHEST_ZIPF = 8.0
+
+
+def _around(counted: Flags, opens: Flags) -> tuple[Integers, Integers]:
+    """How many counted tokens stand before each token, and how many after it, in its stretch."""
+    stretch, starts = opens.cumsum() - 1, np.flatnonzero(opens)
+    earlier = counted.cumsum() - counted
+    before = earlier - earlier[starts][stretch]
+    return before, np.add.reduceat(counted, starts)[stretch] - before - counted
+
+
+def _stretches(words: Flags, breaks: Flags, opens: Flags) -> tuple[Integers, Integers, Integers]:
+    """The words before and after a token in its clause or sentence, and how many later breaks lead to words.
+
+    A break counts the words on both of its sides.
+    """
+    before, _ = _around(words, opens | np.roll(breaks, 1))
+    _, after = _around(words, opens | breaks)
+    return before, after, _around(breaks & (after > 0), opens)[1]
+
+
+def _repeats(passage: Passage) -> tuple[Flags, Flags]:
+    """Whether a token's lemma came earlier in its text, and whether it comes more than once."""
+    lemmas, of_kinds = numbered(passage.of_kinds("word.lemma"))
+    said = passage.text * len(lemmas) + of_kinds[passage.kind]
+    _, first, which, counts = np.unique(said, return_index=True, return_inverse=True, return_counts=True)
+    return passage.is_content & (first[which] < np.arange(len(said))), passage.is_content & (
+        counts[which] > 1
+    )
+
+
+def _lowest_after(values: NDArray[np.float64], texts: Integers) -> NDArray[np.float64]:
+    """Of the later tokens of each token's text, and never above _HIGHEST_ZIPF."""
+    levels, ranks = np.unique(np.append(values.clip(max=_HIGHEST_ZIPF), _HIGHEST_ZIPF), return_inverse=True)
+    # Each text's ranks lie below those of the next, so one running minimum serves all.
+    lowest = np.minimum.accumulate((ranks[:-1] + texts * len(levels))[::-1])[::-1] % len(levels)
+    return np.where(np.diff(texts, append=-1) == 0, levels[np.roll(lowest, -1)], _HIGHEST_ZIPF)
+
+
+def position_values(passage: Passage) -> NDArray[np.float64]:
+    """Distances are in words, as 1 / (1 + distance)."""
+    is_word, is_content, opens = passage.is_word, passage.is_content, passage.place == 0
+    signs = ["" if entry.is_word else entry.word.form for entry in passage.kinds]
+    stops = passage.spread([bool(sign) and ends_sentence(sign) for sign in signs], bool)
+    commas = passage.spread([sign in (",", ":", ";") for sign in signs], bool)
+    questions = stops & passage.spread(["?" in sign for sign in signs], bool)
+    words_before, words_after = _around(is_word, opens)
+    total = words_before + is_word + words_after
+    _, content = _around(is_word & is_content, opens)
+    in_clause, clause_left, clauses = _stretches(is_word, stops | commas, opens)
+    in_sentence, sentence_left, sentences = _stretches(is_word, stops, opens)
+    lowest_zipf = _lowest_after(np.where(is_word & is_content, passage.zipf, np.inf), passage.text)
+    columns = [
+        (words_before + is_word) / np.maximum(total, 1),
+        1 / (1 + words_after),
+        is_content & (content == 0),
+        np.minimum(content, 10) / 10,
+        1 / (1 + clause_left),
+        1 / (1 + in_clause),
+        np.minimum(clauses, 4) / 4,
+        in_sentence == 0,
+        sentences == 0,
+        1 / (1 + in_sentence + sentence_left),
+        _around(questions, opens)[0] > 0,
+        _around(commas, opens)[0] > 0,
+        *_repeats(passage),
+        np.minimum(total, 40) / 40,
+        np.maximum(passage.zipf - lowest_zipf, 0) / 4 * is_content,
+    ]
+    return np.array(columns).T
 
 
 def positions(entries: Sequence[Entry]) -> list[tuple[float, ...]]:
-    """Distances are in words, as 1 / (1 + distance)."""
-    total = sum(entry.is_word for entry in entries)
-    before = []
-    said: Counter[str] = Counter()
-    words = in_clause = in_sentence = 0
-    question = comma = False
-    for entry in entries:
-        form, lemma = entry.word.form, entry.word.lemma
-        words += entry.is_word
-        before.append((words, in_clause, in_sentence, question, comma, bool(lemma) and lemma in said))
-        said[lemma] += 1
-        if entry.is_word:
-            in_clause, in_sentence = in_clause + 1, in_sentence + 1
-        elif ends_sentence(form):
-            in_clause, in_sentence, question = 0, 0, question or "?" in form
-        elif form in (",", ":", ";"):
-            in_clause, comma = 0, True
-
-    rows: list[tuple[float, ...]] = []
-    content = clause_left = sentence_left = clauses = sentences = 0
-    lowest_zipf = 8.0
-    for entry, (words, in_clause, in_sentence, question, comma, repeated) in zip(
-        reversed(entries), reversed(before), strict=True
-    ):
-        word = entry.word
-        rows.append(
-            (
-                words / max(total, 1),
-                1 / (1 + total - words),
-                bool(word.lemma) and not content,
-                min(content, 10) / 10,
-                1 / (1 + clause_left),
-                1 / (1 + in_clause),
-                min(clauses, 4) / 4,
-                not in_sentence,
-                not sentences,
-                1 / (1 + in_sentence + sentence_left),
-                question,
-                comma,
-                repeated,
-                bool(word.lemma) and said[word.lemma] > 1,
-                min(total, 40) / 40,
-                max(word.zipf - lowest_zipf, 0) / 4 if word.lemma else 0,
-            )
-        )
-        if entry.is_word:
-            clause_left, sentence_left = clause_left + 1, sentence_left + 1
-            if word.lemma:
-                content, lowest_zipf = content + 1, min(lowest_zipf, word.zipf)
-        elif (stop := ends_sentence(word.form)) or word.form in (",", ":", ";"):
-            clauses, clause_left = clauses + bool(clause_left), 0
-            if stop:
-                sentences, sentence_left = sentences + bool(sentence_left), 0
-    return rows[::-1]
+    """The values of NAMES for each token of one text."""
+    return list(map(tuple, position_values(Passage([entries])).tolist()))

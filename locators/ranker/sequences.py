@@ -1,11 +1,18 @@
 """What a token makes with those beside it: another word, or a known phrase."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from locators.arrays import Integers, ranges
 from locators.lexicon.phrases import MAX_WORDS, Phrases
+from locators.lexicon.sieve import hashed
 from locators.ranker.entries import Entries, Entry
+from locators.ranker.passage import Passage
 
 NAMES = (
     "across.join", "across.exact_join", "across.join_words", "phrase.known", "phrase.changed",
@@ -25,51 +32,100 @@ class Sequences:
     expected: list[str]
 
 
-def sequences(entries: Sequence[Entry], known: Entries, phrases: Phrases) -> Sequences:
-    found = Sequences([[0.0] * len(NAMES) for _ in entries], [""] * len(entries), [""] * len(entries))
-    places = [place for place, entry in enumerate(entries) if entry.is_word]
-    _joins(entries, places, known, found)
-    _phrases(entries, places, phrases, found)
+class Runs(NamedTuple):
+    """`Sequences` for the tokens of a passage, as arrays."""
+
+    values: NDArray[np.float64]
+    joined: NDArray[np.object_]
+    expected: NDArray[np.object_]
+
+    def of(self, tokens: slice) -> Sequences:
+        return Sequences(*(column[tokens].tolist() for column in self))
+
+
+def find_runs(passage: Passage, known: Entries, phrases: Phrases) -> Runs:
+    size = len(passage.entries)
+    found = Runs(np.zeros((size, len(NAMES))), np.full(size, "", object), np.full(size, "", object))
+    places = np.flatnonzero(passage.is_word)
+    _joins(passage, places, known, found)
+    _phrases(passage, places, phrases, found)
     return found
 
 
-def _joins(entries: Sequence[Entry], places: list[int], known: Entries, found: Sequences) -> None:
+def sequences(entries: Sequence[Entry], known: Entries, phrases: Phrases) -> Sequences:
+    return find_runs(Passage([entries]), known, phrases).of(slice(None))
+
+
+def _run_together(sounds: Sequence[str]) -> str:
+    said = ""
+    for more in sounds:
+        said += more[1:] if said[-1:] == more[:1] else more
+    return said
+
+
+def _joins(passage: Passage, places: Integers, known: Entries, found: Runs) -> None:
     """Words that sound like one: oar deal, só corre."""
-    for first, start in enumerate(places):
-        sound, content = entries[start].sound, entries[start].word.lemma
-        longest = len(sound)
-        for size, end in enumerate(places[first + 1 : first + MAX_JOINED], 2):
-            more = entries[end].sound
-            sound += more[1:] if sound[-1:] == more[:1] else more
-            content, longest = content or entries[end].word.lemma, max(longest, len(more))
-            if not (content and len(sound) >= _SHORTEST_JOIN and len(sound) > longest):
-                continue
-            # With one phoneme to spare, a near match would be the longest word itself.
-            if match := known.index.joined(sound, near=len(sound) > longest + 1):
-                word, exact = match
-                strength = min(len(sound), 10) / 10 * (1 if exact else 0.6)
-                for place in range(start, end + 1):
-                    if strength > found.values[place][0]:
-                        found.values[place][:3] = strength, exact, size / MAX_JOINED
-                        found.joined[place] = word
+    kinds, texts, is_content = (
+        passage.kind[places],
+        np.append(passage.text[places], -1),
+        passage.is_content[places],
+    )
+    spoken = np.array(passage.of_kinds("sound"), object)
+    sounds, frames = hashed(spoken.tolist()).at(kinds), hashed(passage.of_kinds("frame")).at(kinds)
+    first, sound, frame, content, longest = np.arange(len(places)), sounds, frames, is_content, sounds.length
+    matches = []
+    for size in range(2, MAX_JOINED + 1):
+        kept = texts[first + size - 1] == texts[first]
+        first = first[kept]
+        last = first + size - 1
+        sound = sound.at(kept).then(sounds.at(last), merging=True)
+        frame = frame.at(kept).then(frames.at(last), merging=True)
+        content, longest = content[kept] | is_content[last], np.maximum(longest[kept], sounds.length[last])
+        # With one phoneme to spare, a near match would be the longest word itself.
+        near = sound.length > longest + 1
+        tried = content & (sound.length >= _SHORTEST_JOIN) & (sound.length > longest)
+        tried &= known.index.may_join(sound, frame, near)
+        said = map(_run_together, spoken[kinds[first[tried, None] + np.arange(size)]].tolist())
+        heard = [match or ("", False) for match in map(known.index.joined, said, near[tried].tolist())]
+        words, exact = (
+            np.array([word for word, _ in heard], object),
+            np.array([own for _, own in heard], bool),
+        )
+        strength = np.minimum(sound.length[tried], 10) / 10 * np.where(exact, 1, 0.6)
+        values = np.column_stack([strength, exact, np.full(len(exact), size / MAX_JOINED)])
+        matches.append(
+            [own[words != ""] for own in (places[first[tried]], places[last[tried]], words, values)]
+        )
+    starts, ends, words, values = map(np.concatenate, zip(*matches, strict=True))
+    # A token takes its strongest match, and of equals the one that starts first and then the shortest.
+    order = np.lexsort((ends, starts, -values[:, 0]))
+    counts = (ends - starts + 1)[order]
+    covered, best = np.unique(ranges(starts[order], counts), return_index=True)
+    chosen = order.repeat(counts)[best]
+    found.values[covered, :3], found.joined[covered] = values[chosen], words[chosen]
 
 
-def _phrases(entries: Sequence[Entry], places: list[int], phrases: Phrases, found: Sequences) -> None:
+def _likeness(key: str, fillers: Iterable[str]) -> float:
+    """The largest share of its pairs of letters that a filler has."""
+    letters = set(pairwise(f" {key} "))
+    return max([len(letters.intersection(pairwise(f" {other} "))) for other in fillers]) / len(letters)
+
+
+def _phrases(passage: Passage, places: Integers, phrases: Phrases, found: Runs) -> None:
     """A phrase as it is known, or with this word in place of one that sounds like it: stiff upper drip."""
-    keys = [entries[place].word.key for place in places]
-    for rank, place in enumerate(places):
-        entry, values = entries[place], found.values[place]
-        if not entry.word.lemma:
-            continue
-        for size, fillers in phrases.around(keys, rank):
-            known = keys[rank] in fillers
-            if known:
-                values[3] = max(values[3], size / MAX_WORDS)
+    keys, alikes, row = passage.of_kinds("word.key"), passage.of_kinds("alikes"), passage.kind[places]
+    known, changed, broken = ([0.0] * len(places) for _ in range(3))
+    kinds, content = row.tolist(), np.flatnonzero(passage.is_content[places])
+    for size, ranks, each in phrases.each_around(keys, row, passage.text[places], content):
+        share = size / MAX_WORDS
+        for rank, fillers in zip(ranks, each, strict=True):
+            key, sounding = keys[kinds[rank]], alikes[kinds[rank]]
             # A frame that many words fit, such as "_ up", is weak evidence.
-            strength = size / MAX_WORDS / len(fillers) ** 0.25
-            if strength > values[4] and (meant := entry.alikes.keys() & fillers):
-                values[4], found.expected[place] = strength, entry.alikes[min(meant)]
-            if not known and len(fillers) <= _FEW_FILLERS:
-                letters = set(pairwise(f" {keys[rank]} "))
-                shared = max(len(letters.intersection(pairwise(f" {other} "))) for other in fillers)
-                values[5] = max(values[5], (size - 1) * strength * (0.1 + shared / len(letters)) / 2)
+            strength = share / len(fillers) ** 0.25
+            if sounding and strength > changed[rank] and (meant := sounding.keys() & fillers.keys()):
+                changed[rank], found.expected[places[rank]] = strength, sounding[min(meant)]
+            if key in fillers:
+                known[rank] = max(known[rank], share)
+            elif len(fillers) <= _FEW_FILLERS:
+                broken[rank] = max(broken[rank], (size - 1) * strength * (0.1 + _likeness(key, fillers)) / 2)
+    found.values[places, 3:] = np.array([known, changed, broken]).T

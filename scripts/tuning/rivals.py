@@ -26,7 +26,9 @@ class Plain:
         network: Any = tagger.networks[0]
         self.tagger = tagger
         self.tokenizer = transformers.AutoTokenizer.from_pretrained(tagger.settings.encoder)
-        self.model = transformers.AutoModelForTokenClassification.from_pretrained(tagger.settings.encoder)
+        self.model = transformers.AutoModelForTokenClassification.from_pretrained(
+            tagger.settings.encoder, num_hidden_layers=network.encoder.config.num_hidden_layers
+        )
         self.model.base_model.load_state_dict(network.encoder.state_dict())
         self.model.classifier.load_state_dict(network.classifier.state_dict())
 

@@ -32,7 +32,7 @@ def test_last_word_and_last_sequence(marked, lw, ls):
 )
 def test_variants_change_the_marks_and_not_the_scores(name, marked, answer, monkeypatch):
     locator, scores = toy.fitted("gameiro", epochs=0), (0.9, 0.1, 0.8, 0.6, 0.2)
-    monkeypatch.setattr(locator, "member_outputs", lambda texts: [{"scores": np.array(scores)}])
+    monkeypatch.setattr(locator, "start_members", lambda texts: lambda: [{"scores": np.array(scores)}])
     (location,) = registry.as_variant(locator, name).locate([Text(list("abcde"), "en")])
     assert (location.scores, location.marked, location.answer) == (scores, marked, answer)
 

@@ -71,3 +71,10 @@ def test_accuracy_on_puntuguese_is_the_papers(public):
     has_pun = np.array([bool(item.example.gold) for item in fold.test])
     assert np.mean((probabilities >= 0.5) == has_pun) == pytest.approx(0.80, abs=0.02)
     assert np.mean((probabilities >= 0.4) == has_pun) == pytest.approx((564 + 322) / 1140, abs=0.02)
+
+
+def test_its_matrix_products_give_scikit_learns_probabilities(gate, monkeypatch):
+    monkeypatch.setattr("locators.moe.gate._TEXTS_AT_ONCE", 7)
+    texts = [*toy.texts(30, seed=4), Text([], "en"), Text(["unheard", "of"], "en")]
+    expected = gate._pipeline.predict_proba([" ".join(text.tokens) for text in texts])[:, 1]
+    np.testing.assert_allclose(gate.probabilities(texts), expected, rtol=0, atol=1e-12)

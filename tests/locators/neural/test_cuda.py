@@ -117,3 +117,11 @@ def test_training_goes_on_after_the_gpu_runs_out_of_memory():
     halved.step(halved.windows)
     torch.testing.assert_close(toy.gradients(halved), toy.gradients(whole), atol=1e-4, rtol=1e-3)
     assert len(sizes) > 1
+
+
+@both_taggers
+def test_parts_that_overlap_give_the_scores_of_one_call(name, monkeypatch):
+    locator = toy.fitted(name, device="cuda", trained_layers=1)
+    expected = toy.scores(locator, TEXTS)
+    monkeypatch.setattr("locators.neural.inference.TEXTS_AT_ONCE", 8)
+    np.testing.assert_allclose(toy.scores(locator, TEXTS), expected, atol=1e-4)

@@ -87,3 +87,16 @@ def test_the_cpus_real_allocation_failure_is_recognised():
     assert is_out_of_memory(caught.value)
     assert is_out_of_memory(RuntimeError("MPS backend out of memory"))
     assert not is_out_of_memory(RuntimeError("device-side assert triggered"))
+
+
+@pytest.mark.parametrize(("quota", "asked", "expected"), [(2, "", [2]), (2, "8", []), (16, "", [])])
+def test_torch_keeps_to_a_containers_quota_unless_the_user_chose(quota, asked, expected, monkeypatch):
+    chosen = []
+    monkeypatch.setenv("OMP_NUM_THREADS", asked)
+    monkeypatch.delenv("MKL_NUM_THREADS", raising=False)
+    monkeypatch.setattr("joblib.cpu_count", lambda: quota)
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 8)
+    monkeypatch.setattr(torch, "set_num_threads", chosen.append)
+    monkeypatch.setattr(devices, "_keep_to_the_quota", devices._keep_to_the_quota.__wrapped__)
+    choose_hardware("cpu")
+    assert chosen == expected

@@ -13,11 +13,12 @@ from transformers import AutoConfig, AutoModel, PreTrainedTokenizerFast, modelin
 
 from corpora import Text
 from locators import LocatorError
-from locators.neural import packing, standin
-from locators.neural.batching import collate
+from locators.neural import layers, packing, standin
+from locators.neural.batching import Lower, collate
 from locators.neural.devices import choose_hardware
 from locators.neural.encoder import load_encoder, revision
 from locators.neural.inference import for_inference
+from locators.neural.network import WordNetwork
 from tests.locators.neural import toy
 
 COMMIT = "c0ffee" + "0" * 34
@@ -94,6 +95,21 @@ def test_packed_layers_give_the_states_of_the_plain_encoder(kind, precision, rou
         torch.testing.assert_close(states, plain.word_states(batch), atol=rounding, rtol=0)
     assert not any(type(module) is torch.nn.Linear for module in packed.encoder.modules())
     assert not any(isinstance(module, packing.PackedLinear) for module in plain.modules())
+
+
+@pytest.mark.parametrize("attention", ["sdpa", "eager"])
+@pytest.mark.parametrize("kind", ["bert", "roberta", "xlm-roberta", "camembert"])
+def test_layers_run_in_two_parts_give_the_states_of_transformers(kind, attention):
+    shape = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 3, "num_attention_heads": 2}
+    config = AutoConfig.for_model(kind, vocab_size=20_000, initializer_range=0.5, pad_token_id=0, **shape)
+    encoder = AutoModel.from_config(config, attn_implementation=attention)
+    network = WordNetwork(encoder).eval()
+    batch = collate(toy.aligner().windows(toy.texts(4), 32), 0, torch.device("cpu"))
+    every = encoder(input_ids=batch.ids, attention_mask=batch.mask, output_hidden_states=True).hidden_states
+    expected = torch.cat(every[1:], -1).flatten(0, 1)[batch.starts]
+    lower = Lower(1, layers.lowest(encoder, batch.ids, batch.mask, 1))
+    torch.testing.assert_close(network.word_states(batch._replace(lower=lower), 3), expected)
+    assert torch.equal(network.word_states(batch, 3), expected)
 
 
 def test_an_edited_folder_has_a_new_revision_and_is_read_again(original, folder):

@@ -82,6 +82,15 @@ def test_every_word_of_every_text_is_scored_once_at_its_own_subword(max_length):
     assert all(len(w.ids) <= max_length and (w.ids[0], w.ids[-1]) == (2, 3) for w in windows)
 
 
+def test_words_keep_their_subwords_across_the_tokenizers_parts(monkeypatch):
+    monkeypatch.setattr("locators.neural.windows._WORDS_AT_ONCE", 2)
+    assert read(toy.aligner(), [" ", "", "kneaded", "\t", "a"]) == (
+        ["[CLS]", "[UNK]", "[UNK]", "kne", "##ad", "##ed", "[UNK]", "a", "[SEP]"],
+        [1, 2, 3, 6, 7],
+    )
+    assert toy.aligner().windows([], 16) == toy.aligner().windows([Text([], "en")], 16) == []
+
+
 def test_a_text_is_split_only_when_it_does_not_fit():
     aligner = toy.aligner()
     assert [len(aligner.windows([Text(["a"] * size, "en")], 10)) for size in (8, 9)] == [1, 3]
