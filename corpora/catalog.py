@@ -76,6 +76,7 @@ CORPORA = {
         "corpora.twins:load",
         "semeval-joint with model-labelled twins and plain sentences, for training",
         advice="Its twins are model-labelled: use it for training and dev, and publish no score on it.",
+        design="",
     ),
     "pun-unintended": Entry(
         "corpora.unintended:load",

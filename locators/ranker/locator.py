@@ -44,7 +44,7 @@ class Ranker:
     """
 
     Settings: TypeAlias = Settings
-    version = 1
+    version = 2
 
     def __init__(self, settings: Settings | None = None) -> None:
         self.settings = settings or Settings()
