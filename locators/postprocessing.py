@@ -85,15 +85,28 @@ def best_threshold(
     return float(best[len(best) // 2])
 
 
+def _lowest_within(false_alarms: float, dev: Sequence[Example], scores: Sequence[Sequence[float]]) -> float:
+    """The lowest threshold that marks at most that share of the texts without a pun, or else the highest."""
+    weights = np.array(text_weights(dev)) * [not example.gold for example in dev]
+    marked = weights @ (np.array([max(own, default=0) for own in scores])[:, None] >= _THRESHOLDS)
+    return float(min(_THRESHOLDS[marked <= false_alarms * weights.sum()], default=_THRESHOLDS[-1]))
+
+
 def choose_marking(
-    train: Sequence[Example], dev: Sequence[Example], scores: Sequence[Sequence[float]]
+    train: Sequence[Example],
+    dev: Sequence[Example],
+    scores: Sequence[Sequence[float]],
+    false_alarms: float = 1.0,
 ) -> Marking:
     """It abstains only if some training text had no pun, and marks spans only if some pun was one.
 
-    The threshold is the best on `dev`, whose tokens have these `scores`.
+    The threshold is the best on `dev`, whose tokens have these `scores`, or as much higher as it takes to
+    keep within `false_alarms` there.
     """
     abstains, spans = any(not text.gold for text in train), any(len(text.gold) > 1 for text in train)
     threshold = best_threshold(lambda at: Marking(at, abstains, spans).marked, dev, scores)
+    if false_alarms < 1:
+        threshold = max(threshold, _lowest_within(false_alarms, dev, scores))
     return Marking(threshold, abstains, spans)
 
 

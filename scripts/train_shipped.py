@@ -8,6 +8,9 @@ from corpora.corpus import Fold
 from corpora.protocols import trained_on
 from locators import pivot, ranker
 
+# At the threshold with the best F1, the English ranker marks 42% of the plain sentences of dev.
+RANKERS_FALSE_ALARMS = {"en": 0.15, "pt": 1.0}
+
 
 def fold_of(language: str) -> Fold:
     """Its test texts stay unseen, so the shipped weights can be scored on them."""
@@ -25,7 +28,9 @@ def main() -> None:
         fold = fold_of(language)
         train, dev = ([item.example for item in part] for part in (fold.train, fold.dev))
         if "ranker" in given.locators:
-            (lexical := ranker.Ranker()).fit(train, dev)
+            (lexical := ranker.Ranker(ranker.Settings(false_alarms=RANKERS_FALSE_ALARMS[language]))).fit(
+                train, dev
+            )
             lexical.save(ranker.locator.PRETRAINED / language)
         if "pivot" in given.locators:
             settings = pivot.PivotSettings(**presets.load("standard").settings("pivot", language))

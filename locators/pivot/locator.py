@@ -101,7 +101,7 @@ class Pivot:
             words = scorer.score(dev).words
         else:
             dev, words = train, scorer.score(train, rows).words
-        self._fitted = scorer, choose_marking(train, dev, by_text(words, dev))
+        self._fitted = scorer, choose_marking(train, dev, by_text(words, dev), settings.false_alarms)
 
     def _parts(self) -> tuple[Scorer, Marking]:
         if self._fitted is None:

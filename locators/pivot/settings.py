@@ -1,6 +1,6 @@
 from dataclasses import dataclass, field
 
-from locators.checking import Amount, Count, Dropout, PositiveAmount, PositiveCount
+from locators.checking import Amount, Count, Dropout, PositiveAmount, PositiveCount, Share
 from locators.neural.settings import EncoderSettings
 
 
@@ -19,3 +19,4 @@ class PivotSettings(EncoderSettings):
     learning_rate: PositiveAmount = 2e-3
     weight_decay: Amount = 0.05
     listen: bool = field(default=False, metadata={"before": False})  # needs a masked language model
+    false_alarms: Share = field(default=1.0, metadata={"before": 1.0})  # the most that dev may have

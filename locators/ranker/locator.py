@@ -74,7 +74,8 @@ class Ranker:
         network = fit_network(rows, labels, used, self.settings)
         held_out = dev if any(text.gold for text in dev) else train
         scores = [_scores(network, content_only, *text) for text in read(held_out)]
-        self._fitted = network, content_only, choose_marking(train, held_out, scores)
+        marking = choose_marking(train, held_out, scores, self.settings.false_alarms)
+        self._fitted = network, content_only, marking
 
     def _parts(self) -> tuple[Network, bool, Marking]:
         if self._fitted is None:

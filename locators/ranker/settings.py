@@ -1,9 +1,9 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
-from locators.checking import Amount, Checked, Count, PositiveCount
+from locators.checking import Amount, Checked, Count, PositiveCount, Share
 
 # A feature's name begins with its group.
 Group = Literal["shape", "position", "rarity", "senses", "meaning", "alike", "across", "blend", "phrase"]
@@ -21,3 +21,4 @@ class Settings(Checked):
     passes: PositiveCount = 18
     penalty: Amount = 0.3
     seed: Count = 0
+    false_alarms: Share = field(default=1.0, metadata={"before": 1.0})  # the most that dev may have

@@ -50,6 +50,13 @@ def test_more_twins_do_not_move_the_threshold():
     assert 0.1 < threshold(1) == threshold(8) < 0.4
 
 
+def test_the_threshold_rises_just_enough_to_keep_within_the_false_alarms():
+    dev = [Example(["a"], "en", [0])] * 8 + [Example(["b"], "en")] * 4
+    scores = [[0.2]] * 8 + [[0.05], [0.05], [0.41], [0.71]]
+    found = [choose_marking(dev, dev, scores, most).threshold for most in (1, 0.5, 0.25, 0)]
+    assert found[0] == found[1] < 0.2 and found[2:] == [0.42, 0.72]
+
+
 def test_a_twins_judgement_costs_its_weight():
     no_words, weights = torch.zeros(0), torch.tensor([1, 0.25])
     cost = loss(no_words, torch.zeros(2), no_words, no_words.long(), True, weights)
