@@ -28,9 +28,9 @@ def main() -> None:
         fold = fold_of(language)
         train, dev = ([item.example for item in part] for part in (fold.train, fold.dev))
         if "ranker" in given.locators:
-            (lexical := ranker.Ranker(ranker.Settings(false_alarms=RANKERS_FALSE_ALARMS[language]))).fit(
-                train, dev
-            )
+            (
+                lexical := ranker.Ranker(ranker.Ranker.Settings(false_alarms=RANKERS_FALSE_ALARMS[language]))
+            ).fit(train, dev)
             lexical.save(ranker.locator.PRETRAINED / language)
         if "pivot" in given.locators:
             settings = pivot.PivotSettings(**presets.load("standard").settings("pivot", language))
