@@ -9,7 +9,7 @@ _STACKS = ("bert", "roberta", "xlm-roberta", "camembert")
 
 
 def is_stack(encoder: Any) -> bool:
-    return encoder.config.model_type in _STACKS and not encoder.config.is_decoder
+    return encoder.config.model_type in _STACKS and not getattr(encoder.config, "is_decoder", False)
 
 
 def attention_mask(encoder: Any, mask: Tensor | None) -> Tensor | None:
