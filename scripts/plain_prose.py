@@ -9,7 +9,7 @@ from punbench import PunFinder
 
 _LENGTHS = range(8, 26)
 # The first sentences of the seeded order served to choose a threshold, so they are passed over.
-_SCORED = slice(1000, 1500)
+_SCORED = slice(1500, 2000)
 
 
 def _brown(corpora: Path) -> Iterator[list[str]]:

@@ -8,8 +8,8 @@ from corpora.corpus import Fold
 from corpora.protocols import trained_on
 from locators import pivot, ranker
 
-# At the threshold with the best F1, the English ranker marks 42% of the plain sentences of dev.
-RANKERS_FALSE_ALARMS = {"en": 0.15, "pt": 1.0}
+# At the threshold with the best F1, ranker marks up to 42% of plain sentences.
+RANKERS_FALSE_ALARMS = {"en": 0.15, "pt": 0.3}
 
 
 def fold_of(language: str) -> Fold:
