@@ -38,7 +38,7 @@ _TRAINED_ON = {
 def _kind(item: Item) -> str:
     if item.twin_of:
         return KINDS[int(item.id[-1]) - 1]
-    return "plain" if item.id.startswith("plain") else "SemEval"
+    return "plain" if "plain_" in item.id else "SemEval"
 
 
 def _second_twins(puns: Sequence[Item]) -> list[Example]:
