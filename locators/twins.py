@@ -79,10 +79,16 @@ class TwinMaker:
         listed = len(word) >= _SHORTEST and word.isalpha() and self._lexicon.is_listed(word.lower())
         return listed and bool(self._lexicon.word(word).lemma)
 
-    def replacements(self, puns: Sequence[Example]) -> list[list[str]]:
-        """For each pun, a word of each of KINDS, as far as there are any. Each pun `is_one_run`."""
+    def replacements(
+        self, puns: Sequence[Example], lenders: Sequence[Example] | None = None
+    ) -> list[list[str]]:
+        """For each pun, a word of each of KINDS, as far as there are any. Each pun `is_one_run`.
+
+        Words are borrowed from the one-word puns of `lenders`, or else of `puns`.
+        """
         chosen: list[list[str]] = [[] for _ in puns]
-        lent = sorted({word for pun in puns for place in pun.gold if (word := pun.tokens[place]).isalpha()})
+        single = [pun for pun in (puns if lenders is None else lenders) if len(pun.gold) == 1]
+        lent = sorted({word for pun in single if (word := pun.tokens[pun.gold[0]]).isalpha()})
         for numbers, rows in self._model.expected([Gap(pun, pun.gold[0], pun.gold[-1] + 1) for pun in puns]):
             for number, row in zip(numbers, rows[:, self._ids], strict=True):
                 chosen[number] = self._choose(puns[number], row, lent)

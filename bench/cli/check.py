@@ -38,11 +38,11 @@ def _facts(reading: "Reading") -> dict[str, str]:
     puns = sum(bool(example.gold) for example in examples)
     tokens, marked = sum(len(row.tokens) for row in rows), sum(len(row.gold) for row in rows)
     is_given = any(row.split for row in rows)
-    unread = dict.fromkeys(name for row in rows for name in row.others)
+    unread = dict.fromkeys(name for row in rows for name in row.others if name not in found.columns.values())
     return {
         "Format": found.form,
         "Columns": ", ".join(f"{role}={name}" for role, name in sorted(found.columns.items())),
-        "Not read": listed(unread) if any(unread) else "",
+        "Other fields": listed(unread) if any(unread) else "",
         "Language": corpus.language + ", with a token for each character" * found.by_character,
         "Texts": f"{len(examples):,}: {puns:,} with a pun, {len(examples) - puns:,} without",
         "Tokens": f"{tokens:,}, of which {marked:,} are in puns",

@@ -38,7 +38,8 @@ def twins(
         raise UsageError(f"{file} has twins already. Give the file that it was made from.")
     if scattered := sum(bool(item.example.gold) for item in corpus.items) - len(puns):
         tell(f"Warning: no twin is made of {counted(scattered, 'text')} with pun words in several places.")
-    words = twin_maker(corpus.language, encoder, device).replacements(list(puns.values()))
+    train = [item.example for item in corpus.folds[0].train]  # no word of a test pun may reach train
+    words = twin_maker(corpus.language, encoder, device).replacements(list(puns.values()), lenders=train)
     fixed.write(with_twins(reading, dict(zip(puns, words, strict=True))), out)
     say(f"Wrote {counted(len(corpus.items), 'text')} and {counted(sum(map(len, words)), 'twin')} to {out}.")
     say("The twins are model-labelled: train on them, and report scores on other texts, with --train.")

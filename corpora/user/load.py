@@ -39,7 +39,7 @@ _PART_OF_SPLIT = {
     **dict.fromkeys(("test", "testing"), 2),
 }
 _LONGEST_NAME = 50
-_TOKENS_TO_JUDGE_LABELS = 50
+_TOKENS_TO_JUDGE_LABELS = 20
 
 
 @dataclass(frozen=True)

@@ -164,8 +164,9 @@ def _entries(source: Source, records: Sequence[Record]) -> Iterator[_Entry]:
 
 def _missing_field(source: Source, record: Record) -> Exception:
     return source.error(
-        f'a field is missing among {columns.listed(record.fields)}. Give "text" with "pun" ("" for none) '
-        'or spans, or "tokens" with "labels", or name yours with --columns.',
+        f"a field is missing: the text or its pun is not found in {columns.listed(record.fields)}. "
+        'Give "text" with "pun" ("" for none) or spans, or "tokens" with "labels", '
+        "or name yours with --columns.",
         record.line,
     )
 
@@ -269,6 +270,9 @@ class _Reader:
                 yield from hinted or place_of(source, line, tokens, words, self._language)
         if not entry.marks:
             return
+        if source.found.by_character and "start" in source.found.columns:
+            # Any offset is a token's edge here, so a wrong one would not show.
+            source.doubt(line, "start is counted from 0, though R counts from 1. Look with `punbench check`.")
         text = spans.Spanned(source, line, entry.text, [piece[1:] for piece in pieces])
         for span in entry.marks:
             if span.label not in self._labels:

@@ -55,7 +55,10 @@ def is_label(value: object) -> bool:
 
 def marks_pun(source: Source, line: int, label: object) -> bool:
     if not is_label(label):
-        raise source.error(f"{quoted(label)} is not a label. Use 0 and 1, or O, B-PUN and I-PUN.", line)
+        raise source.error(
+            f"{quoted(label)} is not a label. Use 0 and 1, or names for the classes: O, B-PUN and I-PUN.",
+            line,
+        )
     return str(label).strip().lower() not in _PLAIN_LABELS
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import takewhile
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 import torch
@@ -23,10 +24,15 @@ _STANDIN_SEED = 0
 _WEIGHTS = "model.safetensors"
 
 
+def _cause(error: Exception) -> str:
+    return shorten((str(error).strip() or type(error).__name__).splitlines()[0], 160, placeholder="").rstrip(
+        "."
+    )
+
+
 def _unloadable(name: str, error: Exception) -> LocatorError:
-    cause = (str(error).strip() or type(error).__name__).splitlines()[0][:160].rstrip(".")
     return LocatorError(
-        f"The encoder '{name}' will not load ({cause}). "
+        f"The encoder '{name}' will not load ({_cause(error)}). "
         "Check its name and the network, or name another with --set LOCATOR.encoder=NAME_OR_FOLDER."
     )
 
@@ -192,4 +198,7 @@ def download(name: str) -> None:
         try:
             hf_hub_download(repository, _WEIGHTS, revision=commit)
         except Exception as error:  # the hub's errors have no common base
-            raise _unloadable(name, error) from error
+            raise LocatorError(
+                f"{repository} cannot be downloaded ({_cause(error).partition('. ')[0]}). "
+                "Check the network and HF_HUB_OFFLINE, or use ranker, which needs neither."
+            ) from error

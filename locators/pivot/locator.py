@@ -51,7 +51,7 @@ class Pivot:
         adapter_of(language)
         about = json.loads((PRETRAINED / language / _ABOUT).read_bytes())
         pivot = cls(PivotSettings(**about["settings"], **machine))
-        pivot.fingerprint(language)  # a missing device or network is reported before the long download
+        choose_hardware(pivot.settings.device)  # a missing device is reported before the long download
         download(pivot.settings.encoder)
         pivot._restore(load_encoder(pivot.settings.encoder, about["listens"]), PRETRAINED / language, about)
         return pivot

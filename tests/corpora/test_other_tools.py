@@ -388,7 +388,7 @@ def task(*results):
 REFUSED = {
     "names.csv": ("My puns\nNo,Piada,Palavra\n1,a,a\n", "only 'no', 'piada', 'palavra'.*--columns"),
     "names.json": ('[{"piada": "a", "palavra": "a"}]', "record 1: .*'piada', 'palavra'.*--columns"),
-    "detection.csv": ("text,label\n1 pun,1\n", "line 2: a field is missing among 'text', 'label'"),
+    "detection.csv": ("text,label\n1 pun,1\n", "line 2: a field is missing: .* in 'text', 'label'"),
     "cut-cell.csv": ('text,label,annotation_id\na,"[[0, 1]]",1\nb,"[[0, 1",2\n', "line 3: 'label' holds"),
     "typo.jsonl": ('{"text": "a", "pun": "a"}\n{"text": "b", "pnu": "b"}', "line 2: a field is missing"),
     "stale.jsonl": (lines([marked("a pun", tokens=[{"start": 1, "end": 4}])]), "not at their offsets"),

@@ -31,7 +31,7 @@ def test_check_shows_how_a_file_is_read(cli):
     for expected in (
         "Format +a table, parted by ','",
         "Columns +pun=palavra, text=piada",
-        "Not read +'note'",
+        "Other fields +'note'",
         "Texts +3: 2 with a pun, 1 without",
         "Split +1 train, 1 dev, 1 test, seeded",
         r"line 2 +Owls give \[two hoots\]",
@@ -92,3 +92,9 @@ def test_columns_reach_every_reader_of_a_file(cli):
     assert "--columns pun=palavra,text=piada" in Path("out/leaderboard.md").read_text(encoding="utf-8")
     corpus = punbench.load("mine.csv", columns={"text": "Piada", "pun": "Palavra"})
     assert punbench.evaluate("last-word", corpus).scores["f1"].tolist() == [1]
+
+
+def test_bare_offsets_into_unspaced_text_get_a_reminder(cli, tmp_path):
+    rows = "text,start,end,split\n广告说默默无蚊,6,7,train\n我想买手机真是机不可失,7,8,test\n"
+    (tmp_path / "zh.csv").write_text(rows, encoding="utf-8")
+    assert "R counts from 1" in cli("check", "zh.csv").err

@@ -24,7 +24,7 @@ def puns(tmp_path):
 
 def test_each_pun_gets_twins_in_its_own_group_and_part(cli, puns):
     done = cli("twins", "puns.csv", "--out", "more.jsonl", *TINY)
-    assert done.code == 0 and "4 texts and 12 twins" in done.out and "model-labelled" in done.out
+    assert done.code == 0 and "4 texts and 11 twins" in done.out and "model-labelled" in done.out
     corpus = catalog.load("more.jsonl")
     assert [item.id for item in corpus.folds[0].dev] == ["b", "b.twin1", "b.twin2", "b.twin3", "b.twin4"]
     for item in corpus.folds[0].dev[1:]:
@@ -32,6 +32,7 @@ def test_each_pun_gets_twins_in_its_own_group_and_part(cli, puns):
         assert (start, stop, item.example.gold) == (["Glue", "sellers", "tend", "to"], ".", ())
         assert word.isupper() and not keeps_the_pun(word, "stick", "en")
         assert item.example.group == corpus.by_id["b"].example.group
+    assert "a.twin4" not in corpus.by_id and corpus.by_id["d.twin4"].example.tokens[-2] == "kneaded"
     twin = json.loads(Path("more.jsonl").read_text(encoding="utf-8").splitlines()[1])
     assert twin["text"].startswith("The baker, worn out, ")
     assert (twin["twin_of"], twin["note"]) == ("a", "model-labelled")
