@@ -2,6 +2,7 @@
 
 import random
 from itertools import chain, product
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -39,6 +40,18 @@ def test_the_memo_forgets_what_was_used_longest_ago():
     assert recall("vwxyz") == "VWXYZ"
     held.clear()
     assert (held.size, memo.active()) == (0, None)
+
+
+def test_a_fit_is_charged_once_for_what_an_earlier_one_worked_out(monkeypatch):
+    held, clock = memo.Memo(), iter([0, 6, 10, 11])
+    monkeypatch.setattr(memo, "time", SimpleNamespace(perf_counter=lambda: next(clock)))
+    saved = []
+    for calls in (["abc", "a"], ["abd", "ad"]):
+        with memo.sharing(held) as use:
+            for items in calls:
+                held.recall("upper", items, lambda new: map(str.upper, new), len)
+        saved.append(use.saved_s)
+    assert saved == [0, 4]
 
 
 def test_features_are_shared_only_on_request_and_are_equal(monkeypatch):

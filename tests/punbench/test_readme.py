@@ -13,7 +13,7 @@ def test_the_example_puts_a_new_row_beside_the_published_ones(public, tmp_path, 
     assert len(list(filter(None, example.splitlines()))) <= 10
     exec(example, {"__name__": "__main__"})
     lines = capsys.readouterr().out.splitlines()
-    assert any(line.startswith("| pivot (published) |") and "0.948" in line for line in lines)
+    assert any(line.startswith("| pivot (published) |") and "0.947" in line for line in lines)
     assert any(line.startswith("| Longest |") for line in lines)
     assert [path.name for path in tmp_path.iterdir()] == ["cache"]
 
@@ -28,6 +28,12 @@ def test_the_table_has_the_published_figures():
     assert len(rows) >= 8
     for locator, figures in rows:
         assert figures.split(" | ") == [f"{scores[name][locator, corpus]:.3f}" for name, corpus in columns]
+    on_twins = re.findall(r"^\| `(\w+@[\w+-]+)`[^|]*\| (0.*) \|$", README, re.MULTILINE)
+    assert len(on_twins) == 3
+    for locator, figures in on_twins:
+        assert figures.split(" | ") == [
+            f"{scores[name][locator, corpus]:.3f}" for name, corpus in columns[3:5]
+        ]
 
 
 def test_every_link_of_the_manual_leads_somewhere():

@@ -2,22 +2,27 @@
 
 import json
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
+from safetensors.torch import load_file
 from scipy.special import expit
 
+from bench.results import presets
 from corpora import Example, Text
 from locators import LocatorError, storage
 from locators.neural.devices import choose_hardware
 from locators.neural.encoder import load_encoder
 from locators.neural.masked import Gap, MaskedModel
-from locators.pivot import Pivot, locator
+from locators.pivot import Pivot, PivotSettings, locator
 from locators.pivot.calibration import calibrated, fit_correction
 from locators.pivot.listening import CUES, Listener
+from locators.pivot.network import Heads
 from locators.pivot.training import loss
 from locators.postprocessing import choose_marking
+from locators.ranker import features
 from locators.weighing import text_weights
 from tests.locators.neural import toy
 from tests.locators.neural.test_encoder import write_encoder
@@ -142,3 +147,17 @@ def test_shipped_heads_answer_as_their_fit_did(listening, tmp_path, monkeypatch,
     details = json.loads(cli(*flags, "The crushed grape let out a little whine").out)["details"]
     assert details.keys() == {"has_pun", "sounds_like"}
     assert "cannot take that value" in cli(*flags, "--set", "pivot.units=3", "a b").err
+
+
+@pytest.mark.parametrize("language", ["en", "pt"])
+def test_the_shipped_heads_are_small_whole_and_of_the_published_design(language):
+    about = json.loads((locator.PRETRAINED / language / "pivot.json").read_bytes())
+    shipped = PivotSettings(**about["settings"])
+    published = PivotSettings(**presets.load("standard").settings("pivot", language))
+    name, commit = shipped.encoder.split("@")
+    assert replace(shipped, encoder=name) == published and len(commit) == 40
+    assert (about["features"], about["listens"]) == (features.VERSION, published.listen)
+    assert len(about["correction"]) == 3 + len(CUES) * published.listen
+    heads = Heads(768 + len(features.NAMES), 768, True, shipped)
+    heads.load_state_dict(load_file(locator.PRETRAINED / language / "heads.safetensors"))
+    assert sum(path.stat().st_size for path in locator.PRETRAINED.glob("*/*")) < 4_000_000
