@@ -151,7 +151,8 @@ LOCATORS = {
         "Ours: a frozen encoder and the lexical features together",
         50,
         tunes_threshold=True,
-        remark="Its models are small heads, which share one pass through the encoder.",
+        remark="Its models are small heads, which share one pass through the encoder. Its throughput leaves "
+        "out the second, longer pass that the setting listen adds after training on texts without a pun.",
     ),
     "gameiro": _neural(
         _GAMEIRO,
