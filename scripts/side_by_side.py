@@ -18,6 +18,8 @@ HERE = Path(__file__).resolve().parents[1]
 Figures = dict[str, float]
 _CEILING_OF = "--ceiling-of"
 _REPEATS, _POLL_S = 5, 0.05
+# One full pass of the garbage collector can take as long as five calls, and falls in some calls only.
+_CEILING_CALLS = 30
 
 
 class Tree:
@@ -91,7 +93,7 @@ def ceiling(tree: Tree, locator: str) -> Figures:
 
 def _print_ceiling(locator: str) -> None:
     """In the tree's own process, by this checkout's clock, and in a GPU's batches. The networks' time is left
-    out, so they are tiny. It is the mean, since the garbage collector's pauses fall in some calls only."""
+    out, so they are tiny. It is the mean, so that the garbage collector's pauses count."""
     from corpora import catalog
     from locators import registry
 
@@ -103,7 +105,8 @@ def _print_ceiling(locator: str) -> None:
     fitted.fit([item.example for item in fold.train], [])
     texts = [item.example.text for item in (*fold.train, *fold.dev)]
     fitted.locate(texts)
-    print(len(texts) / statistics.fmean(host_seconds(partial(fitted.locate, texts)) for _ in range(_REPEATS)))
+    seconds = [host_seconds(partial(fitted.locate, texts)) for _ in range(_CEILING_CALLS)]
+    print(len(texts) / statistics.fmean(seconds))
 
 
 def start_up(tree: Tree) -> Figures:
