@@ -79,7 +79,7 @@ class Heads(nn.Module):
         self.spread = spread.clamp(min=_LEAST_SPREAD).where(spread > 1e-6, torch.inf)
 
     def scaled(self, rows: Tensor) -> Tensor:
-        return (rows - self.mean) / self.spread
+        return (rows - self.mean).div_(self.spread)
 
     @torch.no_grad()
     def probabilities(self, rows: Tensor, sizes: list[int]) -> tuple[Tensor, Tensor]:

@@ -1,8 +1,7 @@
 """What a token makes with those beside it: another word, or a known phrase."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from locators.lexicon.phrases import MAX_WORDS, Phrases
 from locators.lexicon.sieve import hashed
 from locators.ranker.entries import Entries, Entry
 from locators.ranker.passage import Passage
+from locators.ranker.spelling import likeness
 
 NAMES = (
     "across.join", "across.exact_join", "across.join_words", "phrase.known", "phrase.changed",
@@ -105,17 +105,12 @@ def _joins(passage: Passage, places: Integers, known: Entries, found: Runs) -> N
     found.values[covered, :3], found.joined[covered] = values[chosen], words[chosen]
 
 
-def _likeness(key: str, fillers: Iterable[str]) -> float:
-    """The largest share of its pairs of letters that a filler has."""
-    letters = set(pairwise(f" {key} "))
-    return max([len(letters.intersection(pairwise(f" {other} "))) for other in fillers]) / len(letters)
-
-
 def _phrases(passage: Passage, places: Integers, phrases: Phrases, found: Runs) -> None:
     """A phrase as it is known, or with this word in place of one that sounds like it: stiff upper drip."""
     keys, alikes, row = passage.of_kinds("word.key"), passage.of_kinds("alikes"), passage.kind[places]
-    known, changed, broken = ([0.0] * len(places) for _ in range(3))
+    known, changed, broken = [0.0] * len(places), [0.0] * len(places), np.zeros(len(places))
     kinds, content = row.tolist(), np.flatnonzero(passage.is_content[places])
+    misfits = []
     for size, ranks, each in phrases.each_around(keys, row, passage.text[places], content):
         share = size / MAX_WORDS
         for rank, fillers in zip(ranks, each, strict=True):
@@ -127,5 +122,8 @@ def _phrases(passage: Passage, places: Integers, phrases: Phrases, found: Runs) 
             if key in fillers:
                 known[rank] = max(known[rank], share)
             elif len(fillers) <= _FEW_FILLERS:
-                broken[rank] = max(broken[rank], (size - 1) * strength * (0.1 + _likeness(key, fillers)) / 2)
+                misfits.append((rank, (size - 1) * strength, key, fillers))
+    if misfits:
+        at, weights, *compared = zip(*misfits, strict=True)
+        np.maximum.at(broken, list(at), np.array(weights) * (0.1 + likeness(*compared)) / 2)
     found.values[places, 3:] = np.array([known, changed, broken]).T
