@@ -7,6 +7,9 @@ from locators import registry
 from locators.baselines import Untrained
 from locators.interface import LocatorError
 
+# How an encoder is run, which is no part of what it learned.
+OF_THE_MACHINE = ("device", "precision", "token_budget")
+
 
 def refuse_changes(name: str, fitted: Mapping[str, Any], wanted: Mapping[str, Any], free: list[str]) -> None:
     """Raises if `wanted` differs from `fitted` in a setting that is not `free`."""

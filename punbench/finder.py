@@ -17,11 +17,10 @@ from corpora import Text
 from corpora.limits import MAX_LINE_BYTES, MAX_TOKENS
 from corpora.tokens import tokenize
 from locators import Location, Locator, registry, storage
-from locators.adjusting import refuse_changes
+from locators.adjusting import OF_THE_MACHINE, refuse_changes
 from locators.contract import check_locations
 
 DEFAULT_LOCATOR = "ranker"
-_OF_THE_MACHINE = ("device", "precision", "token_budget")
 
 
 @dataclass(frozen=True)
@@ -85,7 +84,7 @@ def _with_options(
 def _ready_to_use(name: str, language: str, settings: Mapping[str, Any]) -> Locator:
     cls = registry.locator_class(name)
     if hasattr(cls, "pretrained"):
-        free = _OF_THE_MACHINE if registry.entry(name).encoder else ()
+        free = OF_THE_MACHINE if registry.entry(name).encoder else ()
         shipped = cls.pretrained(language, **{key: settings[key] for key in free if key in settings})
         refuse_changes(name, {key: getattr(shipped.settings, key) for key in settings}, settings, list(free))
         return shipped

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self, TypeAlias
 from safetensors.torch import load_file, load_model, save_file, save_model
 
 from corpora import Example, Text
+from locators.adjusting import OF_THE_MACHINE
 from locators.garbage import collector_paused
 from locators.interface import Location, LocatorError, UnsupportedLanguage
 from locators.lexicon.resources import adapter_of
@@ -183,7 +184,7 @@ class Pivot:
         """What `pretrained` reads: the heads at half precision, and the encoder's name and commit."""
         heads, settings = self._parts()[0].heads, asdict(self.settings)
         settings["encoder"] = f"{self.settings.encoder.partition('@')[0]}@{revision(self.settings.encoder)}"
-        for name in ("device", "precision", "token_budget"):
+        for name in OF_THE_MACHINE:
             del settings[name]
         halved = {name: own.detach().half() for name, own in heads.named_parameters()}
         folder.mkdir(parents=True, exist_ok=True)
