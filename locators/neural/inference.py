@@ -26,7 +26,7 @@ def for_inference(network: WordNetwork, hardware: Hardware) -> WordNetwork:
     """A copy with its matrices cast once, where autocast would cast them for every batch."""
     shared = {id(parameter): parameter for parameter in network.parameters()}
     running = copy.deepcopy(network, shared).eval()
-    if packing.can_pack(hardware):
+    if packing.gains_from_packing(hardware):
         packing.pack(running.encoder, hardware)
     for module in running.modules():
         if type(module) is nn.Linear:

@@ -40,6 +40,13 @@ def can_pack(hardware: Hardware) -> bool:
     return hardware.precision == "fp32" and torch.backends.cpu.get_cpu_capability().startswith("AVX")
 
 
+def gains_from_packing(hardware: Hardware) -> bool:
+    """With AVX2 alone, plain layers read batches a quarter faster, though one short text takes longer."""
+    return can_pack(hardware) and (
+        hardware.precision == "bf16" or torch.backends.cpu.get_cpu_capability() == "AVX512"
+    )
+
+
 def pack(encoder: Any, hardware: Hardware) -> None:
     """Replace the encoder's linear layers. In BERT and RoBERTa, a feed-forward layer takes in its GELU."""
     exact_gelu = getattr(encoder.config, "hidden_act", None) == "gelu"

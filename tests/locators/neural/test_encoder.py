@@ -78,11 +78,12 @@ def test_a_local_folder_is_an_encoder_that_a_saved_model_does_not_need(kind, tmp
 
 @pytest.mark.parametrize(("precision", "rounding"), [("fp32", 1e-5), ("bf16", 0.15)])
 @pytest.mark.parametrize("kind", ["bert", "roberta", "modernbert", "distilbert"])
-def test_packed_layers_give_the_states_of_the_plain_encoder(kind, precision, rounding, tmp_path):
+def test_packed_layers_give_the_states_of_the_plain_encoder(kind, precision, rounding, tmp_path, monkeypatch):
     locator = toy.fitted("gameiro", encoder=str(write_encoder(tmp_path / "encoder", kind)), epochs=0)
     plain, hardware = locator.networks[0].eval(), choose_hardware("cpu", precision)
     if not packing.can_pack(hardware):
         pytest.skip(f"oneDNN has no {precision} on this processor")
+    monkeypatch.setattr(packing, "gains_from_packing", packing.can_pack)
     batch = collate(locator.aligner.windows(toy.texts(6), 16), locator.aligner.pad_id, hardware.device)
     with torch.no_grad():
         # First weights are so small that a missing GELU would hardly show.
@@ -95,6 +96,13 @@ def test_packed_layers_give_the_states_of_the_plain_encoder(kind, precision, rou
         torch.testing.assert_close(states, plain.word_states(batch), atol=rounding, rtol=0)
     assert not any(type(module) is torch.nn.Linear for module in packed.encoder.modules())
     assert not any(isinstance(module, packing.PackedLinear) for module in plain.modules())
+
+
+@pytest.mark.parametrize(("capability", "gains"), [("DEFAULT", False), ("AVX2", False), ("AVX512", True)])
+def test_fp32_weights_are_packed_only_for_avx512(capability, gains, monkeypatch):
+    monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: True)
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: capability)
+    assert packing.gains_from_packing(choose_hardware("cpu", "fp32")) is gains
 
 
 @pytest.mark.parametrize("attention", ["sdpa", "eager"])
