@@ -3,7 +3,6 @@
 import gzip
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import compress
 
 import numpy as np
 
@@ -37,18 +36,22 @@ class Phrases:
     def around(self, keys: Sequence[str], place: int) -> Iterator[tuple[int, tuple[str, ...]]]:
         """For each run of keys over `place`: its length, and the keys that make it a phrase if put there."""
         row, texts = np.arange(len(keys)), np.zeros(len(keys), np.int64)
-        for size, _, found in self.each_around(keys, row, texts, np.array([place])):
-            yield from ((size, tuple(fillers)) for fillers in found)
+        sizes, _, fillers = self.each_around(keys, row, texts, np.array([place]))
+        return zip(sizes.tolist(), map(tuple, fillers), strict=True)
 
     def each_around(
         self, keys: Sequence[str], row: Integers, texts: Integers, places: Integers
-    ) -> Iterator[tuple[int, list[int], list[Fillers]]]:
-        """`around` for many places of a `row` of numbers of `keys`: a length, the places that have a run of
-        it, and the fillers for each. `texts` says which text each place is in, and no run leaves its own."""
+    ) -> tuple[Integers, Integers, list[Fillers]]:
+        """`around` for many places of a `row` of numbers of `keys`: each run's length, place and fillers.
+
+        `texts` says which text each place is in, and no run leaves its own.
+        """
         spaced = [*(f"{key} " for key in keys), "_ "]
         strings, pieces, blank = np.array(spaced, object), hashed(spaced), len(keys)
         texts = np.append(texts, -1)  # which also stands before the first
         lefts = pieces.at(np.full(len(places), blank))
+        sizes, ranks = [], []
+        found: list[Fillers | None] = []
         for before in range(MAX_WORDS):
             if before:
                 inside = texts[places - before] == texts[places]
@@ -63,8 +66,11 @@ class Phrases:
                 tried = at[self._sieve.may_hold(frames)]
                 runs = row[tried[:, None] + np.arange(-before, after + 1)]
                 runs[:, before] = blank
-                found = list(map(self._fillers.get, map("".join, strings[runs].tolist())))
-                yield before + 1 + after, list(compress(tried.tolist(), found)), list(filter(None, found))
+                found += map(self._fillers.get, map("".join, strings[runs].tolist()))
+                sizes.append(np.full(len(tried), before + 1 + after))
+                ranks.append(tried)
+        is_phrase = np.fromiter(map(bool, found), np.bool_)
+        return np.concatenate(sizes)[is_phrase], np.concatenate(ranks)[is_phrase], list(filter(None, found))
 
 
 @cache

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
+from operator import contains
 from typing import NamedTuple
 
 import numpy as np
@@ -107,23 +109,20 @@ def _joins(passage: Passage, places: Integers, known: Entries, found: Runs) -> N
 
 def _phrases(passage: Passage, places: Integers, phrases: Phrases, found: Runs) -> None:
     """A phrase as it is known, or with this word in place of one that sounds like it: stiff upper drip."""
-    keys, alikes, row = passage.of_kinds("word.key"), passage.of_kinds("alikes"), passage.kind[places]
-    known, changed, broken = [0.0] * len(places), [0.0] * len(places), np.zeros(len(places))
-    kinds, content = row.tolist(), np.flatnonzero(passage.is_content[places])
-    misfits = []
-    for size, ranks, each in phrases.each_around(keys, row, passage.text[places], content):
-        share = size / MAX_WORDS
-        for rank, fillers in zip(ranks, each, strict=True):
-            key, sounding = keys[kinds[rank]], alikes[kinds[rank]]
-            # A frame that many words fit, such as "_ up", is weak evidence.
-            strength = share / len(fillers) ** 0.25
-            if sounding and strength > changed[rank] and (meant := sounding.keys() & fillers.keys()):
-                changed[rank], found.expected[places[rank]] = strength, sounding[min(meant)]
-            if key in fillers:
-                known[rank] = max(known[rank], share)
-            elif len(fillers) <= _FEW_FILLERS:
-                misfits.append((rank, (size - 1) * strength, key, fillers))
-    if misfits:
-        at, weights, *compared = zip(*misfits, strict=True)
-        np.maximum.at(broken, list(at), np.array(weights) * (0.1 + likeness(*compared)) / 2)
-    found.values[places, 3:] = np.array([known, changed, broken]).T
+    known, changed, broken = found.values.T[3:]
+    keys, content = passage.of_kinds("word.key"), np.flatnonzero(passage.is_content[places])
+    sizes, ranks, fillers = phrases.each_around(keys, passage.kind[places], passage.text[places], content)
+    at, counts = places[ranks], list(map(len, fillers))
+    own, sounding = (passage.spread(each, object)[at] for each in (keys, passage.of_kinds("alikes")))
+    # A frame that many words fit, such as "_ up", is weak evidence.
+    strengths = sizes / MAX_WORDS / [count**0.25 for count in counts]
+    fits = np.fromiter(map(contains, fillers, own), bool)
+    np.maximum.at(known, at[fits], sizes[fits] / MAX_WORDS)
+    apart = np.fromiter((a.keys().isdisjoint(b.keys()) for a, b in zip(sounding, fillers, strict=True)), bool)
+    for run in np.flatnonzero(~apart).tolist():
+        if strengths[run] > changed[place := at[run]]:
+            meant = min(sounding[run].keys() & fillers[run].keys())
+            changed[place], found.expected[place] = strengths[run], sounding[run][meant]
+    if (odd := ~fits & (np.array(counts) <= _FEW_FILLERS)).any():
+        alike = likeness(own[odd].tolist(), list(compress(fillers, odd.tolist())))
+        np.maximum.at(broken, at[odd], (sizes[odd] - 1) * strengths[odd] * (0.1 + alike) / 2)
