@@ -25,6 +25,10 @@ def ranges(starts: Integers, counts: Integers) -> Integers:
     return np.arange(counts.sum()) + (starts - firsts(counts)).repeat(counts)
 
 
+def code_points(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+
+
 def numbered(items: Sequence[Item]) -> tuple[list[Item], Integers]:
     """The distinct items as they first come, and which of them each item is.
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from locators.arrays import Integers, firsts, ranges
+from locators.arrays import Integers, code_points, firsts, ranges
 
 Hashes = NDArray[np.uint64]
 _BASE = 0x9E3779B97F4A7C15
@@ -52,7 +52,7 @@ class Hashed(NamedTuple):
 def hashed(strings: Collection[str]) -> Hashed:
     lengths = np.fromiter(map(len, strings), np.int64, len(strings))
     starts, ends = firsts(lengths), lengths.cumsum()
-    codes = np.frombuffer(("".join(strings) + "\0").encode("utf-32-le", "surrogatepass"), "<u4")
+    codes = code_points("".join(strings) + "\0")
     powers = np.array([1, *[_BASE] * lengths.max(initial=0)], np.uint64).cumprod()
     sums = np.zeros(len(codes), np.uint64)
     np.cumsum(codes[:-1] * powers[ranges(np.zeros_like(lengths), lengths)], out=sums[1:])

@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from locators.arrays import Integers, firsts, numbered, ranges
+from locators.arrays import Integers, code_points, firsts, numbered, ranges
 
 _LETTER_BITS = 21  # of a code point
 _PAIR_BITS = 2 * _LETTER_BITS
@@ -14,8 +14,7 @@ _PAIR_BITS = 2 * _LETTER_BITS
 
 def _letter_pairs(words: Sequence[str]) -> Integers:
     """Each word's distinct pairs, with a space at both ends. They are sorted, with its number above them."""
-    spaced = f" {' '.join(words)} ".encode("utf-32-le", "surrogatepass")
-    letters = np.frombuffer(spaced, "<u4").astype(np.int64)
+    letters = code_points(f" {' '.join(words)} ").astype(np.int64)
     owners = np.arange(len(words)).repeat([len(word) + 1 for word in words])
     pairs = np.sort(owners << _PAIR_BITS | letters[:-1] << _LETTER_BITS | letters[1:])
     return pairs[np.diff(pairs, prepend=-1) > 0]  # `np.unique` hashes, which is many times slower
