@@ -7,17 +7,17 @@ from typing import Annotated
 from typer import Option
 
 from bench.escaping import terminal
+from corpora.languages import language_code
 
 
 def _language_code(code: str | None) -> str | None:
-    """EN and pt-BR are en and pt."""
-    return code and code.strip().lower().replace("_", "-").partition("-")[0]
+    return code and language_code(code)
 
 
 def _columns(columns: str) -> str:
     if not columns:
         return ""
-    from corpora.user.columns import as_flag
+    from corpora.files.columns import as_flag
 
     return as_flag(columns)
 
@@ -30,11 +30,18 @@ Locators = Annotated[str, Option("--locators", help="all, or names and module:Cl
 OneCorpus = Annotated[str, Option("--corpus", help="A corpus's name, or a file.")]
 Language = Annotated[
     str | None,
-    Option("--lang", help="The language of your texts, such as en or pt.", callback=_language_code),
+    Option("--lang", help="Your texts' language, such as en. Default: detected.", callback=_language_code),
 ]
 Encoding = Annotated[str, Option("--encoding", help="The encoding of your file.")]
 Columns = Annotated[
     str, Option("--columns", help="Your file's names for its columns: text=A,pun=B.", callback=_columns)
+]
+SkipBadRows = Annotated[
+    bool,
+    Option("--skip-bad-rows", help="Leave out the rows of your file that cannot be read, and count them."),
+]
+Breakdown = Annotated[
+    str, Option("--breakdown", help="Slice the scores by these columns of your file.", metavar="COLUMN")
 ]
 PresetName = Annotated[str, Option("--preset", help="quick, standard or paper.")]
 Assignments = Annotated[

@@ -10,6 +10,13 @@ from bench.results.files import json_bytes
 from bench.results.sources import Source
 from corpora.corpus import Metric
 
+_OPTIONAL = ("columns", "skip_bad_rows", "breakdown", "skipped")
+
+
+def _in_use(fields: Mapping[str, object]) -> dict[str, object]:
+    """A key that uses no optional field keeps its bytes, and so its checksum."""
+    return {name: value for name, value in fields.items() if value or name not in _OPTIONAL}
+
 
 class GoldText(NamedTuple):
     id: str
@@ -27,7 +34,8 @@ class Gold:
     """`digest` covers the folds whole, and `test_digest` the scored texts and their labels.
 
     `field` holds each 2017 participant's answers. `corpus_size` counts the texts that are not scored too.
-    `breakdowns` gives a title to each tag that the corpus is broken down by.
+    `breakdowns` gives a title to each tag that the corpus is broken down by. `skipped` counts the rows of a
+    user's file that `--skip-bad-rows` left out.
     """
 
     name: str
@@ -40,11 +48,10 @@ class Gold:
     field: Mapping[str, Sequence[int | None]]
     corpus_size: int
     breakdowns: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    skipped: int = 0
 
     def encode(self) -> bytes:
-        # Without --columns, a key stays as earlier releases wrote it.
-        source = {name: value for name, value in asdict(self.source).items() if value or name != "columns"}
-        return json_bytes(vars(self) | {"source": source})
+        return json_bytes(_in_use(vars(self)) | {"source": _in_use(asdict(self.source))})
 
     @classmethod
     def decode(cls, content: bytes) -> "Gold":

@@ -8,14 +8,16 @@ from bench import UsageError
 from bench.results.presets import Preset
 from corpora import catalog
 from corpora.corpus import Corpus
+from corpora.languages import language_code
 
 
 @dataclass(frozen=True)
 class Source:
-    """`name` is a built-in corpus or a file. `language`, `encoding`, `folds` and `columns` apply to a file.
+    """`name` is a built-in corpus or a file. All but `part` and `sample` apply to a file alone.
 
     `folds` and `sample` are 0 where the file's own split, and every test text, are scored. A `test_only`
-    file may lack a training part, since its rows learn from another corpus.
+    file may lack a training part, since its rows learn from another corpus. `breakdown` names the columns to
+    slice the scores by, with commas.
     """
 
     name: str
@@ -26,8 +28,11 @@ class Source:
     sample: int = 0
     test_only: bool = False
     columns: str = ""
+    skip_bad_rows: bool = False
+    breakdown: str = ""
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "language", language_code(self.language or "") or None)
         if self.part not in ("test", "dev"):
             raise UsageError(f"Unknown part '{self.part}'. Choose from: test, dev.")
 
@@ -66,18 +71,23 @@ class Source:
         return protocols.sampled(corpus, self.sample) if self.sample else corpus
 
     @property
-    def flags(self) -> list[str]:
-        """What must follow `--corpora NAME` to load it again."""
+    def options(self) -> dict[str, str]:
+        """What decides the scored texts, by the name of its flag, for a row's signature."""
         values: dict[str, object] = {}
         if self.name not in catalog.CORPORA:
-            values = {"--lang": self.language, "--encoding": self.encoding != "utf-8" and self.encoding}
-            values["--columns"] = self.columns
-        values |= {
-            "--folds": self.folds,
-            "--part": self.part != "test" and self.part,
-            "--sample": self.sample,
-        }
-        return [word for flag, value in values.items() if value for word in (flag, str(value))]
+            values = {"lang": self.language, "encoding": self.encoding != "utf-8" and self.encoding}
+            values["columns"] = self.columns
+        values |= {"folds": self.folds, "part": self.part != "test" and self.part, "sample": self.sample}
+        return {name: str(value) for name, value in values.items() if value}
+
+    @property
+    def flags(self) -> list[str]:
+        """What must follow `--corpora NAME` to load it again."""
+        flags = [word for name, value in self.options.items() for word in (f"--{name}", value)]
+        if self.name not in catalog.CORPORA:
+            flags += ["--breakdown", self.breakdown] if self.breakdown else []
+            flags += ["--skip-bad-rows"] if self.skip_bad_rows else []
+        return flags
 
 
 def load_all(sources: Sequence[Source], preset: Preset) -> list[tuple[Source, Corpus]]:
