@@ -1,17 +1,12 @@
 """A fine-tuned token classifier, after Gameiro et al. (2024) as Anchiêta et al. describe it in Section 2."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import starmap
 from typing import Any, Literal
 
 from torch import nn
 
-from corpora import Text
 from locators.checking import Dropout
-from locators.interface import Location
 from locators.neural.batching import Batch
-from locators.neural.inference import overlapped
 from locators.neural.network import ExactLinear, Output, WordNetwork
 from locators.neural.settings import NeuralSettings
 from locators.neural.tagger import Tagger
@@ -47,11 +42,3 @@ class Gameiro(Tagger[GameiroSettings]):
 
     def postprocess(self, marked: list[int]) -> list[int]:
         return POSTPROCESSING[self.settings.postprocess](marked)
-
-    def locate(self, texts: Sequence[Text]) -> list[Location]:
-        self.require_fitted()
-        return overlapped(texts, self._start)
-
-    def _start(self, texts: Sequence[Text]) -> Callable[[], list[Location]]:
-        outputs = self.start_members(texts)
-        return lambda: list(starmap(Location, self.decoded(outputs()[0]["scores"], texts)))

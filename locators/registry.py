@@ -99,6 +99,10 @@ _ANCHIETA = (
     "Rafael Torres Anchiêta, Roney Lira de Sales Santos and Raimundo Santos Moura. Token-Level Pun "
     "Location Using Multi-Layer BERT with Mixture of Experts."
 )
+_ZHOU_2020 = (
+    "Yichao Zhou, Jyun-Yu Jiang, Jieyu Zhao, Kai-Wei Chang and Wei Wang. 2020. The Boating Store Had Its "
+    "Best Sail Ever: Pronunciation-attentive Contextualized Pun Recognition. In Proceedings of ACL 2020."
+)
 _ALL_HOM = "Vechtomova's is on all 1,607 texts, before she corrected f7."
 _ALL_HET = "Vechtomova's are on all 1,271 texts."
 _BERTIMBAU = "They are with BERTimbau."
@@ -178,6 +182,13 @@ LOCATORS = {
         "gameiro",
         only_marks=True,
         paper=Paper("gameiro", _GAMEIRO_2024, {"puntuguese": (0.75, _BERTIMBAU)}),
+    ),
+    "pcpr": _neural(
+        "locators.pcpr:Pcpr",
+        "Zhou's tagger: an encoder joined with attention over each word's phonemes",
+        110,
+        marking=_THRESHOLD,
+        paper=Paper("pcpr", _ZHOU_2020),
     ),
     "moe": _neural(
         _MOE,

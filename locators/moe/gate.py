@@ -1,5 +1,7 @@
 """Stage 1 (Section 4.1): is there a pun at all? Three classifiers over TF-IDF, soft-voted."""
 
+import gzip
+import json
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,6 +12,7 @@ from locators.moe.voting import SoftVote
 from locators.threads import one_thread
 
 PAPER_SEED = 40
+STOP_WORDS = Path(__file__).with_name("stop-words.json.gz")
 _CALIBRATION_FOLDS = 5
 _TREES = 100
 _TEXTS_AT_ONCE = 2048  # each may share a word with every training text
@@ -25,14 +28,8 @@ _TRUSTED = [
 
 
 def _stop_words(language: str) -> list[str] | None:
-    """spaCy's list stands in for NLTK's, which needs a download."""
-    from spacy.util import get_lang_class
-
-    try:
-        words = get_lang_class(language).Defaults.stop_words
-    except ImportError:
-        return None
-    return sorted(word for word in words if word.isalpha())
+    """spaCy's lists stand in for NLTK's, which need a download. A copy spares the gate spaCy's import."""
+    return json.loads(gzip.decompress(STOP_WORDS.read_bytes())).get(language)
 
 
 def _documents(texts: Sequence[Text]) -> list[str]:

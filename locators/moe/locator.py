@@ -3,16 +3,16 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import starmap
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
 from corpora import Example, Text
 from locators.interface import Location
 from locators.moe.gate import PAPER_SEED, Gate
-from locators.moe.network import MoENetwork
+from locators.moe.network import AuthorsNetwork, MoENetwork
 from locators.moe.settings import MoESettings
-from locators.neural.inference import Arrays, by_text, overlapped
+from locators.neural.inference import Arrays, by_text
 from locators.neural.network import WordNetwork
 from locators.neural.tagger import Tagger
 
@@ -30,7 +30,6 @@ class TwoStageMoE(Tagger[MoESettings]):
 
     Settings = MoESettings
     version = 1
-    optional_stages: ClassVar = {"gate": ("sklearn", "spacy")}  # a setting, and the packages it needs
 
     @classmethod
     def adjustable(cls, fitted: MoESettings, wanted: MoESettings) -> list[str]:
@@ -38,7 +37,7 @@ class TwoStageMoE(Tagger[MoESettings]):
         return [*super().adjustable(fitted, wanted), *of_the_gate]
 
     def build(self, encoder: Any) -> WordNetwork:
-        return MoENetwork(encoder, self.settings)
+        return (AuthorsNetwork if self.settings.authors else MoENetwork)(encoder, self.settings)
 
     def member_seeds(self) -> list[int]:
         members, last = self.settings.members, PAPER_MEMBER_SEEDS[-1]
@@ -59,11 +58,9 @@ class TwoStageMoE(Tagger[MoESettings]):
         for (scores, marked), each, chosen in zip(voted, members, experts, strict=True):
             yield scores, marked, {"members": list(each), "experts": list(chosen)}
 
-    def locate(self, texts: Sequence[Text]) -> list[Location]:
-        self.require_fitted()
-        return overlapped(texts, self._start_gated if self.settings.gate else self._start)
-
-    def _start(self, texts: Sequence[Text]) -> Callable[[], list[Location]]:
+    def start(self, texts: Sequence[Text]) -> Callable[[], list[Location]]:
+        if self.settings.gate:
+            return self._start_gated(texts)
         outputs = self.start_members(texts)
         return lambda: list(starmap(Location, self._second_stage(outputs(), texts)))
 

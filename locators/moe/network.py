@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from locators.interface import LocatorError
-from locators.moe.losses import balance_loss, focal_loss
+from locators.moe.losses import authors_balance_loss, authors_focal_loss, balance_loss, focal_loss
 from locators.moe.settings import MoESettings
 from locators.neural.batching import Batch
 from locators.neural.network import ExactLinear, Output, WordNetwork
@@ -17,9 +17,10 @@ def projection(layers: int, size: int) -> nn.Module:
     return nn.Sequential(nn.Linear(layers * size, size), nn.LayerNorm(size), nn.GELU())
 
 
-def expert(size: int, hidden: int) -> nn.Module:
-    """Equation 3."""
-    return nn.Sequential(nn.Linear(size, hidden), nn.GELU(), nn.Linear(hidden, size))
+def expert(size: int, hidden: int, dropout: float = 0.0) -> nn.Module:
+    """Equation 3, which has no dropout."""
+    activation = nn.Sequential(nn.GELU(), nn.Dropout(dropout))  # one place, by which weights are saved
+    return nn.Sequential(nn.Linear(size, hidden), activation, nn.Linear(hidden, size))
 
 
 def top_k_weights(gates: Tensor, k: int) -> tuple[Tensor, Tensor]:
@@ -33,7 +34,10 @@ class MixtureOfExperts(nn.Module):
         super().__init__()
         self.top_k = settings.top_k
         self.router = ExactLinear(size, settings.experts)
-        self.experts = nn.ModuleList(expert(size, settings.expert_size) for _ in range(settings.experts))
+        dropout = settings.dropout if settings.authors else 0.0
+        self.experts = nn.ModuleList(
+            expert(size, settings.expert_size, dropout) for _ in range(settings.experts)
+        )
 
     def forward(self, states: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Equation 7's output, with Equation 4's gates and the chosen experts."""
@@ -78,3 +82,23 @@ class MoENetwork(WordNetwork):
         s = self.settings
         focal = focal_loss(output["logits"], labels, s.focal_alpha, s.focal_gamma, s.label_smoothing)
         return focal + balance_loss(output["gates"], output["experts"], s.balance)
+
+
+class AuthorsNetwork(MoENetwork):
+    """As the authors' code has it: one residual, more dropout, and losses of its own."""
+
+    def forward(self, batch: Batch) -> Output:
+        places = batch.starts
+        if self.training:  # the balance loss counts every subword, and padding
+            batch = batch._replace(starts=torch.arange(batch.ids.numel(), device=places.device))
+        projected = self.projection(self.word_states(batch, self.settings.last_layers))
+        mixed, gates, chosen = self.mixture(self.dropout(self.dropout(projected)))
+        if self.training:
+            mixed, chosen = mixed.index_select(0, places), chosen.index_select(0, places)
+        logits = self.classifier(self.dropout(self.norm(mixed)))
+        return {"logits": logits, "mean_gates": gates.mean(0, keepdim=True), "experts": chosen}
+
+    def loss(self, output: Output, labels: Tensor) -> Tensor:
+        s = self.settings
+        focal = authors_focal_loss(output["logits"], labels, s.focal_alpha, s.focal_gamma, s.label_smoothing)
+        return focal + authors_balance_loss(output["mean_gates"], s.balance)

@@ -1,6 +1,6 @@
 """The second stage's shape and loss default to the paper's Table 3."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from locators.checking import Amount, PositiveCount, Share, require
 from locators.neural.settings import NeuralSettings
@@ -21,6 +21,8 @@ class MoESettings(NeuralSettings):
     label_smoothing: Share = 0.1
     balance: Amount = 0.1
     weight_decay: Amount = 0.05
+    # The residual, dropout, focal loss and balance loss of the authors' code, in place of their paper's.
+    authors: bool = field(default=False, kw_only=True, metadata={"before": False})
 
     def __post_init__(self) -> None:
         super().__post_init__()

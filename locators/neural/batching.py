@@ -25,13 +25,15 @@ class Lower(NamedTuple):
 
 
 class Batch(NamedTuple):
-    """`starts` index the flattened `ids`; `words` say which words of the call those are."""
+    """`starts` index the flattened `ids`; `words` say which words of the call those are.
+    `extras` are the windows', end to end."""
 
     ids: Tensor
     mask: Tensor | None
     starts: Tensor
     words: Tensor
     lower: Lower | None = None
+    extras: Tensor | None = None
 
 
 def send(array: np.ndarray, device: torch.device) -> Tensor:
@@ -43,7 +45,7 @@ def send(array: np.ndarray, device: torch.device) -> Tensor:
 
 
 def collate(windows: Sequence[Window], pad_id: int, device: torch.device) -> Batch:
-    subwords, places, first_words, _ = zip(*windows, strict=True)
+    subwords, places, first_words, _, extras = zip(*windows, strict=True)
     lengths, counts = np.array(list(map(len, subwords))), np.array(list(map(len, places)))
     mask = np.arange(lengths.max()) < lengths[:, None]
     ids = np.full(mask.shape, pad_id, dtype=np.int64)
@@ -52,7 +54,8 @@ def collate(windows: Sequence[Window], pad_id: int, device: torch.device) -> Bat
     starts += np.repeat(np.arange(len(windows)) * mask.shape[1], counts)
     words = ranges(np.array(first_words), counts)
     padded = None if mask.all() else send(mask, device)
-    return Batch(send(ids, device), padded, send(starts, device), send(words, device))
+    joined = None if extras[0] is None else send(np.concatenate(extras), device)
+    return Batch(send(ids, device), padded, send(starts, device), send(words, device), extras=joined)
 
 
 def within_budget(windows: Sequence[Window], budget: int) -> Iterator[list[Window]]:

@@ -83,9 +83,17 @@ def _cut(model: Any, depth: int) -> Any:
     return model
 
 
+def _sharing(model: Any, frozen: Iterable[nn.Parameter]) -> Any:
+    shared = {id(parameter): nn.Parameter(parameter.data, requires_grad=False) for parameter in frozen}
+    return copy.deepcopy(model, shared)
+
+
 @dataclass(frozen=True)
 class Encoder:
-    """`whole` is the masked language model that `model` is the body of, if that was asked for."""
+    """`whole` is the masked language model that `model` is the body of, if that was asked for.
+
+    Both are cached, so only the copies that the methods give may be trained or moved to a device.
+    """
 
     model: Any
     aligner: Aligner
@@ -106,15 +114,15 @@ class Encoder:
         kept = min(depth or self.model.config.num_hidden_layers, self.model.config.num_hidden_layers)
         if 0 < trained_layers < kept:
             frozen = self._below(kept - trained_layers)
-        return _cut(self._sharing(frozen), depth)
+        return _cut(_sharing(self.model, frozen), depth)
 
     def frozen_model(self, depth: int) -> Any:
         """The lowest `depth` layers, or all for 0. Every weight is shared."""
-        return _cut(self._sharing(self.model.parameters()), depth)
+        return _cut(_sharing(self.model, self.model.parameters()), depth)
 
-    def _sharing(self, frozen: Iterable[nn.Parameter]) -> Any:
-        shared = {id(parameter): nn.Parameter(parameter.data, requires_grad=False) for parameter in frozen}
-        return copy.deepcopy(self.model, shared)
+    def frozen_whole(self) -> Any:
+        """The masked language model. Every weight is shared."""
+        return _sharing(self.whole, self.whole.parameters())
 
 
 def without_pooler(model: Any) -> Any:

@@ -58,11 +58,11 @@ class MaskedModel:
     """`encoder` is what `load_encoder(name, masked=True)` gives."""
 
     def __init__(self, encoder: Encoder, hardware: Hardware, token_budget: int = 0) -> None:
-        self.whole, self.aligner, self.mask_id = encoder.whole, encoder.aligner, encoder.mask_id
-        self.hardware = hardware
-        self._running = for_inference(WordNetwork(encoder.whole.to(hardware.device)), hardware)
+        self.whole = encoder.frozen_whole().to(hardware.device)
+        self.aligner, self.mask_id, self.hardware = encoder.aligner, encoder.mask_id, hardware
+        self._running = for_inference(WordNetwork(self.whole), hardware)
         self._budget = inference_budget(token_budget, hardware)
-        self._embeddings = encoder.model.get_input_embeddings().weight.detach()
+        self._embeddings = self.whole.get_input_embeddings().weight.detach()
         self._centre = self._embeddings.mean(0)
 
     def subwords(self, words: Sequence[str]) -> list[list[int]]:

@@ -55,6 +55,8 @@ class WordNetwork(nn.Module):
         mask = batch.mask
         if layers.is_stack(self.encoder):
             mask = layers.attention_mask(self.encoder, mask)
+        elif mask is not None:
+            mask = mask.long()  # as tokenizers give it: DeBERTa v2's convolution subtracts it from 1
         return self.encoder(input_ids=batch.ids, attention_mask=mask, output_hidden_states=every_layer)
 
     def word_states(self, batch: Batch, last_layers: int = 1) -> Tensor:

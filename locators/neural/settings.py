@@ -6,7 +6,6 @@ from typing import Annotated, Literal, get_args
 from pydantic import Field
 
 from locators.checking import Amount, Checked, Count, PositiveAmount, PositiveCount, Share
-from locators.checking import require as require  # a released path
 
 Precision = Literal["auto", "fp32", "bf16", "fp16"]
 PRECISIONS = get_args(Precision)
@@ -42,3 +41,6 @@ class NeuralSettings(EncoderSettings):
     # Keyword-only, so that a subclass's released settings keep their places.
     depth: Count = field(default=0, kw_only=True, metadata={"before": 0})  # the lowest layers kept; 0 is all
     encoder_dropout: bool = field(default=True, kw_only=True, metadata={"before": True})
+    lowercase: bool = field(default=False, kw_only=True, metadata={"before": False})
+    # Keep the lowest loss on dev, measured after this many steps. 0 keeps the best F1 after an epoch.
+    dev_loss_every: Count = field(default=0, kw_only=True, metadata={"before": 0})

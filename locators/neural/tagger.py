@@ -4,12 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import starmap
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 import torch
 from safetensors.torch import load_model, save_model
+from torch import Tensor
 
 from corpora import Example, Text
 from locators import progress
@@ -23,6 +25,8 @@ from locators.neural.inference import (
     by_text,
     for_inference,
     inference_budget,
+    map_batches,
+    overlapped,
     predict,
     start_predicting,
 )
@@ -37,7 +41,7 @@ SettingsT = TypeVar("SettingsT", bound=NeuralSettings)
 
 
 class Tagger(ABC, Generic[SettingsT]):
-    """A subclass says which network to build and with which seeds, and turns scores into locations."""
+    """A subclass says which network to build. An ensemble also has `member_seeds` and its own `start`."""
 
     Settings: type[SettingsT]
 
@@ -51,7 +55,13 @@ class Tagger(ABC, Generic[SettingsT]):
     def build(self, encoder: Any) -> WordNetwork: ...
 
     def locate(self, texts: Sequence[Text]) -> list[Location]:
-        raise NotImplementedError
+        self.require_fitted()
+        return overlapped(texts, self.start)
+
+    def start(self, texts: Sequence[Text]) -> Callable[[], list[Location]]:
+        """Give the device its work. The function waits for the locations."""
+        outputs = self.start_members(texts)
+        return lambda: list(starmap(Location, self.decoded(outputs()[0]["scores"], texts)))
 
     def member_seeds(self) -> list[int]:
         return [self.settings.seed]
@@ -68,12 +78,10 @@ class Tagger(ABC, Generic[SettingsT]):
         encoder = load_encoder(settings.encoder)
         self.aligner = encoder.aligner
         self.learn_marking(train, [], [])
-        windows = self.aligner.windows(train, settings.max_length)
+        windows = self.windows(train)
         if not windows:
             raise LocatorError("This locator learns from examples, and the training part is empty.")
-        labels = torch.tensor(
-            [int(i in example.gold) for example in train for i in range(len(example.tokens))]
-        )
+        labels, judge = _labels(train), self._dev_gain if settings.dev_loss_every else self._dev_f1
         self.networks, self.dev_history = [], []
         judged, lower = dev if any(example.gold for example in dev) else [], None
         for member, seed in enumerate(seeds):
@@ -81,8 +89,8 @@ class Tagger(ABC, Generic[SettingsT]):
             model = encoder.fresh_model(settings.freeze_embeddings, settings.trained_layers, settings.depth)
             network = self.build(model).to(hardware.device)
             network.encoder_dropout = settings.encoder_dropout
-            lower = lower or self._lower_layers(encoder, network, [*windows, *self._windows(judged)])
-            dev_score = partial(self._dev_f1, network, judged, lower) if judged else None
+            lower = lower or self._lower_layers(encoder, network, [*windows, *self.windows(judged)])
+            dev_score = partial(judge, network, judged, lower) if judged else None
             on_step = partial(_report_member, member, len(seeds))
             trainer = Trainer(network, windows, labels, self.aligner.pad_id, settings, hardware, lower)
             self.dev_history.append(trainer.run(seed, dev_score, on_step))
@@ -120,13 +128,27 @@ class Tagger(ABC, Generic[SettingsT]):
     def _new_budget(self) -> TokenBudget:
         return inference_budget(self.settings.token_budget, self.hardware)
 
-    def _windows(self, texts: Sequence[Text]) -> list[Window]:
+    def windows(self, texts: Sequence[Text]) -> list[Window]:
+        if self.settings.lowercase:
+            texts = [Text([token.lower() for token in text.tokens], text.language) for text in texts]
         return self.aligner.windows(texts, self.settings.max_length)
 
     def _dev_f1(self, network: WordNetwork, dev: Sequence[Example], lower: LowerLayers | None) -> float:
-        windows, under = self._windows(dev), lower.under if lower else None
+        windows, under = self.windows(dev), lower.under if lower else None
         output = predict(network, windows, self.aligner.pad_id, self.hardware, self._new_budget(), under)
         return token_f1(self.mark, dev, by_text(output["scores"], dev))
+
+    def _dev_gain(self, network: WordNetwork, dev: Sequence[Example], lower: LowerLayers | None) -> float:
+        """Minus the loss of a mean word, so that higher is better."""
+        labels = _labels(dev).to(self.hardware.device)
+
+        def summed(batch: Batch, windows: list[Window]) -> Tensor:
+            output = network(lower.under(batch, windows) if lower else batch)
+            return network.loss(output, labels[batch.words]) * len(batch.words)
+
+        network.eval()
+        parts = map_batches(summed, self.windows(dev), self.aligner.pad_id, self.hardware, self._new_budget())
+        return -float(sum(parts)) / len(labels)
 
     @property
     def threshold(self) -> float:
@@ -180,7 +202,7 @@ class Tagger(ABC, Generic[SettingsT]):
                 lower=Lower(depth, layers.lowest(first.encoder, batch.ids, batch.mask, depth))
             )
 
-        windows, pad_id = self._windows(texts), self.aligner.pad_id
+        windows, pad_id = self.windows(texts), self.aligner.pad_id
         return start_predicting(
             self._running, windows, pad_id, self.hardware, self._budget, under if depth else None
         )
@@ -202,6 +224,10 @@ class Tagger(ABC, Generic[SettingsT]):
             load_model(network, folder / f"member{member}.safetensors")
             self.networks.append(network.to(self.hardware.device))
         self._prepare()
+
+
+def _labels(examples: Sequence[Example]) -> Tensor:
+    return torch.tensor([int(i in example.gold) for example in examples for i in range(len(example.tokens))])
 
 
 def _report_member(member: int, members: int, fraction: float) -> None:

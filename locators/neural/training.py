@@ -3,6 +3,7 @@
 import math
 import random
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, islice
 
 import torch
 from torch import Tensor
@@ -28,7 +29,9 @@ def warmup_then_decay(step: int, warmup: int, total: int) -> float:
 def _evened(batch: Batch) -> Batch:
     """With spare words at its end. oneDNN compiles a kernel for each new number of rows, which can take
     longer than the product itself."""
-    return batch._replace(starts=torch.nn.functional.pad(batch.starts, (0, -len(batch.starts) % _WORD_STEP)))
+    pad, spare = torch.nn.functional.pad, -len(batch.starts) % _WORD_STEP
+    extras = None if batch.extras is None else pad(batch.extras, (0, 0, 0, spare))
+    return batch._replace(starts=pad(batch.starts, (0, spare)), extras=extras)
 
 
 class Trainer:
@@ -55,7 +58,8 @@ class Trainer:
         self.optimizer = torch.optim.AdamW(groups, lr=settings.learning_rate, fused=True)
         self.scaler = torch.amp.GradScaler(hardware.device.type, enabled=hardware.precision == "fp16")
         self.budget = TokenBudget(settings.token_budget or settings.batch_size * settings.max_length)
-        self.total_steps = settings.epochs * math.ceil(len(windows) / settings.batch_size)
+        self.epoch_steps = math.ceil(len(windows) / settings.batch_size)
+        self.total_steps = settings.epochs * self.epoch_steps
         self.steps = 0
 
     def step(self, windows: Sequence[Window]) -> Tensor:
@@ -95,17 +99,24 @@ class Trainer:
         self.steps += 1
         return loss
 
+    def _rounds(self, rng: random.Random) -> Iterator[list[list[Window]]]:
+        """The batches between one look at dev and the next."""
+        settings = self.settings
+        epochs = (training_batches(self.windows, settings.batch_size, rng) for _ in range(settings.epochs))
+        batches = chain.from_iterable(epochs)
+        while part := list(islice(batches, settings.dev_loss_every or self.epoch_steps)):
+            yield part
+
     def run(
         self, seed: int, dev_score: Callable[[], float] | None, on_step: Callable[[float], None]
     ) -> list[float]:
-        """Train, leave the network at its best epoch, and return each epoch's dev score."""
-        rng = random.Random(seed)
+        """Train, leave the network at its best round, and return each round's dev score."""
         history: list[float] = []
         best: list[Tensor] = []
-        for epoch in range(self.settings.epochs):
+        for number, batches in enumerate(self._rounds(random.Random(seed))):
             self.network.train()
             total_loss = torch.zeros((), device=self.hardware.device)
-            for windows in training_batches(self.windows, self.settings.batch_size, rng):
+            for windows in batches:
                 total_loss += self.step(windows)
                 on_step(self.steps / self.total_steps)
             self.optimizer.zero_grad()
@@ -114,12 +125,12 @@ class Trainer:
             if dev_score is None:
                 continue
             history.append(dev_score())
-            # On a tie the later epoch wins, so that a slow start at an F1 of 0 does not end training.
-            best_epoch = max(range(epoch + 1), key=lambda index: (history[index], index))
-            if best_epoch == epoch:
-                last = epoch + 1 == self.settings.epochs
+            # On a tie the later round wins, so that a slow start at an F1 of 0 does not end training.
+            best_round = max(range(number + 1), key=lambda index: (history[index], index))
+            if best_round == number:
+                last = self.steps == self.total_steps
                 best = [] if last else [parameter.detach().clone() for parameter in self.trained]
-            elif epoch - best_epoch >= self.settings.patience:
+            elif number - best_round >= self.settings.patience:
                 break
         for parameter, kept in zip(self.trained, best, strict=False):
             parameter.data.copy_(kept)

@@ -18,12 +18,14 @@ _UNSPACED_LETTER = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー]")
 
 class Window(NamedTuple):
     """`first_word` counts through all texts of the call. `starts` are the scored words' places in `ids`,
-    and the last of those words stops before `end`."""
+    and the last of those words stops before `end`. `extras` has a row for each of them, of whatever else
+    the network reads."""
 
     ids: list[int]
     starts: list[int]
     first_word: int
     end: int = -1
+    extras: Integers | None = None
 
 
 def spans(sizes: Sequence[int], room: int) -> Iterator[tuple[int, int, int, int]]:

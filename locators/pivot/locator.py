@@ -2,7 +2,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, ClassVar, Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 from safetensors.torch import load_file, load_model, save_file, save_model
 
@@ -36,7 +36,6 @@ class Pivot:
 
     Settings: TypeAlias = PivotSettings
     version = 2
-    optional_stages: ClassVar = {"lexical": ("wordfreq", "nltk")}  # a setting, and the packages it needs
 
     def __init__(self, settings: PivotSettings | None = None) -> None:
         self.settings = settings or PivotSettings()
