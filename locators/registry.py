@@ -19,13 +19,15 @@ if TYPE_CHECKING:
 class Paper:
     """The system that a locator reimplements. `team` is its name among a shared task's participants.
 
-    `reported` has the paper's own F1 by corpus, each with a sentence on how it was measured.
+    `reported` has the paper's own F1 by corpus, each with a sentence on how it was measured. `measure`
+    names that kind of F1 among a row's measures.
     """
 
     system: str
     citation: str
     reported: Mapping[str, tuple[float, str]] = field(default_factory=dict)
     team: str = ""
+    measure: str = "f1"
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,8 @@ class Entry:
     Another value marks a cached fit's scores again, through the locator's `learn_marking` and `marked`.
 
     One that `learns` uses its training texts, and was designed on the corpora that say so. One with an
-    `encoder` runs it, and has epochs. The fields after that are for reports: `remark` follows the summary.
+    `encoder` runs it, and has epochs. One that `judges` gains a stage from training texts without a pun, so
+    its speed depends on what it learned from. `remark` follows the summary in a report.
 
     One that `needs` a setting runs only when that is given, and is left out of `all` otherwise. One that is
     `remote` has the methods of `Remote`, and its speed is a server's.
@@ -71,6 +74,7 @@ class Entry:
     marking: Mapping[str, Any] = field(default_factory=dict)
     learns: bool = False
     encoder: bool = False
+    judges: bool = False
     tunes_threshold: bool = False
     paper: Paper | None = None
     caveats: tuple[Caveat, ...] = ()
@@ -154,16 +158,16 @@ LOCATORS = {
         "locators.pivot:Pivot",
         "Ours: a frozen encoder and the lexical features together",
         50,
+        judges=True,
         tunes_threshold=True,
-        remark="Its models are small heads, which share one pass through the encoder. Its throughput leaves "
-        "out the second, longer pass that the setting listen adds after training on texts without a pun.",
+        remark="Its models are small heads, which share one pass through the encoder.",
     ),
     "gameiro": _neural(
         _GAMEIRO,
         "Gameiro's tagger: a fine-tuned token classifier",
         100,
         marking=_THRESHOLD,
-        paper=Paper("gameiro", _GAMEIRO_2024, {"puntuguese": (0.57, _BERTIMBAU)}),
+        paper=Paper("gameiro", _GAMEIRO_2024, {"puntuguese": (0.57, _BERTIMBAU)}, measure="segment_f1"),
     ),
     "gameiro-lw": _neural(
         _GAMEIRO,
@@ -181,7 +185,7 @@ LOCATORS = {
         {"postprocess": "ls"},
         "gameiro",
         only_marks=True,
-        paper=Paper("gameiro", _GAMEIRO_2024, {"puntuguese": (0.75, _BERTIMBAU)}),
+        paper=Paper("gameiro", _GAMEIRO_2024, {"puntuguese": (0.75, _BERTIMBAU)}, measure="segment_f1"),
     ),
     "pcpr": _neural(
         "locators.pcpr:Pcpr",
@@ -194,6 +198,7 @@ LOCATORS = {
         _MOE,
         "Anchiêta's gate, then an ensemble of mixtures of experts",
         200,
+        judges=True,
         marking=_THRESHOLD,
         paper=Paper("moe", _ANCHIETA, {"puntuguese": (0.74, _BERTIMBAU)}),
     ),

@@ -1,11 +1,13 @@
 """`speed`: throughput, latency, memory and load time."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Exit, Option
 
+from bench import UsageError
 from bench.cli import common
 from bench.cli.common import say, say_columns, tell
 from bench.results import presets
@@ -21,42 +23,33 @@ def _say_table(records: list[dict[str, Any]]) -> None:
     from bench.report.grid import rate
 
     def spread(record: dict[str, Any], name: str) -> str:
-        return (
-            f"{rate(record[name])} ({' to '.join(map(rate, record[f'{name}_range']))})"
-            if record.get(name)
-            else "-"
-        )
+        if not record.get(name):
+            return "-"
+        return f"{rate(record[name])} ({' to '.join(map(rate, record[f'{name}_range']))})"
 
-    compared = {"host_texts_per_s": "host's ceiling", "pipeline_texts_per_s": "pipeline"}
-    compared = {name: title for name, title in compared.items() if any(name in r for r in records)}
-    header = [
-        "locator",
-        "texts/s",
-        *compared.values(),
-        "first pass",
-        "tokens/s",
-        "training texts/s",
-        "ms: median, 95%",
-        "MB",
-        "load s",
-    ]
-    rows = [
-        [
-            *(
-                r["locator"],
-                *(spread(r, name) for name in ("texts_per_s", *compared)),
-                rate(r["first_pass_texts_per_s"]),
-                rate(r["tokens_per_s"]),
-            ),
-            *(spread(r, "train_texts_per_s"), f"{r['latency_ms_median']:.3g}, {r['latency_ms_p95']:.3g}"),
-            *(f"{r['peak_memory_mb']:,}", f"{r['load_s']:.1f}", f"{r['precision']} on {r['device_name']}"),
-        ]
-        for r in records
-    ]
+    def cells(record: dict[str, Any]) -> dict[str, str]:
+        on_gpu = record.get("peak_gpu_memory_mb")
+        return {
+            "locator": record["locator"],
+            "texts/s": spread(record, "texts_per_s"),
+            "host's ceiling": spread(record, "host_texts_per_s"),
+            "pipeline": spread(record, "pipeline_texts_per_s"),
+            "first pass": rate(record["first_pass_texts_per_s"]),
+            "tokens/s": rate(record["tokens_per_s"]),
+            "training texts/s": spread(record, "train_texts_per_s"),
+            "ms: median, 95%": f"{record['latency_ms_median']:.3g}, {record['latency_ms_p95']:.3g}",
+            "host MB": f"{record['peak_memory_mb']:,}",
+            "GPU MB": "-" if on_gpu is None else f"{on_gpu:,}",
+            "load s": f"{record['load_s']:.1f}",
+            "device": f"{record['precision']} on {record['device_name']}",
+        }
+
+    rows = list(map(cells, records))
+    header = [title for title in rows[0] if any(row[title] != "-" for row in rows)]
     say("Timed on {texts:,} texts ({timed_on}). Median and range of {repeats} repeats.".format(**records[0]))
     if records[0]["random_weights"]:
         say("Random weights and a stand-in tokenizer: these figures say nothing of accuracy.")
-    say_columns([[*header, "device"], *rows])
+    say_columns([header, *([row[title] for title in header] for row in rows)])
 
 
 def speed(
@@ -77,6 +70,10 @@ def speed(
     encoding: common.Encoding = "utf-8",
     columns: common.Columns = "",
     pipeline: Annotated[bool, Option("--pipeline", help="Also time the transformers pipeline.")] = False,
+    train: Annotated[str, Option(help="Learn from this corpus or file instead.", metavar="CORPUS")] = "",
+    puns_only: Annotated[
+        bool, Option("--puns-only", help="Every made-up text has a pun, as in SemEval.")
+    ] = False,
 ) -> None:
     """Measure speed fairly. Run it on an idle machine."""
     from bench.report import publish
@@ -89,12 +86,18 @@ def speed(
     wanted = recipes(locators, chosen, assignments or [], tag, device)
     kind = choose_device(device).type
     count = texts or _TEXTS[kind]
-    if random_weights and corpus is None:
-        work = workload.made_up(count, lang or "pt")
+    if random_weights and corpus is None and not train:
+        work = workload.made_up(count, lang or "pt", puns_only)
+    elif puns_only:
+        raise UsageError("--puns-only is for made-up texts. Use it with --random-weights and no corpus.")
     else:
         try:
-            source = Source(corpus or "puntuguese", lang, encoding, columns=columns)
-            work = workload.of_corpus(source.load(chosen), count)
+            source, other = Source(corpus or "puntuguese", lang, encoding, columns=columns), None
+            if train:
+                teacher = replace(source, name=train)
+                other = teacher.read(chosen, needs=())
+                wanted = [replace(recipe, train=(other.name, teacher)) for recipe in wanted]
+            work = workload.of_corpus(source.load(chosen, train=other), count)
         except CorpusUnavailable as error:
             raise CorpusUnavailable(f"{error} Or time made-up texts with --random-weights.") from error
     measured, failed = [], False
@@ -105,12 +108,7 @@ def speed(
             tell(f"{record['locator']} {record['status']}: {record['reason']}")
             failed |= record["status"] == "failed"
             continue
-        notes = [f"without its {stage}, for lack of a package" for stage in record["left_out"]]
-        tell(
-            ", ".join(
-                [f"Timed {record['locator']}", *notes, *["but other work was running"] * (not record["idle"])]
-            )
-        )
+        tell(f"Timed {record['locator']}" + ("." if record["idle"] else ", but other work was running."))
         measured.append(record)
         with store.locked(out):
             records.add(out, [record])
@@ -119,4 +117,6 @@ def speed(
     if measured and store.has_results(out):
         with store.locked(out):
             publish(store.read(out))
-    raise Exit(int(failed))
+    if not measured:
+        tell("Nothing was timed.")
+    raise Exit(1 if failed or not measured else 0)

@@ -1,10 +1,13 @@
 """Which speed figure stands beside a row."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 from bench.results import speed_records as records
 from bench.results.row import SERVER, Row
 from bench.results.store import Run
+from bench.scoring.measures import has_plain_texts
+from locators.registry import LOCATORS
 
 
 class Figure(NamedTuple):
@@ -20,9 +23,9 @@ def _method(record: records.Record) -> str:
         method += ", with random weights on made-up texts"
     else:
         method += f" on {record['timed_on']}"
-    method += f", in {record['precision']}" * (record["precision"] in ("bf16", "fp16"))
-    method += f", without the {' and '.join(record['left_out'])}" * bool(record["left_out"])
-    return method + ", while other work ran" * (not record["idle"])
+    if record["precision"] in ("bf16", "fp16"):
+        method += f", in {record['precision']}"
+    return method if record["idle"] else f"{method}, while other work ran"
 
 
 def _identity(timed: records.Record | Row, language: str, gpu: bool) -> tuple[object, ...]:
@@ -53,15 +56,32 @@ class Throughput:
             for record in records.read_all(run.folder)
             if record["preset"] == run.results["preset"]
             and record["texts_per_s"]
+            and not record.get("left_out")  # format 1 also timed locators with a stage switched off
             and (record["idle"] or not self._speed_only)
         ]
-        # The last one counts: real weights before random ones, and then the newest.
-        usable.sort(key=lambda record: (not record["random_weights"], record["date"]))
-        self._measured = {_identity(r, r["language"], r["device"] != "cpu"): r for r in usable}
+        # The first that fits counts: real weights before random ones, and then the newest.
+        usable.sort(key=lambda record: (not record["random_weights"], record["date"]), reverse=True)
+        self._measured: dict[object, list[records.Record]] = defaultdict(list)
+        for record in usable:
+            self._measured[_identity(record, record["language"], record["device"] != "cpu")].append(record)
+
+    def _is_the_same_system(self, record: records.Record, row: Row) -> bool:
+        """Equal settings are not enough: training can add a stage, and a user's code can change."""
+        entry = LOCATORS.get(row.get("runs", ""))
+        if entry and not entry.judges:
+            return True
+        if record["date"] < row.get("date", "") or record["trained_on"] != row.get("trained_on", ""):
+            return False
+        plain = has_plain_texts(self._run.gold(row["corpus"]))
+        if record["plain_texts"] is None:  # format 1 fitted without dev, which some stages need
+            known = record["timed_on"] in self._run.corpora
+            return known and not plain and not has_plain_texts(self._run.gold(record["timed_on"]))
+        return bool(record["trained_on"]) or record["plain_texts"] == plain
 
     def of(self, row: Row, gpu: bool) -> Figure | None:
-        if record := self._measured.get(_identity(row, self._run.gold(row["corpus"]).language, gpu)):
-            return Figure(record["texts_per_s"], _method(record))
+        for record in self._measured[_identity(row, self._run.gold(row["corpus"]).language, gpu)]:
+            if self._is_the_same_system(record, row):
+                return Figure(record["texts_per_s"], _method(record))
         if self._speed_only or row.get("published") or row["device"] == SERVER:
             return None
         if row["texts_per_s"] and (row["device"] != "cpu") == gpu:

@@ -9,10 +9,15 @@ from typing import Any
 from bench import UsageError
 from bench.results.files import json_bytes, require_ours, write_atomically
 
-FORMAT = 1
+FORMAT = 2
 Record = dict[str, Any]
 _MARK = b'"records"'
-_IDENTITY = ("locator", "preset", "language", "random_weights")
+_IDENTITY = ("locator", "preset", "language", "random_weights", "plain_texts")
+
+
+def _from_format_1(record: Record) -> Record:
+    """That format did not say what the locator had learned from."""
+    return {"plain_texts": None, "trained_on": ""} | record
 
 
 def _read(path: Path) -> list[Record]:
@@ -24,6 +29,8 @@ def _read(path: Path) -> list[Record]:
         version, records = stored["format"], stored["records"]
     except (ValueError, KeyError, TypeError):
         raise UsageError(f"{path} is damaged. Move it away, and run `punbench speed` again.") from None
+    if version == 1:
+        return list(map(_from_format_1, records))
     if version != FORMAT:
         raise UsageError(f"{path} has format {version}, not {FORMAT}. Upgrade punbench.")
     return records

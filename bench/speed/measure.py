@@ -11,7 +11,6 @@ from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
-from importlib.util import find_spec
 from itertools import groupby
 from typing import Any
 
@@ -24,7 +23,7 @@ from bench.running import fitting
 from bench.running.outcomes import Unfinished
 from bench.running.recipes import Recipe
 from bench.speed.host import host_seconds
-from bench.speed.workload import Workload
+from bench.speed.workload import Workload, of_both_kinds
 from locators import Locator, registry
 
 _LATENCY_TEXTS = 40
@@ -150,34 +149,31 @@ def _peak_memory(device: str) -> Record:
     return peak
 
 
-def _stand_in(name: str, settings: dict[str, Any]) -> list[str]:
-    """Change the settings to random weights, and switch off and return the stages that lack a package."""
-    if "encoder" in settings:
-        from locators.neural.standin import PREFIX
+def _with_random_weights(settings: dict[str, Any]) -> dict[str, Any]:
+    if "encoder" not in settings:
+        return settings
+    from locators.neural.standin import PREFIX
 
-        settings["encoder"] = PREFIX + settings["encoder"].removeprefix(PREFIX)
-    stages = getattr(registry.locator_class(name), "optional_stages", {})
-    left_out = [
-        stage for stage, needs in stages.items() if settings[stage] and not all(map(find_spec, needs))
-    ]
-    settings.update(dict.fromkeys(left_out, False))
-    return left_out
+    return settings | {"encoder": PREFIX + settings["encoder"].removeprefix(PREFIX)}
 
 
 def _measure(family: Sequence[Recipe], work: Workload, options: Options) -> list[Record]:
     began, base = time.perf_counter(), registry.fitted_as(family[0].locator)
     settings = family[0].settings(work.language)
-    left_out = _stand_in(base, settings) if options.random_weights else []
+    if options.random_weights:
+        settings = _with_random_weights(settings)
     facts = fitting.fingerprint(base, settings, work.language)
     device, imports_s = fitting.device_used(facts, settings), time.perf_counter() - began
     # Fine-tuning changes the weights, and not the time that they take.
     untuned = settings | ({"epochs": 0} if _has_epochs(base, settings) else {})
 
+    few = of_both_kinds(work.train, _LOAD_TEXTS)
+
     def first_answer() -> None:
-        fitting.fit(base, untuned, work.train[:_LOAD_TEXTS], []).locate(work.warm_up[:1])
+        fitting.fit(base, untuned, few, work.dev).locate(work.warm_up[:1])
 
     load_s = imports_s + max(0, _seconds(first_answer, device) - _seconds(first_answer, device))
-    fitted = fitting.fit(base, untuned, work.train, [])
+    fitted = fitting.fit(base, untuned, work.train, work.dev)
     ways = [_inference, *[_host_ceiling] * registry.entry(base).encoder]
     timings: list[Record] = [{} for _ in family]
     for timing, recipe in zip(timings, family, strict=True):
@@ -187,7 +183,7 @@ def _measure(family: Sequence[Recipe], work: Workload, options: Options) -> list
     shared = _training(base, settings, work, device, options.repeats) | _peak_memory(device)
     # After the peak is read, which the pipeline's model is no part of.
     if options.pipeline and _is_tagger(base):
-        tagger = fitting.fit(base, untuned, work.train[:_LOAD_TEXTS], [])
+        tagger = fitting.fit(base, untuned, few, [])
         shared |= _pipeline(tagger, work, device, options.repeats)
     shared |= {"load_s": round(load_s, 2), "encoder": facts.get("encoder"), "models": facts.get("models", 1)}
     where = {
@@ -196,11 +192,7 @@ def _measure(family: Sequence[Recipe], work: Workload, options: Options) -> list
         "precision": facts.get("precision", "fp64"),
     }
     return [
-        where
-        | timing
-        | shared
-        | {"left_out": [stage for stage in left_out if stage not in registry.entry(recipe.locator).settings]}
-        | {"recipe": recipe.digest(work.language)}
+        where | timing | shared | {"recipe": recipe.digest(work.language)}
         for recipe, timing in zip(family, timings, strict=True)
     ]
 
@@ -217,7 +209,7 @@ def _measure_or_explain(family: Sequence[Recipe], work: Workload, options: Optio
     except Exception as error:  # one locator's fault must not end the others' timing
         problem = Unfinished.because(error)
         if isinstance(error, ModuleNotFoundError) and options.random_weights:
-            problem = Unfinished("skipped", f"Left out, since the package {error.name} is missing.")
+            problem = Unfinished("skipped", f"It needs the package {error.name}, which is missing.")
         return _not_timed(problem, family)
 
 
@@ -250,6 +242,7 @@ def measure(recipes: Sequence[Recipe], work: Workload, options: Options) -> Iter
         "language": work.language,
     }
     common |= {"timed_on": work.name, "texts": len(work.texts), **vars(options)}
+    common |= {"plain_texts": work.has_plain_texts}
     common |= {"date": datetime.now(UTC).isoformat(timespec="seconds"), "environment": machine.environment()}
     for _, group in groupby(
         recipes, key=lambda recipe: (registry.fitted_as(recipe.locator), recipe.overrides)
@@ -264,4 +257,5 @@ def measure(recipes: Sequence[Recipe], work: Workload, options: Options) -> Iter
                     Unfinished("failed", "The locator's process ended before it answered."), family
                 )
         for recipe, record in zip(family, found, strict=True):
-            yield {"locator": recipe.name, "preset": recipe.preset.name} | common | record
+            names = {"locator": recipe.name, "preset": recipe.preset.name}
+            yield names | {"trained_on": recipe.train[0] if recipe.train else ""} | common | record

@@ -4,10 +4,10 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from string import ascii_lowercase
 
 from corpora import Example, Text
 from corpora.corpus import Corpus
+from locators.lexicon import LANGUAGES, lexicon_of
 
 # Tokens in a PUNTUGUESE text, and how many of every 50 texts have about that many.
 LENGTHS = {
@@ -28,9 +28,9 @@ LENGTHS = {
     30: 1,
 }
 # Letters in a word, weighed so that the stand-in tokenizer cuts it as often as XLM-R's cuts PUNTUGUESE.
-_WORD_SIZES = {3: 72, 5: 22, 7: 6}
+_WORD_SIZES = {(1, 2, 3): 72, (4, 5): 22, (6, 7): 6}
 _VOCABULARY = 10_000
-_TRAIN_TEXTS, _WARM_UP_TEXTS = 3990, 64
+_TRAIN_TEXTS, _DEV_TEXTS = 3990, 64
 
 
 @dataclass(frozen=True)
@@ -38,31 +38,59 @@ class Workload:
     name: str
     language: str
     train: Sequence[Example]
-    warm_up: Sequence[Text]
+    dev: Sequence[Example]
     texts: Sequence[Text]
+
+    @property
+    def warm_up(self) -> list[Text]:
+        return [example.text for example in self.dev or self.train[:_DEV_TEXTS]]
+
+    @property
+    def has_plain_texts(self) -> bool:
+        return not all(example.gold for example in self.train)
+
+
+def of_both_kinds(examples: Sequence[Example], count: int) -> list[Example]:
+    """Some with a pun and some without, if there are any, so that a fit leaves out no stage."""
+    puns, plain = [text for text in examples if text.gold], [text for text in examples if not text.gold]
+    return puns[: count // 2] + plain[: count // 2]
 
 
 def of_corpus(corpus: Corpus, count: int) -> Workload:
     """A seeded draw from the test texts, and from the training texts if those are too few."""
     rng, fold = random.Random(0), corpus.folds[0]
-    test, train = (rng.sample([i.example for i in part], len(part)) for part in (fold.test, fold.train))
+    test, train, dev = (
+        rng.sample([item.example for item in part], len(part)) for part in (fold.test, fold.train, fold.dev)
+    )
     texts = [example.text for example in (test + train)[:count]]
-    warm_up = [item.example.text for item in (fold.dev or fold.train)[:_WARM_UP_TEXTS]]
-    return Workload(corpus.name, corpus.language, train, warm_up, texts)
+    return Workload(corpus.name, corpus.language, train, of_both_kinds(dev, _DEV_TEXTS), texts)
 
 
-def made_up(count: int, language: str) -> Workload:
+def _vocabulary(language: str, rng: random.Random) -> tuple[list[str], list[float]]:
+    """Words of the shipped lexicon, with weights that fall by Zipf's law within each size."""
+    forms = lexicon_of(language if language in LANGUAGES else "en").forms
+    words: list[str] = []
+    weights: list[float] = []
+    for sizes, share in _WORD_SIZES.items():
+        sized = [form for form in forms if len(form) in sizes][:_VOCABULARY]
+        rng.shuffle(sized)  # or most would be stop words, which cost the gate nothing
+        zipf = [1 / rank for rank in range(1, len(sized) + 1)]
+        scale = share / sum(zipf)
+        words += sized
+        weights += [scale * weight for weight in zipf]
+    return words, weights
+
+
+def made_up(count: int, language: str, puns_only: bool = False) -> Workload:
+    """Words at random. Half of the texts to learn from have a pun, or with `puns_only`, all."""
     rng = random.Random(0)
-    words = ["".join(rng.choices(ascii_lowercase, k=3)) for _ in range(_VOCABULARY)]
-    zipf = list(accumulate(1 / rank for rank in range(1, _VOCABULARY + 1)))
+    words, weights = _vocabulary(language, rng)
+    summed = list(accumulate(weights))
 
-    def example(has_pun: bool) -> Example:
+    def example(number: int) -> Example:
         (length,) = rng.choices(list(LENGTHS), list(LENGTHS.values()))
-        stems = rng.choices(words, cum_weights=zipf, k=length)
-        sizes = rng.choices(list(_WORD_SIZES), list(_WORD_SIZES.values()), k=length)
-        tokens = [(stem * 3)[:size] for stem, size in zip(stems, sizes, strict=True)]
-        return Example(tokens, language, [length - 1] * has_pun, group=str(rng.random()))
+        gold = [length - 1] if puns_only or number % 2 else []
+        return Example(rng.choices(words, cum_weights=summed, k=length), language, gold, str(rng.random()))
 
-    train = [example(index % 2 == 0) for index in range(_TRAIN_TEXTS)]
-    texts = [example(False).text for _ in range(_WARM_UP_TEXTS + count)]
-    return Workload("made-up texts", language, train, texts[:_WARM_UP_TEXTS], texts[_WARM_UP_TEXTS:])
+    train, dev, texts = (list(map(example, range(size))) for size in (_TRAIN_TEXTS, _DEV_TEXTS, count))
+    return Workload("made-up texts", language, train, dev, [example.text for example in texts])

@@ -20,11 +20,9 @@ _NUMBER_ZIPF = 5.0
 def require(language: str) -> None:
     """Looks at wordfreq's files, since importing it takes longer than a fingerprint may."""
     spec = find_spec("wordfreq")
-    if not (
-        spec
-        and spec.origin
-        and Path(spec.origin).with_name("data").joinpath(f"small_{language}.msgpack.gz").is_file()
-    ):
+    if not (spec and spec.origin):
+        raise ModuleNotFoundError("No module named 'wordfreq'", name="wordfreq")
+    if not Path(spec.origin).with_name("data").joinpath(f"small_{language}.msgpack.gz").is_file():
         raise UnsupportedLanguage(f"wordfreq has no word frequencies for the language '{language}'.")
 
 

@@ -57,6 +57,11 @@ class Lexicon:
         cells = gzip.decompress(packed).decode("utf-8").replace("\n", "\t").split("\t")
         return {form: row for row, form in enumerate(cells[::4])}, cells[1::4], cells[2::4], cells[3::4]
 
+    @property
+    def forms(self) -> list[str]:
+        """The words whose lemma and sounds need no package, the most frequent first."""
+        return list(self._columns[0])
+
     def zipf(self, form: str) -> float:
         return rarity.zipf(form, self.language)
 

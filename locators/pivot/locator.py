@@ -91,7 +91,8 @@ class Pivot:
         calibrates = judges(train, settings) and len({bool(example.gold) for example in dev}) == 2
         encoder = load_encoder(settings.encoder, masked=calibrates and settings.listen)
         if not settings.epochs:  # nothing is learned, so the encoder need not read them all
-            train = sorted(train, key=lambda example: not example.gold)[: settings.batch_size]
+            puns, plain = [text for text in train if text.gold], [text for text in train if not text.gold]
+            train = puns[: settings.batch_size] + plain[: settings.batch_size]
         reader = self._reader(encoder)
         rows = reader.read(train)
         scorer = Scorer(reader, fit_heads(rows, reader.vector_size, train, settings), self._listener(encoder))

@@ -8,10 +8,11 @@ from corpora import Text
 from locators.moe import MoESettings
 from locators.moe.losses import balance_loss, focal_loss
 from locators.moe.network import MixtureOfExperts
+from locators.neural.encoder import load_encoder
 from tests.locators.neural import toy
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
-both_taggers = pytest.mark.parametrize("name", ["gameiro", "moe-nogate"])
+every_tagger = pytest.mark.parametrize("name", ["gameiro", "moe-nogate", "pcpr"])
 TEXTS = [*toy.texts(40), Text([*toy.PLAIN] * 30, "en")]
 
 
@@ -30,7 +31,7 @@ def test_the_gpu_is_chosen_by_itself_at_reduced_precision():
     assert facts["precision"] in ("bf16", "fp16")
 
 
-@both_taggers
+@every_tagger
 @pytest.mark.parametrize(("precision", "tolerance"), [("fp32", 1e-4), ("bf16", 0.05), ("fp16", 0.02)])
 def test_inference_agrees_with_the_cpu(name, precision, tolerance, tmp_path):
     require(precision)
@@ -41,14 +42,14 @@ def test_inference_agrees_with_the_cpu(name, precision, tolerance, tmp_path):
     np.testing.assert_allclose(toy.scores(on_gpu, TEXTS), toy.scores(on_cpu, TEXTS), atol=tolerance)
 
 
-@both_taggers
+@every_tagger
 def test_a_training_step_agrees_with_the_cpu(name):
     on_cpu, on_gpu = toy.trainer(name), toy.trainer(name, device="cuda")
     assert on_gpu.step(on_gpu.windows).item() == pytest.approx(on_cpu.step(on_cpu.windows).item(), abs=1e-4)
     torch.testing.assert_close(toy.gradients(on_gpu), toy.gradients(on_cpu), atol=1e-4, rtol=1e-3)
 
 
-@both_taggers
+@every_tagger
 @pytest.mark.parametrize("precision", ["fp32", "bf16", "fp16"])
 def test_a_model_learns_on_the_gpu_and_then_runs_on_the_cpu(name, precision, tmp_path):
     require(precision)
@@ -74,11 +75,28 @@ def test_pivot_learns_on_the_gpu_and_then_runs_on_the_cpu(precision, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "own"), [("gameiro", {}), ("moe-nogate", {}), ("pivot", {"lexical": False})]
+    ("name", "own"),
+    [
+        ("gameiro", {}),
+        ("gameiro", {"dev_loss_every": 4}),
+        ("moe-nogate", {}),
+        ("moe", {"authors": True}),
+        ("pcpr", {}),
+        ("pivot", {"lexical": False}),
+    ],
 )
 def test_a_seed_repeats_its_scores_exactly(name, own):
-    first, second = (toy.fitted(name, toy.examples(96), device="cuda", precision="auto", **own) for _ in "12")
+    train, dev = toy.examples(96), toy.examples(16, seed=2)
+    first, second = (toy.fitted(name, train, dev, device="cuda", precision="auto", **own) for _ in "12")
     np.testing.assert_array_equal(toy.scores(first, TEXTS), toy.scores(second, TEXTS))
+
+
+def test_listening_on_the_gpu_leaves_the_cached_model_on_the_host():
+    settings = {"lexical": False, "listen": True, "device": "cuda"}
+    pivot = toy.fitted("pivot", toy.examples(32), toy.examples(16, seed=2), **settings)
+    assert len(pivot.locate(TEXTS)) == len(TEXTS)
+    assert all(parameter.is_cuda for parameter in pivot._parts()[0].listener.model.whole.parameters())
+    assert all(parameter.is_cpu for parameter in load_encoder(toy.TINY, masked=True).whole.parameters())
 
 
 def test_routing_and_its_losses_never_make_the_host_wait():
@@ -101,7 +119,7 @@ def test_routing_and_its_losses_never_make_the_host_wait():
     torch.testing.assert_close(found, expected, atol=1e-4, rtol=1e-4, check_device=False)
 
 
-@both_taggers
+@every_tagger
 def test_inference_goes_on_after_the_gpu_runs_out_of_memory(name):
     locator = toy.fitted(name, device="cuda")
     expected = toy.scores(locator, TEXTS)
@@ -119,7 +137,7 @@ def test_training_goes_on_after_the_gpu_runs_out_of_memory():
     assert len(sizes) > 1
 
 
-@both_taggers
+@every_tagger
 def test_parts_that_overlap_give_the_scores_of_one_call(name, monkeypatch):
     locator = toy.fitted(name, device="cuda", trained_layers=1)
     expected = toy.scores(locator, TEXTS)

@@ -13,6 +13,7 @@ from tests.locators.neural import fake_gpu, toy
 SMALL = {
     "gameiro": {"threshold": "dev"},
     "moe": {"gate": False, "members": 1, "last_layers": 1, "experts": 2},
+    "pcpr": {"dev_loss_every": 1},
     "pivot": {"members": 1},
 }
 STEADY = (2, False)  # deterministic or an error, and no cuDNN attention

@@ -13,6 +13,7 @@ from locators.neural.devices import choose_hardware
 from locators.neural.encoder import load_encoder
 from locators.neural.training import Trainer
 from locators.neural.windows import Aligner
+from locators.pcpr.phonemes import Inventory
 
 TINY = "random-weights:tiny"
 PUNS = ("dough", "seams", "ore")
@@ -65,10 +66,11 @@ def trainer(name, **settings):
     locator, train = create(name, **settings), examples(8)
     chosen, encoder = locator.settings, load_encoder(locator.settings.encoder)
     hardware = choose_hardware(chosen.device, chosen.precision)
+    locator.aligner, locator.inventory = encoder.aligner, Inventory.of(train)
     torch.manual_seed(0)
     network = locator.build(encoder.fresh_model(chosen.freeze_embeddings, chosen.trained_layers))
     labels = torch.tensor([int(i in example.gold) for example in train for i in range(len(example.tokens))])
-    windows = encoder.aligner.windows(train, chosen.max_length)
+    windows = locator.windows(train)
     return Trainer(network.to(hardware.device).eval(), windows, labels, 0, chosen, hardware)
 
 
