@@ -18,7 +18,8 @@ class Entry:
 
     `protocol` and `advice` stand beside each table of the corpus, and `background` once in a leaderboard.
     `design` says which texts the built-in locators that learn were designed on: the train and dev parts of
-    its "first fold", or those of "another split" of the same texts.
+    its "first fold", or those of "another split" of the same texts. `measures` are those that only this
+    corpus has. `picked_on` are the corpora whose test scores were known when it was picked to train on.
     """
 
     reader: str
@@ -30,6 +31,8 @@ class Entry:
     advice: str = ""
     background: str = ""
     design: Literal["", "first fold", "another split"] = ""
+    measures: tuple[str, ...] = ()
+    picked_on: tuple[str, ...] = ()
 
 
 _semeval = partial(
@@ -65,6 +68,7 @@ CORPORA = {
         "PUNTUGUESE, the official split, which leaks",
         advice="Use it to compare with the papers, and puntuguese-grouped to compare locators.",
         design="another split",
+        measures=("segment_f1",),
     ),
     "puntuguese-grouped": _puntuguese(
         "corpora.puntuguese:load_grouped",
@@ -77,6 +81,7 @@ CORPORA = {
         "semeval-joint with model-labelled twins and plain sentences, for training",
         advice="Its twins are model-labelled: use it for training and dev, and publish no score on it.",
         design="",
+        picked_on=("pun-unintended",),
     ),
     "pun-unintended": Entry(
         "corpora.unintended:load",

@@ -35,4 +35,5 @@ class PunComponent:
 
 @Language.factory("punbench", default_config={"locator": "", "model": None}, assigns=["doc.spans"])
 def make_component(nlp: Language, name: str, locator: str, model: str | None) -> PunComponent:
-    return PunComponent(PunFinder(nlp.lang, locator, model))
+    # "xx" is spaCy's pipeline for any language.
+    return PunComponent(PunFinder(None if nlp.lang == "xx" else nlp.lang, locator, model))

@@ -20,6 +20,8 @@ from bench.cli.common import say, tell
 from bench.escaping import terminal
 from bench.results import presets
 from bench.results.sources import Source
+from bench.wording import counted
+from corpora.languages import language_name
 from corpora.limits import MAX_LINE_BYTES
 from locators import registry
 
@@ -76,7 +78,7 @@ def train(
             tell(line)
         raise Exit(1) from error
     flags = ["--model", str(out), *["--locator", recipe.locator] * (":" in recipe.locator)]
-    say(f"Trained on {len(fold.train):,} texts of {loaded.name}.")
+    say(f"Trained on {len(fold.train):,} texts of {loaded.name}, in {language_name(loaded.language)}.")
     say(f"Use it with: punbench locate {shlex.join(flags)}")
 
 
@@ -135,9 +137,10 @@ def _as_utf8(argument: str) -> str:
 
 
 def _as_json(found: "Found", explain: bool) -> str:
-    record = {
-        name: getattr(found, name) for name in ("tokens", "scores", "marked", "answer", "spans", "best_guess")
-    }
+    names = ("tokens", "scores", "marked", "answer", "spans", "best_guess", "language")
+    record = {name: getattr(found, name) for name in names}
+    if found.skipped:
+        record["skipped"] = found.skipped
     return json.dumps(record | ({"details": found.details} if explain else {}))
 
 
@@ -160,7 +163,9 @@ def _highlighted(found: "Found", explain: bool) -> str:
         line += terminal(found.text[start:end]) + closing
         position = end
     notes = []
-    if found.tokens and not found.marked:
+    if found.skipped:
+        notes.append(f"skipped: {found.skipped}")
+    elif found.tokens and not found.marked:
         guess = "" if found.best_guess is None else f"; best guess: {found.tokens[found.best_guess]}"
         notes.append(f"no pun found{guess}")
     for name, value in found.details.items() if explain else ():
@@ -207,9 +212,18 @@ def locate(
         settings = _settings(locator_name(locator, model), assignments or [])
         finder = PunFinder(lang, locator, model, settings, threshold, device)
         show = _as_json if as_json else _highlighted
+        told, skipped = {""}, list[str]()
         for batch in batches:
-            print(
-                "".join(f"{show(found, explain)}\n" for found in finder.find_all(batch)), end="", flush=True
+            results = finder.find_or_skip(batch)
+            skipped += [found.skipped for found in results if found.skipped]
+            for found in results:
+                if not (lang or as_json or found.skipped or found.language in told):
+                    tell(f"Language: {language_name(found.language)}, detected.")
+                    told.add(found.language)
+            print("".join(f"{show(found, explain)}\n" for found in results), end="", flush=True)
+        if skipped:
+            raise UsageError(
+                f"Skipped {counted(len(skipped), 'text')}. The first: {skipped[0]}. If not, give --lang."
             )
 
     if texts and file:

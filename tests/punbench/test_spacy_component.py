@@ -47,7 +47,7 @@ def test_the_pun_is_a_labelled_span_that_survives_storage():
 )
 def test_runs_of_marked_words_are_fitted_to_spacys_tokens(text, expected):
     nlp = pipeline(locator="last-word")
-    nlp.get_pipe("punbench").finder.locator = Capitals()
+    nlp.get_pipe("punbench").finder.locator.locate = Capitals().locate
     assert puns(nlp(text)) == expected
 
 

@@ -43,7 +43,7 @@ def records(result):
 
 def refusal(result):
     assert result.code == 2
-    (line,) = result.err.splitlines()
+    (line,) = (line for line in result.err.splitlines() if not line.startswith("Language: "))
     return line
 
 
@@ -71,8 +71,17 @@ def test_json_has_the_fixed_fields(cli):
             "answer": 1,
             "spans": [[5, 10]],
             "best_guess": 1,
+            "language": "en",
         },
-        {"tokens": [], "scores": [], "marked": [], "answer": None, "spans": [], "best_guess": None},
+        {
+            "tokens": [],
+            "scores": [],
+            "marked": [],
+            "answer": None,
+            "spans": [],
+            "best_guess": None,
+            "language": "",
+        },
     ]
 
 
@@ -136,7 +145,7 @@ def test_spans_point_into_the_text_as_typed():
         texts.append(text)
         places.append(own)
     for locator in ("random", "ranker"):
-        for found, text, own in zip(PunFinder(locator=locator).find_all(texts), texts, places, strict=True):
+        for found, text, own in zip(PunFinder("en", locator).find_all(texts), texts, places, strict=True):
             assert set(found.spans) <= set(own) <= set(found.offsets)
             assert found.spans or locator == "ranker"
             typed = [unicodedata.normalize("NFC", text[start:end]) for start, end in found.spans]
