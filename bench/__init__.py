@@ -1,9 +1,6 @@
 """What runs and compares: plan, run, store, score, render."""
 
-from bench import released
-
 __version__ = "0.1.0"
-released.install()
 
 
 class UsageError(ValueError):

@@ -4,7 +4,7 @@ import sys
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -12,11 +12,13 @@ from typing import Any
 from bench import UsageError, UsageWarning
 from bench.escaping import terminal
 from bench.report import render
+from bench.results import presets
+from bench.results.sources import Source
 from bench.running.request import Request, carry_out, planned
 from corpora.corpus import Corpus
-from corpora.user.columns import as_flag
+from corpora.files.columns import as_flag
 from locators.settings import as_typed
-from punbench.corpus import LoadedCorpus, load
+from punbench.corpus import LoadedCorpus
 from punbench.results import Results, read
 
 CorpusLike = str | Path | Corpus
@@ -53,18 +55,13 @@ def _by_name(locators: Any) -> tuple[str, dict[str, object]]:
     return ",".join(names), given
 
 
-def _corpus_name(corpus: CorpusLike, request: Request) -> str:
-    if not isinstance(corpus, Corpus):
-        return str(corpus)
+def _source(corpus: Corpus) -> Source:
+    """A run reads the file again, and must find there what the user holds."""
     if isinstance(corpus, LoadedCorpus):
-        again = load(
-            corpus.source.name, lang=request.lang, encoding=request.encoding, columns=request.columns
-        )
-        if replace(again, source=corpus.source) == corpus:
-            return corpus.source.name
-    raise UsageError(
-        f"{corpus.name} is not as its file is read. Save it, and give the path, lang and encoding."
-    )
+        again = corpus.source.read(presets.load(presets.DEFAULT), needs=())
+        if all(getattr(again, part.name) == getattr(corpus, part.name) for part in fields(Corpus)):
+            return corpus.source
+    raise UsageError(f"{corpus.name} is not as its file is read. Save it, and give the path.")
 
 
 def evaluate(
@@ -79,21 +76,25 @@ def evaluate(
     """Fit and score locators: names, classes or instances, alone, in a list, or in a dictionary by name.
 
     The keywords are the flags of `run`: preset, published, part, sample, folds, seeds, tag, device, lang,
-    encoding, columns, jobs, scheduler and force. `set` is like `{"ranker.members": 2}`. Without `out`, no
-    folder is left behind. A row that fails gives a warning, and has its `status` and `reason` in `scores`.
+    encoding, columns, skip_bad_rows, breakdown, jobs, scheduler and force. `set` is like
+    `{"ranker.members": 2}`. Without `out`, no folder is left behind.
+    A row that fails gives a warning, and has its `status` and `reason` in `scores`.
     """
     listed, given = _by_name(locators)
     assignments = (
         [f"{k}={as_typed(v)}" for k, v in set.items()] if isinstance(set, Mapping) else _several(set)
     )
     chosen = {name: value for name, value in flags.items() if value is not None}
-    corpora = _several(corpora)
-    loaded_with = (own.source.columns for own in [*corpora, train] if isinstance(own, LoadedCorpus))
-    chosen["columns"] = as_flag(chosen.get("columns") or max(loaded_with, default=""))
-    request = Request(listed, given=given, assignments=assignments, **chosen)
-    names = [_corpus_name(corpus, request) for corpus in corpora]
+    chosen["columns"] = as_flag(chosen.get("columns", ""))
+    wanted = [train, *_several(corpora)]
+    sources = [_source(one) if isinstance(one, Corpus) else Source(str(one)) for one in wanted]
+    train_name, *names = (source.name for source in sources)
+    loaded = {source.name: source for source in sources}
+    request = Request(
+        listed, names, given=given, loaded=loaded, assignments=assignments, train=train_name, **chosen
+    )
     with TemporaryDirectory(prefix="punbench-") if out is None else nullcontext(out) as folder:
-        request = replace(request, corpora=names, train=_corpus_name(train, request), out=Path(folder))
+        request = replace(request, out=Path(folder))
         with planned(request, _tell) as ready:
             if ready.notice:
                 warnings.warn(ready.notice, UsageWarning, stacklevel=2)

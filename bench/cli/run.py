@@ -102,10 +102,11 @@ def run(
     ] = None,
     folds: common.Folds = 0,
     columns: common.Columns = "",
+    skip_bad_rows: common.SkipBadRows = False,
+    breakdown: common.Breakdown = "",
 ) -> None:
     """Train and score locators, and write the leaderboard."""
     from bench.report import render
-    from bench.running.receipt import Receipt
     from bench.running.recipes import split_names
     from bench.running.request import Request, carry_out, planned
 
@@ -129,17 +130,15 @@ def run(
         sample=sample or 0,
         folds=folds,
         columns=columns,
+        skip_bad_rows=skip_bad_rows,
+        breakdown=breakdown,
     )
-    receipt = Receipt(request)
-    if dry_run or not (done := receipt.earlier(tell)):
-        with workers.resumable(), planned(request, tell) as ready:
-            if ready.notice:
-                say(ready.notice)
-            if dry_run:
-                _say_plan(ready, force)
-                return
-            receipt.open(ready)
-            done = carry_out(request, ready, tell, render)
-            receipt.close(done)
+    with workers.resumable(), planned(request, tell) as ready:
+        if ready.notice:
+            say(ready.notice)
+        if dry_run:
+            _say_plan(ready, force)
+            return
+        done = carry_out(request, ready, tell, render)
     _say_scores(out, done)
     raise Exit(0 if done.ok else 1)

@@ -9,6 +9,7 @@ from locators import Location
 
 # SemEval's scorer counts a word id that is not in the text as an answer, and a wrong one.
 NO_SUCH_WORD = -1
+_NO_ANSWER = ("refused", "cut_off", "unreadable", "too_long")
 
 
 def rounded(scores: Iterable[float]) -> list[float]:
@@ -24,6 +25,11 @@ class Prediction(NamedTuple):
     answer: int | None = None
     scores: Sequence[float] = ()
     details: Mapping[str, Any] | None = None
+
+    @property
+    def is_unreadable(self) -> bool:
+        """A reply without an answer is wrong on any text, and does not say that there is a pun."""
+        return self.answer == NO_SUCH_WORD and (self.details or {}).get("trouble") in _NO_ANSWER
 
     @classmethod
     def of(cls, text_id: str, fold: int, location: Location) -> "Prediction":

@@ -11,7 +11,7 @@ from urllib.parse import quote
 from filelock import FileLock
 
 from bench import UsageError
-from bench.results import files, predictions
+from bench.results import edits, files, predictions
 from bench.results.gold import Gold
 from bench.results.predictions import NO_SUCH_WORD, Prediction
 from bench.results.row import Row, from_format_1
@@ -146,13 +146,6 @@ class Run:
     def _saved(self, name: str) -> bytes | None:
         return path.read_bytes() if (path := self.folder / name).is_file() else None
 
-    def state(self) -> str:
-        """A digest of the folder as `save` would leave it: its pages, and all that they derive from."""
-        speeds = (f"speed/{path.name}" for path in self.folder.glob("speed/*.json"))
-        names = {*_files_of(self.rows), *RENDERED, *speeds}
-        contents = ((name, self.unsaved.get(name) or self._saved(name)) for name in names)
-        return files.digest([self.results, {name: files.checksum(own) for name, own in contents if own}])
-
     def drop(self, unwanted: Callable[[Row], bool]) -> None:
         self._dropped |= _files_of(filter(unwanted, self.rows))
         self.results["rows"] = [row for row in self.rows if not unwanted(row)]
@@ -198,6 +191,8 @@ class Run:
         kept = _files_of(self.rows)
         require_ours(self.folder, self.unsaved.keys() & {*kept, *RENDERED})
         contents = self.unsaved | {"results.json": files.json_bytes(self.results, 1)}
+        if rendered := {name: contents[name] for name in RENDERED if name in contents}:
+            contents |= edits.keep(self.folder, rendered)
         changed = {name: content for name, content in contents.items() if content != self._saved(name)}
         if changed or self._dropped - kept:
             files.write_together(self.folder, changed, self._dropped - kept)
@@ -234,7 +229,11 @@ def has_scores(folder: Path) -> bool:
 
 def own_files(folder: Path) -> set[str]:
     """What results.json accounts for. Any other file in the folder is the user's."""
-    return {"results.json", *RENDERED, *_files_of(read(folder).rows)} if has_results(folder) else set()
+    return (
+        {"results.json", edits.RECORD, *RENDERED, *_files_of(read(folder).rows)}
+        if has_results(folder)
+        else set()
+    )
 
 
 def require_ours(folder: Path, names: Iterable[str], inputs: Sequence[Path] = ()) -> None:

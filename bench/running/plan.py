@@ -52,7 +52,7 @@ class PlannedRow:
             ("punbench", __version__),
             ("locator", recipe.runs),
             ("corpus", self.gold.source.name),
-            *((flag[2:], value) for flag, value in zip(*[iter(self.gold.source.flags)] * 2, strict=True)),
+            *self.gold.source.options.items(),
             ("data", self.gold.digest[:8]),
             ("preset", recipe.preset.name),
             *(("set", assignment) for assignment in recipe.assignments),

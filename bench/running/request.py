@@ -30,13 +30,15 @@ Tell = Callable[[str], None]
 class Request:
     """The flags of `run`. Empty `locators`, `corpora` and `preset` take defaults that `published` changes.
 
-    `given` has classes and instances from Python, by the names of their rows.
+    `given` has classes and instances from Python, by the names of their rows. `loaded` says how Python read
+    a corpus, by its name.
     """
 
     locators: str = ""
     corpora: Sequence[str] = ()
     out: Path = store.LATEST
     given: Mapping[str, object] = field(default_factory=dict)
+    loaded: Mapping[str, Source] = field(default_factory=dict)
     preset: str = ""
     assignments: Sequence[str] = ()
     tag: str = ""
@@ -53,6 +55,8 @@ class Request:
     sample: int = 0
     folds: int = 0
     columns: str = ""
+    skip_bad_rows: bool = False
+    breakdown: str = ""
 
     def __post_init__(self) -> None:
         if not 1 <= self.seeds <= _MOST_SEEDS:
@@ -61,12 +65,31 @@ class Request:
             flag = "--sample" if self.sample else "--part dev"
             raise UsageError(f"The published rows are on whole test parts. Leave out {flag} or --published.")
 
+    def reading(self, name: str) -> Source:
+        """How a file is read: as the request says, and otherwise as Python loaded it."""
+        loaded = self.loaded.get(name, Source(name))
+        return Source(
+            name,
+            self.lang or loaded.language,
+            loaded.encoding if self.encoding == "utf-8" else self.encoding,
+            columns=self.columns or loaded.columns,
+            skip_bad_rows=self.skip_bad_rows or loaded.skip_bad_rows,
+            breakdown=self.breakdown or loaded.breakdown,
+        )
+
     def source(self, name: str) -> Source:
-        is_file = name not in catalog.CORPORA
-        # Beside a file, a built-in corpus keeps its own folds. Alone, it refuses others.
-        folds = self.folds if is_file or set(self.corpora) <= catalog.CORPORA.keys() else 0
-        test_only, columns = is_file and bool(self.train), self.columns * is_file
-        return Source(name, self.lang, self.encoding, folds, self.part, self.sample, test_only, columns)
+        """A corpus to score."""
+        if name in catalog.CORPORA:
+            # Beside a file, a built-in corpus keeps its own folds. Alone, it refuses others.
+            folds = self.folds if set(self.corpora) <= catalog.CORPORA.keys() else 0
+            return Source(name, self.lang, self.encoding, folds, self.part, self.sample)
+        return replace(
+            self.reading(name),
+            folds=self.folds,
+            part=self.part,
+            sample=self.sample,
+            test_only=bool(self.train),
+        )
 
 
 @dataclass(frozen=True)
@@ -109,7 +132,7 @@ def _trained_elsewhere(
     request: Request, preset: Preset, wanted: Sequence[Recipe], golds: Sequence[Gold]
 ) -> tuple[list[Recipe], list[tuple[Corpus, Gold]]]:
     """The answer keys stay those of the corpora themselves, so that the rows share their tables."""
-    source = Source(request.train, request.lang, request.encoding, columns=request.columns)
+    source = replace(request.reading(request.train), breakdown="")
     other = source.read(preset, needs=())
     for gold in golds:
         if gold.language != other.language:
@@ -124,6 +147,8 @@ def _trained_elsewhere(
 @contextmanager
 def planned(request: Request, tell: Tell) -> Iterator[Planned]:
     """Everything that can be refused is refused here. The workers last as long as the context."""
+    if request.breakdown and set(request.corpora) <= catalog.CORPORA.keys():
+        raise UsageError("--breakdown slices by a column of your file. Name one with --corpora.")
     ours = published.read() if request.published else None
     preset = presets.load(request.preset or (ours.results["preset"] if ours else presets.DEFAULT))
     names = request.corpora or (ours.corpora if ours else catalog.DEFAULT)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bench.results import derived, history, machine, published, speed_records, store
+from bench.results import history, machine, published, speed_records, store
 from bench.results.gold import Gold
 from bench.results.row import Row
 from bench.results.store import Run
@@ -14,11 +14,6 @@ from locators.external import describe_error
 
 # The files to save with the rows. The flag is false while more rows are to come, so that slow work can wait.
 Render = Callable[[Run, Sequence[Table], bool], Mapping[str, bytes]]
-
-
-def is_rendered(run: Run) -> bool:
-    """Whether the folder's pages and plots are the very ones that this code made from these rows."""
-    return bool(derived.read(["rendered", run.state()]))
 
 
 @dataclass
@@ -72,12 +67,10 @@ class Writer:
                 run.put(*own)
 
     def _save(self, run: Run, last: bool) -> None:
-        tables, lost = score_all(run, reuse=True), list(run.replaced)
+        tables, lost = score_all(run), list(run.replaced)
         try:
-            if self.render and not is_rendered(run):
+            if self.render:
                 run.unsaved |= self.render(run, tables, last)
-                if last:
-                    derived.write(["rendered", run.state()], True)
             self.rendered = True
         except Exception as error:  # the rows are worth hours, and can be rendered again in seconds
             self.rendered = False

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import punbench
+from bench.results import store
 from punbench import Location
 
 
@@ -133,3 +134,10 @@ def test_a_change_to_another_module_that_is_only_in_memory_is_named(here, monkey
     config.PLACE, config.place = 0, lambda: 0
     with pytest.warns(UserWarning, match=r"in memory: config\.PLACE, config\.place\. "):
         assert f1s(punbench.evaluate(Configured, "toy.jsonl")) == {"Configured": 0.75}
+
+
+@pytest.mark.parametrize(("lang", "code"), [("EN", "en"), ("pt-BR", "pt")])
+def test_a_language_is_read_as_in_the_shell(here, lang, code):
+    for corpus, flags in [("toy.jsonl", {"lang": lang}), (punbench.load("toy.jsonl", lang=lang), {})]:
+        assert punbench.evaluate("vechtomova", corpus, out=code, **flags).scores.status.tolist() == ["ok"]
+        assert store.read(Path(code)).gold("toy").language == code

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from bench.results import history
+from bench.results import edits, history
 from locators import UnsupportedLanguage
 
 LATEST = Path("reports/latest")
@@ -83,7 +83,7 @@ def test_what_is_replaced_is_said_and_kept(cli, run, flags, words):
 def test_the_same_answers_again_replace_nothing(run):
     run("random")
     assert "Replaced" not in run("random", "--force").err + run("random", "--seeds", "2").err
-    assert not (LATEST / history.FOLDER).exists()
+    assert not (LATEST / edits.PREVIOUS).exists()
 
 
 def test_a_second_file_of_the_same_name_is_said_and_only_the_newest_states_stay(cli, own, monkeypatch):
@@ -92,7 +92,7 @@ def test_a_second_file_of_the_same_name_is_said_and_only_the_newest_states_stay(
         Path("answers.txt").write_text(f"t{number} t{number}_3", "utf-8")
         result = cli("score", "--corpus", "toy.jsonl", "answers.txt", "--out", LATEST)
         assert ("Replaced answers on toy" in result.err) == bool(number)
-    assert sorted(path.name for path in (LATEST / history.FOLDER).iterdir()) == ["2", "3"]
+    assert sorted(path.name for path in (LATEST / edits.PREVIOUS).iterdir()) == ["2", "3"]
 
 
 @pytest.mark.parametrize("name", ["gold/toy.json", "leaderboard.csv", "predictions/toy/last-word.jsonl"])
@@ -138,3 +138,64 @@ def test_a_failure_to_render_loses_no_row(run, rows, monkeypatch):
     result = run("last-word,vechtomova")
     assert result.code == 1 and "could not be rendered" in result.err
     assert [row["status"] for row in rows().values()] == ["ok", "ok"]
+
+
+def add_a_note(name):
+    (LATEST / name).write_bytes(edited := (LATEST / name).read_bytes() + b"My note")
+    return edited
+
+
+@pytest.mark.parametrize("name", ["leaderboard.md", "leaderboard.csv", "leaderboard.tex"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "run --locators last-word --corpora toy.jsonl",
+        "run --locators random --corpora toy.jsonl",
+        "score --corpus toy.jsonl answers.txt --out reports/latest",
+        "report",
+    ],
+)
+def test_a_hand_edit_is_kept_and_said(cli, run, name, command):
+    Path("answers.txt").write_text(ANSWERS, "utf-8")
+    run("last-word")
+    edited = add_a_note(name)
+    result = cli(*command.split())
+    kept = Path(result.err.partition("A copy is kept in ")[2].splitlines()[0])
+    assert result.code == 0 and stored_files(kept) == {Path(name): edited}
+    assert b"My note" not in (LATEST / name).read_bytes() and "copy" not in cli(*command.split()).err
+
+
+@pytest.mark.with_plots
+def test_an_edited_picture_is_kept(cli, run):
+    run("last-word")
+    edited = add_a_note("f1.png")
+    assert "f1.png" in cli("report").err and (LATEST / ".previous/edited-1/f1.png").read_bytes() == edited
+
+
+def test_no_later_run_deletes_a_kept_edit(run, monkeypatch):
+    monkeypatch.setattr(history, "STATES_KEPT", 2)
+    run("last-word")
+    edited = []
+    for preset in ("standard", "quick", "standard", "quick"):
+        edited.append(add_a_note("leaderboard.md"))
+        run("last-word", "--preset", preset)
+    assert [path.read_bytes() for path in sorted(LATEST.glob(".previous/edited-*/*"))] == edited
+
+
+@pytest.mark.parametrize("record", [None, b"", b"[]"])
+def test_an_edit_is_kept_in_a_folder_that_has_no_record_of_its_pages(cli, run, record):
+    run("last-word")
+    (LATEST / edits.RECORD).unlink() if record is None else (LATEST / edits.RECORD).write_bytes(record)
+    edited = add_a_note("leaderboard.md")
+    assert cli("report").code == 0
+    assert stored_files(LATEST / ".previous/edited-1") == {Path("leaderboard.md"): edited}
+
+
+def test_a_page_that_is_written_alone_keeps_an_edit_too(tmp_path):
+    for content in (b"one", b"two"):
+        edits.write(tmp_path, {"a/page.md": content})
+    assert not (tmp_path / ".previous").exists()
+    (tmp_path / "a/page.md").write_bytes(b"mine")
+    with pytest.warns(UserWarning, match="a/page.md"):
+        edits.write(tmp_path, {"a/page.md": b"two"})
+    assert (tmp_path / ".previous/edited-1/a/page.md").read_bytes() == b"mine"
