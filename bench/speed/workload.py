@@ -66,14 +66,16 @@ def of_corpus(corpus: Corpus, count: int) -> Workload:
     return Workload(corpus.name, corpus.language, train, of_both_kinds(dev, _DEV_TEXTS), texts)
 
 
-def _vocabulary(language: str, rng: random.Random) -> tuple[list[str], list[float]]:
-    """Words of the shipped lexicon, with weights that fall by Zipf's law within each size."""
+def _vocabulary(language: str) -> tuple[list[str], list[float]]:
+    """Words of the shipped lexicon, with weights that fall by Zipf's law within each size.
+
+    The commonest are stop words, as in real texts, so the gate of moe has about as much to compare.
+    """
     forms = lexicon_of(language if language in LANGUAGES else "en").forms
     words: list[str] = []
     weights: list[float] = []
     for sizes, share in _WORD_SIZES.items():
         sized = [form for form in forms if len(form) in sizes][:_VOCABULARY]
-        rng.shuffle(sized)  # or most would be stop words, which cost the gate nothing
         zipf = [1 / rank for rank in range(1, len(sized) + 1)]
         scale = share / sum(zipf)
         words += sized
@@ -84,7 +86,7 @@ def _vocabulary(language: str, rng: random.Random) -> tuple[list[str], list[floa
 def made_up(count: int, language: str, puns_only: bool = False) -> Workload:
     """Words at random. Half of the texts to learn from have a pun, or with `puns_only`, all."""
     rng = random.Random(0)
-    words, weights = _vocabulary(language, rng)
+    words, weights = _vocabulary(language)
     summed = list(accumulate(weights))
 
     def example(number: int) -> Example:

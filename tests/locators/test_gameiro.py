@@ -1,6 +1,7 @@
 """The token classifier and its two kinds of post-processing."""
 
 from math import log
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -46,3 +47,11 @@ def test_the_loss_is_the_mean_cross_entropy_of_the_words():
 def test_an_unknown_postprocessing_is_refused():
     with pytest.raises(LocatorError, match="postprocess must be one of none, lw, ls"):
         toy.create("gameiro", postprocess="first")
+
+
+@pytest.mark.parametrize(("lowercase", "read"), [(False, ["A", "Whine"]), (True, ["a", "whine"])])
+def test_tokens_are_lower_cased_on_request(lowercase, read):
+    locator = toy.fitted("gameiro", epochs=0, lowercase=lowercase)
+    locator.aligner = Mock()
+    locator.windows([Text(["A", "Whine"], "en")])
+    assert locator.aligner.windows.call_args.args[0] == [Text(read, "en")]

@@ -5,7 +5,7 @@ import pytest
 import skops.io
 
 from corpora import Example, Text
-from locators.moe.gate import Gate
+from locators.moe.gate import Gate, _stop_words
 from tests.locators.neural import toy
 
 
@@ -30,6 +30,15 @@ def test_it_reads_words_and_bigrams_without_stop_words(gate):
         *("baker", "spoke", "dough"),
         *("baker spoke", "spoke dough"),
     ]
+
+
+@pytest.mark.parametrize("language", ["en", "pt", "de"])
+def test_its_stop_words_are_spacys(language):
+    from spacy.util import get_lang_class
+
+    assert set(_stop_words(language)) == set(
+        filter(str.isalpha, get_lang_class(language).Defaults.stop_words)
+    )
 
 
 def test_its_probability_is_the_mean_of_three_classifiers(gate):

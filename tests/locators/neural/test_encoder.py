@@ -15,22 +15,25 @@ from corpora import Text
 from locators import LocatorError
 from locators.neural import layers, packing, standin
 from locators.neural.batching import Lower, collate
-from locators.neural.devices import choose_hardware
+from locators.neural.devices import Hardware, choose_hardware
 from locators.neural.encoder import load_encoder, revision
 from locators.neural.inference import for_inference
+from locators.neural.masked import MaskedModel
 from locators.neural.network import WordNetwork
 from tests.locators.neural import toy
 
 COMMIT = "c0ffee" + "0" * 34
 
 
-def write_encoder(folder, kind="bert"):
+def write_encoder(folder, kind="bert", **more):
     tokenizer = PreTrainedTokenizerFast(
         tokenizer_object=standin.tokenizer(), unk_token="[UNK]", pad_token="[PAD]"
     )
     shape = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
     marks = {"pad_token_id": 0, "bos_token_id": 2, "eos_token_id": 3, "cls_token_id": 2, "sep_token_id": 3}
-    config = AutoConfig.for_model(kind, vocab_size=20_000, max_position_embeddings=34, **shape, **marks)
+    config = AutoConfig.for_model(
+        kind, vocab_size=20_000, max_position_embeddings=34, **shape, **marks, **more
+    )
     torch.manual_seed(0)
     AutoModel.from_config(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
@@ -118,6 +121,23 @@ def test_layers_run_in_two_parts_give_the_states_of_transformers(kind, attention
     lower = Lower(1, layers.lowest(encoder, batch.ids, batch.mask, 1))
     torch.testing.assert_close(network.word_states(batch._replace(lower=lower), 3), expected)
     assert torch.equal(network.word_states(batch, 3), expected)
+
+
+def test_deberta_with_a_convolution_reads_padded_batches(tmp_path):
+    """As Albertina 900M is."""
+    shape = {"conv_kernel_size": 3, "relative_attention": True, "pos_att_type": ["p2c", "c2p"]}
+    locator = toy.fitted("gameiro", encoder=str(write_encoder(tmp_path / "encoder", "deberta-v2", **shape)))
+    assert locator.networks[0].encoder.encoder.conv is not None
+    texts = toy.texts(4)
+    alone = np.concatenate([toy.scores(locator, [text]) for text in texts])
+    np.testing.assert_allclose(toy.scores(locator, texts), alone, atol=1e-4)
+
+
+def test_a_cached_masked_model_stays_where_it_is():
+    cached = load_encoder(toy.TINY, masked=True)
+    moved = MaskedModel(cached, Hardware(torch.device("meta"), "fp32"), token_budget=64)
+    assert all(parameter.is_meta for parameter in moved.whole.parameters())
+    assert all(parameter.is_cpu for parameter in cached.whole.parameters())
 
 
 def test_an_edited_folder_has_a_new_revision_and_is_read_again(original, folder):

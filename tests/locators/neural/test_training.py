@@ -1,8 +1,10 @@
 """The training loop: its schedule, early stopping, and what it leaves alone."""
 
+import numpy as np
 import pytest
 import torch
 
+from corpora import Example
 from locators import LocatorError, progress
 from locators.neural.encoder import load_encoder
 from locators.neural.training import warmup_then_decay
@@ -59,6 +61,22 @@ def test_the_dev_score_is_the_token_f1_of_the_marks():
     words = sum(len(example.tokens) for example in dev)
     # A threshold of 0 marks every word, and 5 of them are puns.
     assert toy.fitted("gameiro", dev=dev, threshold=0.0).dev_history == [[pytest.approx(10 / (words + 5))]]
+
+
+def test_dev_is_read_after_so_many_steps_and_at_the_end():
+    trainer, seen = toy.trainer("gameiro", epochs=5, batch_size=4, dev_loss_every=4), []
+    trainer.run(0, lambda: seen.append(trainer.steps) or 0.0, lambda _: None)
+    assert seen == [4, 8, 10]
+
+
+def test_the_lowest_loss_on_dev_is_kept():
+    # Dev's puns are plain words of training, so its loss rises once those are learned.
+    dev = [Example(["baker", "dough", "maps"], "en", [0]), Example(["coal", "ore"], "en", [0])]
+    locator = toy.fitted("gameiro", toy.examples(32), dev, dev_loss_every=2, epochs=3, patience=9)
+    (history,), scores = locator.dev_history, toy.scores(locator, dev)
+    loss = -np.log(np.where([1, 0, 0, 1, 0], scores, 1 - scores)).mean()
+    assert len(history) == 6 and max(history) > history[-1]
+    assert loss == pytest.approx(-max(history), abs=1e-5)
 
 
 def test_dropout_is_back_on_after_each_look_at_dev():
