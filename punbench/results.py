@@ -10,8 +10,8 @@ import pandas as pd
 from bench.results import published as shipped
 from bench.results import store
 from bench.results.row import Row
-from bench.scoring import measures
 from bench.scoring.answer_key import scored_corpus
+from bench.scoring.measures import headline
 from bench.wording import counted
 
 _SCORES = ("locator", "corpus", "f1", "f1_low", "f1_high", "precision", "recall", "n")
@@ -19,12 +19,12 @@ _REST = ("f1_mean", "f1_sd", "p_against_best", "published", "status", "reason", 
 
 
 def _line(row: Row) -> dict[str, Any]:
-    own: dict[str, Any] = {"published": False, **row}
-    own["f1_low"], own["f1_high"] = row.get("f1_ci") or (None, None)
+    fields: dict[str, Any] = {"published": False, **row}
+    fields["f1_low"], fields["f1_high"] = row.get("f1_ci") or (None, None)
     if rerun := row.get("rerun"):
-        own["reason"] = f"A later run {rerun['status']}, and this is the earlier row: {rerun['reason']}"
-    own |= {**row.get("counts", {}), **row.get("usage", {})}
-    return own | {name: found["value"] for name, found in row.get("measures", {}).items()}
+        fields["reason"] = f"A later run {rerun['status']}, and this is the earlier row: {rerun['reason']}"
+    fields |= {**row.get("counts", {}), **row.get("usage", {})}
+    return fields | {name: found["value"] for name, found in row.get("measures", {}).items()}
 
 
 class Results:
@@ -35,7 +35,7 @@ class Results:
 
     def __repr__(self) -> str:
         rows, results = counted(len(self._run.rows), "row"), self._run.results
-        where = ", ".join(self._run.corpora) + " (dev)" * (results["part"] == "dev")
+        where = ", ".join(self._run.corpora) + (" (dev)" if results["part"] == "dev" else "")
         return f"<Results: {rows} on {where}, preset {results['preset']}>"
 
     @cached_property
@@ -57,7 +57,7 @@ class Results:
             items = scored_corpus(gold, run.results["preset"]).by_id
             for row in (row for row in run.rows if row["corpus"] == name and row["status"] == "ok"):
                 for text, found in zip(gold.texts, run.predictions(row)[0], strict=True):
-                    verdict = KINDS[kind_of(*measures.headline(gold)(text, found))]
+                    verdict = KINDS[kind_of(*headline(gold)(text, found))]
                     about = (
                         row["locator"],
                         name,
@@ -76,12 +76,14 @@ class Results:
         *,
         against: str = "",
         rename: Mapping[str, str] | None = None,
-        format: str = "markdown",
+        format: str = "markdfields",
+        measures: str | Sequence[str] = (),
+        breakdfields: str = "",
     ) -> str:
         """What the command `table` prints."""
-        from bench.report.paper_table import table
+        from bench.report.paper import table
 
-        return table(self._run, locators, corpora, against, rename or {}, format)
+        return table(self._run, locators, corpora, against, rename or {}, format, measures, breakdfields)
 
 
 def read(folder: str | Path = store.LATEST) -> Results:

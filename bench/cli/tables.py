@@ -34,14 +34,16 @@ def table(
         Option(metavar="A=B", help="Print a row or corpus by another name. May be repeated."),
     ] = None,
     format: Annotated[str, Option(help="markdown, latex or csv.")] = "markdown",
+    measures: Annotated[str, Option(help="Measures' names, with commas. Default: f1,false_alarms.")] = "",
+    breakdown: Annotated[str, Option(metavar="NAME", help="A column for each slice of this breakdown.")] = "",
 ) -> None:
     """Print chosen rows and corpora as a paper's table."""
-    from bench.report import paper_table
+    from bench.report import paper
     from bench.results import store
 
     run = store.read(folder)
-    renamed = dict(_renaming(given, paper_table.renamable(run)) for given in rename or ())
-    print(paper_table.table(run, locators, corpora, against, renamed, format), end="")
+    renamed = dict(_renaming(given, paper.renamable(run)) for given in rename or ())
+    print(paper.table(run, locators, corpora, against, renamed, format, measures, breakdown), end="")
 
 
 def _wrong_pages(run: "Run") -> list[str]:

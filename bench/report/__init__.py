@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bench.report import for_papers, leaderboard
+from bench.report import leaderboard
 from bench.report.throughput import Throughput
 from bench.results.store import Run
 from bench.scoring.table import Table, score_all
@@ -13,8 +13,8 @@ def pages(run: Run, tables: Sequence[Table], plots: bool = True) -> dict[str, by
     throughput = Throughput(run)
     return {
         "leaderboard.md": leaderboard.render(run, tables, throughput, plots).encode(),
-        "leaderboard.csv": for_papers.as_csv(tables, throughput).encode(),
-        "leaderboard.tex": for_papers.as_latex(tables, run.results["preset"]).encode(),
+        "leaderboard.csv": leaderboard.render_csv(tables, throughput).encode(),
+        "leaderboard.tex": leaderboard.render_latex(tables, run.results["preset"]).encode(),
     }
 
 

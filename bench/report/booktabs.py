@@ -1,12 +1,15 @@
-"""LaTeX floats that fit a two-column paper, with no package but booktabs."""
+"""A grid as a LaTeX float that fits a two-column paper, with no package but booktabs."""
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 
 from bench.escaping import latex, terminal
+from bench.report.grid import BEST, Cell, Grid
 
 # In points. The column and the page are those of ACL's style, which are narrower than `article`'s.
 _COLUMN, _PAGE, _PADDING, _LONGEST_NAME = 218, 453, 4, 190
+_COMMANDS = str.maketrans({"≈": r"\approx", "↑": r"\uparrow", "↓": r"\downarrow", "±": r"\pm"})
 _SIGN = re.compile(r"\\(?:text(?!bf)[a-z]+|pm|approx|uparrow|downarrow)")
 _MARKUP = re.compile(r"\\[a-z]+|[{}^\\]|(?<!\\)\$")
 _WIDTHS = {" .,:;'!il[]": 3.4, "fjrst()-": 4, "cez": 4.5, "ago": 5, "mw%": 8.4, "MW@&#": 10.3, "+=": 7.8}
@@ -24,48 +27,65 @@ def _width(cell: str) -> float:
     return sum(map(of, _MARKUP.sub("", _SIGN.sub("+", cell)))) * (1.15 if r"\textbf" in cell else 1)
 
 
-def name(text: str) -> str:
-    """A user's name as a cell. A long one may break anywhere, since it need not hold a space."""
+def _text(text: str) -> str:
+    """A long name may break anywhere, since it need not hold a space."""
     if _width(latex(text)) <= _LONGEST_NAME:
         return latex(text)
     signs = r"\hspace{0pt}".join(map(latex, terminal(text)))
     return rf"\parbox[t]{{{_LONGEST_NAME}pt}}{{\raggedright {signs}\strut}}"
 
 
-Heading = tuple[str, int]  # a text, and how many columns it stands over
+def _cell(cell: Cell) -> str:
+    text = rf"\textbf{{{_text(cell.text)}}}" if BEST in cell.marks else _text(cell.text)
+    if signs := cell.marks.replace(BEST, ""):
+        text += f"$^{{{signs.translate(_COMMANDS)}}}$"
+    return f"{text} {latex(cell.after)}".strip().replace("±", r"$\pm$")
 
 
-def _total(rows: Sequence[Sequence[str]], headings: Sequence[Heading]) -> float:
-    columns = [max(map(_width, column)) + 2 * _PADDING for column in zip(*rows, strict=True)]
-    total, start = sum(columns), 1
-    for text, span in headings:
-        total += max(0, _width(text) + 2 * _PADDING - sum(columns[start : start + span]))
+def _rows(table: Grid) -> list[list[str]]:
+    header = [_text(column.heading) for column in table.columns]
+    return [header, *(list(map(_cell, row)) for row in table.rows)]
+
+
+def _groups(table: Grid) -> list[tuple[str, int, int]]:
+    """Each heading that stands over several columns, with the first of them and their number."""
+    found, start = [], 0
+    for group, columns in groupby(table.columns, key=lambda column: column.group):
+        found.append((_text(group), start, span := len(list(columns))))
         start += span
-    return total
+    return [group for group in found if group[0]]
 
 
-def fits(rows: Sequence[Sequence[str]], headings: Sequence[Heading] = ()) -> bool:
-    return _total(rows, headings) <= _PAGE
+def _total(table: Grid) -> float:
+    widths = [max(map(_width, cells)) + 2 * _PADDING for cells in zip(*_rows(table), strict=True)]
+    return sum(widths) + sum(
+        max(0, _width(text) + 2 * _PADDING - sum(widths[start : start + span]))
+        for text, start, span in _groups(table)
+    )
 
 
-def table(rows: Sequence[Sequence[str]], caption: str, headings: Sequence[Heading] = ()) -> str:
-    """All is LaTeX already. The first row is the header, and `headings` stand above its figures' columns."""
-    kind = "table" if _total(rows, headings) <= _COLUMN else "table*"
-    header, *body = (" & ".join(row) + r" \\" for row in rows)
-    above, rules, start = "", "", 2
-    for text, span in headings:
-        above += rf" & \multicolumn{{{span}}}{{c}}{{{text}}}"
-        rules += rf"\cmidrule(lr){{{start}-{start + span - 1}}}"
-        start += span
+def fits(table: Grid) -> bool:
+    return _total(table) <= _PAGE
+
+
+def _float(table: Grid) -> str:
+    kind, groups = "table" if _total(table) <= _COLUMN else "table*", _groups(table)
+    header, *body = (" & ".join(row) + r" \\" for row in _rows(table))
+    above = "".join(rf" & \multicolumn{{{span}}}{{c}}{{{text}}}" for text, _, span in groups)
+    rules = "".join(rf"\cmidrule(lr){{{start + 1}-{start + span}}}" for _, start, span in groups)
+    caption = list(map(latex, table.notes))
+    for sign, meaning in table.legend.items():
+        caption.append(f"{'Bold' if sign == BEST else f'${sign.translate(_COMMANDS)}$'}: {latex(meaning)}.")
+    align = "".join("l" if column.is_text else "c" for column in table.columns)
     lines = [
         *(rf"\begin{{{kind}}}", r"\centering\small", rf"\setlength{{\tabcolsep}}{{{_PADDING}pt}}"),
-        *(rf"\begin{{tabular}}{{l{'c' * (len(rows[0]) - 1)}}}", r"\toprule"),
-        *([above + r" \\", rules] if headings else []),
+        *(rf"\begin{{tabular}}{{{align}}}", r"\toprule"),
+        *([above + r" \\", rules] if groups else []),
         *(header, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"),
-        *(rf"\caption{{{caption}}}", rf"\end{{{kind}}}"),
+        *(rf"\caption{{{' '.join(caption)}}}", rf"\end{{{kind}}}"),
     ]
     return "\n".join(lines)
 
 
-def document(tables: Sequence[str]) -> str:
-    return "\n\n".join([r"% Needs \usepackage{booktabs}.", *tables]) + "\n"
+def as_latex(tables: Sequence[Grid]) -> str:
+    return "\n\n".join([r"% Needs \usepackage{booktabs}.", *map(_float, tables)]) + "\n"

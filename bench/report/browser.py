@@ -10,8 +10,9 @@ from typing import Any
 import jinja2
 
 from bench.escaping import terminal
-from bench.report.caveats import caveats, protocol, row_notes
-from bench.report.leaderboard import f1_name, headline, label
+from bench.report import columns, notes
+from bench.report.grid import Grid
+from bench.report.leaderboard import headline
 from bench.report.throughput import Throughput
 from bench.results.files import require_ours, write_atomically
 from bench.results.gold import Gold
@@ -19,6 +20,7 @@ from bench.results.store import Run
 from bench.scoring import measures
 from bench.scoring.answer_key import scored_corpus
 from bench.scoring.table import Line, Table
+from bench.wording import listed
 from corpora.corpus import CorpusError, CorpusWarning, Item
 from corpora.tokens import gaps
 
@@ -40,12 +42,12 @@ def kind_of(right: float, claimed: float, gold: float) -> str:
 
 
 def _answers(gold: Gold, line: Line) -> dict[str, Any]:
-    counts = measures.count(measures.headline(gold), gold, line.predictions).tolist()
+    counts = measures.count_headline(gold, line.predictions).tolist()
     return {
-        "name": terminal(label(line)),
+        "name": terminal(line.label),
         "ours": line.row is not None,
         "claimed": [measures.claimed(gold, prediction) for prediction in line.predictions],
-        "kinds": "".join(kind_of(*own) for own in counts),
+        "kinds": "".join(kind_of(*of_text) for of_text in counts),
     }
 
 
@@ -78,14 +80,19 @@ def _corpus(table: Table, preset: str) -> dict[str, Any]:
     }
 
 
-def _board(table: Table, throughput: Throughput) -> dict[str, Any]:
-    header, rows, _ = headline(table, throughput)
+def _board(table: Table, tables: Sequence[Table], throughput: Throughput) -> dict[str, Any]:
+    main = headline(table, throughput)
+    summary = notes.scope(table.gold)
+    if columns.has_winner(table):
+        f1 = table.lines[0].headline["f1"]
+        best = listed(line.label for line in table.lines if line.headline["f1"] == f1)
+        summary += f"; best {measures.f1_name(table.gold)} {f1:.3f}, by {best}"
     return {
-        "table": table,
-        "f1_name": f1_name(table.gold),
-        "header": header,
-        "rows": rows,
-        "notes": [*protocol(table.gold), *caveats(table.gold), *row_notes(table)],
+        "title": notes.title(table.gold),
+        "summary": summary,
+        "about": notes.standalone(table, tables),
+        "grid": Grid(main.columns, main.notes, columns.MEANINGS),
+        "unscored": table.unscored,
     }
 
 
@@ -113,7 +120,7 @@ def write_page(run: Run, tables: Sequence[Table]) -> Path:
     page = environment.from_string((_HERE / "browser.html.j2").read_text(encoding="utf-8")).render(
         preset=preset,
         notices=list(dict.fromkeys(row["notice"] for row in run.rows if "notice" in row)),
-        boards=[_board(table, throughput) for table in tables],
+        boards=[_board(table, tables, throughput) for table in tables],
         problems=problems,
         data={"kinds": KINDS, "corpora": corpora},
         style=_inline("browser.css"),

@@ -1,23 +1,134 @@
-"""Markdown tables, and how figures are written in them."""
+"""The one model of a printed table, its plain renderers, and how figures are written in it.
 
-from collections.abc import Iterable, Sequence
+booktabs.py renders it as LaTeX, and browser.html.j2 as HTML. Every renderer escapes what it is given.
+"""
 
-from bench.escaping import markdown
+import csv
+import io
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from bench import escaping
+from bench.scoring.stats import ALPHA
+
+BEST = "★"
+
+
+class Cell(NamedTuple):
+    """`marks` are signs that the grid's legend explains. `after` follows the figure, and is never bold."""
+
+    text: str
+    after: str = ""
+    marks: str = ""
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, (self.marks, self.text, self.after)))
+
+
+class Column(NamedTuple):
+    """Neighbours with the same `group` stand under it together."""
+
+    heading: str
+    cells: Sequence[Cell]
+    group: str = ""
+    is_text: bool = False
+
+
+def column(heading: str, texts: Iterable[str], is_text: bool = False) -> Column:
+    return Column(heading, list(map(Cell, texts)), is_text=is_text)
+
+
+@dataclass(frozen=True)
+class Grid:
+    """`notes` are sentences, and `meanings` has one for each sign that a cell may hold."""
+
+    columns: Sequence[Column]
+    notes: Sequence[str] = ()
+    meanings: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def header(self) -> list[str]:
+        return [", ".join(filter(None, (column.group, column.heading))) for column in self.columns]
+
+    @property
+    def rows(self) -> list[tuple[Cell, ...]]:
+        return list(zip(*(column.cells for column in self.columns), strict=True))
+
+    @property
+    def legend(self) -> dict[str, str]:
+        """Only the signs that are there."""
+        signs = "".join(cell.marks + cell.after for row in self.rows for cell in row)
+        return {sign: meaning for sign, meaning in self.meanings.items() if sign in signs}
+
+    @property
+    def caption(self) -> str:
+        return " ".join([*self.notes, *(f"{sign}: {meaning}." for sign, meaning in self.legend.items())])
+
+
+def as_markdown(table: Grid) -> str:
+    align = "".join("l" if column.is_text else "r" for column in table.columns)
+    body = grid(table.header, ([str(cell) for cell in row] for row in table.rows), align)
+    return f"{body}\n\n{escaping.markdown(table.caption)}".strip()
+
+
+def as_text(table: Grid) -> list[str]:
+    """The lines for a terminal, without marks."""
+    rows = [table.header, *([str(cell._replace(marks="")) for cell in row] for row in table.rows)]
+    rows = [list(map(escaping.terminal, row)) for row in rows]
+    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    return [*lines, *map(escaping.terminal, table.notes)]
+
+
+def as_csv(records: Sequence[Mapping[str, Any]]) -> str:
+    """A program wants numbers, so this takes records. The columns are their fields, as they first appear."""
+
+    def cell(value: Any) -> Any:
+        if isinstance(value, float):
+            return round(value, 6)
+        return escaping.spreadsheet(value) if isinstance(value, str) else value
+
+    fields = list(dict.fromkeys(name for record in records for name in record))
+    rows: list[list[Any]] = [fields, *([record.get(name) for name in fields] for record in records)]
+    csv.writer(text := io.StringIO(), lineterminator="\n").writerows(map(cell, row) for row in rows)
+    return text.getvalue()
 
 
 def grid(header: Sequence[str], rows: Iterable[Sequence[str]], align: str = "") -> str:
-    """Cells are escaped here. `align` has an `l` or `r` for each column: by default, names then figures."""
+    """Plain cells as markdown. `align` has an `l` or `r` for each column: by default, names then figures."""
     rule = ["---" if side == "l" else "--:" for side in align or "l" + "r" * (len(header) - 1)]
-    lines = [list(map(markdown, header)), rule, *(list(map(markdown, row)) for row in rows)]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    first, *body = (list(map(escaping.markdown, row)) for row in [header, *rows])
+    return "\n".join(f"| {' | '.join(line)} |" for line in [first, rule, *body])
 
 
-def with_interval(value: float, bounds: Sequence[float], sign: str = "") -> str:
-    return f"{value:{sign}.3f} ({bounds[0]:{sign}.3f} to {bounds[1]:{sign}.3f})"
+def interval(bounds: Sequence[float]) -> str:
+    return "{:.3f} to {:.3f}".format(*bounds)
+
+
+def with_interval(value: float, bounds: Sequence[float]) -> str:
+    return f"{value:.3f} ({interval(bounds)})"
+
+
+def change(value: float, bounds: Sequence[float]) -> str:
+    """Only 0 itself is written as 0, so that an interval shows whether it holds 0.
+
+    >>> change(0.01, [0.00004, 0.02])
+    '+0.010 (+0.00004 to +0.020)'
+    """
+
+    def signed(number: float) -> str:
+        places = next((places for places in range(3, 7) if round(number, places)), 3)
+        return f"{number:+.{places}f}"
+
+    return f"{signed(value)} ({signed(bounds[0])} to {signed(bounds[1])})"
 
 
 def p_value(p: float) -> str:
-    return f"{p:.3f}" if p >= 0.001 else "<0.001"
+    """Rounding never takes it across the level of the test."""
+    if p < 0.001:
+        return "<0.001"
+    return f"{min(p, ALPHA - 0.001) if p < ALPHA else p:.3f}"
 
 
 def rate(per_s: float) -> str:

@@ -1,69 +1,30 @@
-"""leaderboard.md. Its prose is in the template beside this file."""
+"""The leaderboard as markdown, LaTeX and CSV. The page's prose is in the template beside this file."""
 
 import re
 import shlex
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import jinja2
 
 from bench import escaping
-from bench.report import caveats
-from bench.report.front import front_table
-from bench.report.grid import grid, p_value, rate, with_interval
+from bench.report import booktabs, columns, notes
+from bench.report.grid import BEST, Column, Grid, as_csv, as_markdown, column, p_value, rate
 from bench.report.throughput import Throughput, during_the_run, of_server
-from bench.results.gold import Gold
-from bench.results.row import SERVER, Measured
+from bench.results.row import SERVER
 from bench.results.store import Run
 from bench.scoring import measures, stats
-from bench.scoring.table import Line, Table, agreement
+from bench.scoring.table import Line, Table, agreement, averages, team_name
 from bench.wording import duration, listed
-from corpora import catalog
 from locators.registry import LOCATORS
 
-_HERE = Path(__file__).parent
-F1_NAMES = {"answer": "official F1", "token": "token F1"}
-_HEADLINE_NAMES = {"false_alarms": "false alarms", "pairs": "pairs"}
-_MEASURE_NAMES = {
-    "coverage": "coverage",
-    "mrr": "mean reciprocal rank",
-    "average_precision": "average precision",
-    "span_f1": "exact-span F1",
-    "puns_only_f1": "token F1, puns alone",
-    "top_word_accuracy": "top-word accuracy",
-    "detection_f1": "detection F1",
-}
-_TWIN_NAMES = {"twin_in_train_f1": "F1, twin in train", "no_twin_f1": "F1, no twin in train"}
-_SLICE_NAMES = {"f1": "F1", "puns_found": "found", "false_alarms": "false alarms", "pairs": "pairs"}
-
-
-def f1_name(gold: Gold) -> str:
-    """The official scorer knows no text without a pun."""
-    return (
-        "answer F1" if gold.metric == "answer" and measures.has_plain_texts(gold) else F1_NAMES[gold.metric]
-    )
-
-
-def label(line: Line) -> str:
-    if line.row is None:
-        return f"{line.name} (2017)"
-    return line.name + "".join(f" ({kind})" for kind in ("outside", "published") if line.row.get(kind))
-
-
-def rerun_mark(line: Line) -> str:
-    return f" (rerun {line.row['rerun']['status']})" if line.row and line.row.get("rerun") else ""
-
-
-def headline_measures(table: Table) -> dict[str, str]:
-    """The measures that stand beside F1, with their titles. Every line of the table has them."""
-    own = table.lines[0].scores["measures"] if table.lines else {}
-    return {name: title for name, title in _HEADLINE_NAMES.items() if name in own}
-
-
-def mark(table: Table, line: Line) -> str:
-    return "★" if line is table.lines[0] else "≈" * line.scores["tied_with_best"]
+_BY_TWIN = [name for name, measure in measures.MEASURES.items() if measure.needs == "train"]
+_FURTHER = [
+    name for name in ("average_precision", *measures.MEASURES) if name not in (*_BY_TWIN, *columns.BESIDE_F1)
+]
 
 
 def _encoder(line: Line) -> str:
@@ -71,33 +32,32 @@ def _encoder(line: Line) -> str:
         return ""
     name = str(row.get("encoder") or "").rstrip("/")
     short = name if ":" in name else name.rpartition("/")[2].removeprefix("paraphrase-")
-    return short + f" ×{row.get('models')}" * (row.get("models", 1) > 1)
+    return f"{short} ×{row['models']}" if row.get("models", 1) > 1 else short
 
 
-def _counts(line: Line, names: Sequence[str]) -> str:
-    counts = line.row.get("counts") if line.row else None
-    return " / ".join(f"{counts.get(name, 0):,}" for name in names) if counts else ""
-
-
-def _reported(table: Table) -> dict[str, tuple[float, str]]:
+def _reported(table: Table) -> tuple[list[Column], list[str]]:
     """A paper's figure stands only beside the unchanged locator, on the corpus's own test texts."""
-    if caveats.departures(table.gold):
-        return {}
-    return {
-        line.name: entry.paper.reported[table.gold.name]
-        for line, row, entry in caveats.built_in(table.lines)
-        if line.name == row["runs"] and entry.paper and table.gold.name in entry.paper.reported
-    }
+    cells, sentences = {}, {}
+    for line, row, entry in notes.built_in(table.lines):
+        if line.name == row["runs"] and entry.paper and table.gold.name in entry.paper.reported:
+            figure, sentences[line.name] = entry.paper.reported[table.gold.name]
+            cells[line.name], measure = str(figure), getattr(entry.paper, "measure", "f1")
+            if measure != "f1":
+                cells[line.name] += f" ({columns.TITLES[measure]}; here {line.measures[measure]['value']:.3f})"
+    if not cells or notes.departures(table.gold):
+        return [], []
+    how = " ".join(dict.fromkeys(sentence for _, sentence in sorted(sentences.items())))
+    found = column("reported", (cells.get(line.name, "") for line in table.lines))
+    return [found], [f"Under “reported” is the papers' own figure, not measured here. {how}"]
 
 
-def headline(table: Table, throughput: Throughput) -> tuple[list[str], list[list[str]], list[str]]:
-    """The header, the cells, and the timing methods that the letters in them stand for."""
-    methods: list[str] = []
+def headline(table: Table, throughput: Throughput) -> Grid:
+    """A corpus's main table. Its notes explain the reported figures, and the letter after each timing."""
+    letters: dict[str, str] = {}
 
     def lettered(figure: str, method: str) -> str:
-        if method not in methods:
-            methods.append(method)
-        return f"{figure} {_letter(methods.index(method))}"
+        count = len(letters)
+        return f"{figure} {letters.setdefault(method, 'ᵃᵇᶜᵈᵉᶠᵍʰ'[count] if count < 8 else f'({count + 1})')}"
 
     def speed(line: Line, where: str) -> str:
         if not line.row or (line.row["device"] == SERVER) != (where == SERVER):
@@ -110,97 +70,83 @@ def headline(table: Table, throughput: Throughput) -> tuple[list[str], list[list
             return ""
         return lettered(duration(seconds), during_the_run(line.row))
 
-    reported, beside, rows = _reported(table), headline_measures(table), []
-    stored = [line.row for line in table.lines if line.row]
-    places = ["CPU", "GPU", *[SERVER] * any(row["device"] == SERVER for row in stored)]
-    counted = list(dict.fromkeys(name for row in stored for name in row.get("counts", ())))
-    for line in table.lines:
-        s = line.scores
-        rows.append(
-            [
-                *(label(line) + rerun_mark(line), f"{s['precision']:.3f}", f"{s['recall']:.3f}"),
-                f"{mark(table, line)} {with_interval(s['f1'], s['f1_ci'])}".strip(),
-                *(with_interval(s["measures"][n]["value"], s["measures"][n]["ci"]) for n in beside),
-                *[str(reported[line.name][0]) if line.name in reported else ""] * bool(reported),
-                *[_counts(line, counted)] * bool(counted),
-                *(speed(line, where) for where in places),
-                *(fit(line), _encoder(line)),
-            ]
-        )
-    header = ["locator", "P", "R", f"{f1_name(table.gold)} (95%)", *beside.values()]
-    header += ["reported"] * bool(reported)
-    header += [" / ".join(counted).replace("_", " ")] * bool(counted)
-    return [*header, *(f"{where} texts/s" for where in places), "fit", "encoder"], rows, methods
+    reported, how = _reported(table)
+    found = [*columns.scores(table, with_intervals=True), *reported]
+    tallies = [line.row.get("counts", {}) if line.row else {} for line in table.lines]
+    if kinds := list(dict.fromkeys(kind for tally in tallies for kind in tally)):
+        cells = (" / ".join(f"{tally.get(kind, 0):,}" for kind in kinds) if tally else "" for tally in tallies)
+        found.append(column(" / ".join(kinds).replace("_", " "), cells))
+    is_served = any(line.row and line.row["device"] == SERVER for line in table.lines)
+    for where in ("CPU", "GPU", SERVER) if is_served else ("CPU", "GPU"):
+        found.append(column(f"{where} texts/s", (speed(line, where) for line in table.lines)))
+    found += [column("fit", map(fit, table.lines)), column("encoder", map(_encoder, table.lines), True)]
+    return Grid(found, [*(f"{letter} {method}." for method, letter in letters.items()), *how])
 
 
-def _letter(index: int) -> str:
-    return "ᵃᵇᶜᵈᵉᶠᵍʰ"[index] if index < 8 else f"({index + 1})"
-
-
-def _measures(table: Table, names: dict[str, str], with_p: bool = False) -> str:
-    shown = [name for name in names if any(name in line.scores["measures"] for line in table.lines)]
-    rows = []
-    for line in table.lines:
-        found = [line.scores["measures"].get(name) for name in shown]
-        cells = [with_interval(one["value"], one["ci"]) if one else "" for one in found]
-        rows.append([label(line), *cells, *[p_value(line.scores["p_against_best"])] * with_p])
-    return grid(["locator", *map(names.__getitem__, shown), *["p against ★"] * with_p], rows) if shown else ""
+def _listing(table: Table, found: Sequence[Column]) -> str:
+    return as_markdown(Grid([columns.labels(table), *found])) if found else ""
 
 
 def _seeds(table: Table) -> str:
-    rows = [
-        [label(line), f"{s['f1_mean']:.3f}", f"{s['f1_sd']:.3f}", ", ".join(f"{f:.3f}" for f in by_seed)]
-        for line in table.lines
-        if (by_seed := (s := line.scores).get("f1_by_seed"))
+    lines = [line for line in table.lines if len(line.by_seed) > 1]
+    found = [
+        column("mean F1", (f"{line.headline['f1']:.3f}" for line in lines)),
+        column("standard deviation", (f"{line.scores['f1_sd']:.3f}" for line in lines)),
+        column("each seed", (", ".join(f"{f1:.3f}" for f1 in line.headline["f1_by_seed"]) for line in lines)),
     ]
-    return grid(["locator", "mean F1", "standard deviation", "each seed"], rows) if rows else ""
+    return _listing(replace(table, lines=lines), found) if lines else ""
 
 
-def _breakdowns(table: Table) -> dict[str, str]:
-    """A table for each tag, with a column for each slice. The intervals are in results.json."""
-
-    def cell(figures: dict[str, Measured]) -> str:
-        return " / ".join(f"{figures[name]['value']:.2f}" for name in _SLICE_NAMES if name in figures)
-
-    tables = {}
-    for tag, slices in table.lines[0].scores.get("breakdowns", {}).items() if table.lines else ():
-        header = [
-            f"{value}: {' / '.join(title for name, title in _SLICE_NAMES.items() if name in figures)}"
-            for value, figures in slices.items()
-        ]
-        rows = [[label(line), *map(cell, line.scores["breakdowns"][tag].values())] for line in table.lines]
-        tables[table.gold.breakdowns[tag]] = grid(["locator", *header], rows)
-    return tables
-
-
-def _agreements(table: Table) -> list[str]:
+def _agreements(table: Table) -> Iterator[str]:
     shares = defaultdict(list)
-    teams = {line.name: line for line in table.lines if line.row is None}
-    for ours, _, entry in caveats.built_in(table.lines):
-        if entry.paper and (team := teams.get(entry.paper.team)):
-            shares[team.name].append(f"{ours.name} on {agreement(ours, team):.1%}")
-    return [
-        f"The same answer as {team}, the original: {listed(own)} of texts." for team, own in shares.items()
-    ]
+    for ours, _, entry in notes.built_in(table.lines):
+        if entry.paper and (team := table.line(team_name(entry.paper.team))):
+            shares[entry.paper.team].append(f"{ours.name} on {agreement(ours, team):.1%}")
+    for name, found in shares.items():
+        yield f"The same answer as {name}, the original: {listed(found)} of texts."
 
 
 def _section(table: Table, throughput: Throughput) -> dict[str, object]:
-    header, rows, methods = headline(table, throughput)
-    scope = caveats.scope(table.gold)
+    main, scope = headline(table, throughput), notes.scope(table.gold)
+    further = columns.of_measures(table, _FURTHER, with_intervals=True)
+    if columns.is_tested(table):
+        further.append(column(f"p against {BEST}", (p_value(line.headline["p"]) for line in table.lines)))
     return {
-        "title": caveats.title(table.gold),
-        "headline": grid(header, rows, "l" + "r" * (len(header) - 2) + "l") if rows else "",
-        "methods": [(_letter(index), method) for index, method in enumerate(methods)],
-        "reported_on": " ".join(dict.fromkeys(how for _, (_, how) in sorted(_reported(table).items()))),
+        "title": notes.title(table.gold),
+        "about": " ".join([f"{scope[0].upper()}{scope[1:]}.", *notes.protocol(table)]),
+        "limits": list(notes.limits(table.gold)),
+        "headline": as_markdown(Grid(main.columns)) if table.lines else "",
         "unscored": table.unscored,
-        "about": " ".join([f"{scope[0].upper()}{scope[1:]}.", *caveats.protocol(table.gold)]),
-        "caveats": caveats.caveats(table.gold),
-        "notes": [*caveats.table_notes(table), *_agreements(table)],
-        "by_twin": _measures(table, _TWIN_NAMES),
-        "further": _measures(table, _MEASURE_NAMES, with_p=True),
+        "notes": [*main.notes, *notes.on_rows(table), *_agreements(table)],
+        "by_twin": _listing(table, columns.of_measures(table, _BY_TWIN, with_intervals=True)),
+        "further": _listing(table, further),
         "seeds": _seeds(table),
-        "breakdowns": _breakdowns(table),
+        "breakdowns": [(heading, as_markdown(sliced)) for heading, sliced in columns.breakdowns(table)],
     }
+
+
+def _front(tables: Sequence[Table]) -> tuple[str, list[str]]:
+    """Every corpus side by side, ranked by those that do not leak, and the notes on that."""
+    sound = [table for table in tables if not measures.leaks(table.gold)]
+    mixed = notes.mixtures(tables)
+    said = [f"{sentence} It gets no mean." for sentence in mixed.values()]
+    if len(tables) < 2 or not sound:
+        return "", said
+    means = {name: f"{mean:.3f}" for name, mean in averages(sound).items() if name not in mixed}
+    means |= dict.fromkeys(mixed, "different systems")
+
+    def f1s(table: Table) -> Column:
+        lines = map(table.line, means)
+        return column(notes.title(table.gold), (f"{line.headline['f1']:.3f}" if line else "" for line in lines))
+
+    def of_shown(table: Table) -> list[str]:
+        shown = replace(table, lines=[line for line in table.lines if line.name in means])
+        return [*notes.seeds(shown), *notes.favours(shown)]
+
+    found = [column("locator", (columns.label(tables, name) for name in means), is_text=True)]
+    found += [*map(f1s, sound), column("mean", means.values())]
+    found += [f1s(table) for table in tables if measures.leaks(table.gold)]
+    return as_markdown(Grid(found)) if means else "", said + notes.by_corpus(tables, of_shown)
 
 
 def commands(run: Run) -> list[str]:
@@ -213,10 +159,10 @@ def commands(run: Run) -> list[str]:
     for (flags, corpus), names in locators.items():
         corpora[flags, ",".join(names)].append(corpus)
     published = ",".join(dict.fromkeys(row["corpus"] for row in run.rows if row.get("published")))
-    return [f"python -m bench run --published --corpora {shlex.quote(published)}"] * bool(published) + [
-        f"python -m bench run --locators {shlex.quote(names)} --corpora {shlex.quote(','.join(own))} {flags}"
-        for (flags, names), own in corpora.items()
-    ]
+    found = [f"--published --corpora {shlex.quote(published)}"] if published else []
+    for (flags, names), sources in corpora.items():
+        found.append(f"--locators {shlex.quote(names)} --corpora {shlex.quote(','.join(sources))} {flags}")
+    return [f"python -m bench run {arguments}" for arguments in found]
 
 
 def _fenced(lines: Sequence[str]) -> str:
@@ -225,36 +171,75 @@ def _fenced(lines: Sequence[str]) -> str:
     return f"{fence}\n{body}\n{fence}"
 
 
-@cache
-def _template() -> jinja2.Template:
+def render(run: Run, tables: Sequence[Table], throughput: Throughput, plots: bool) -> str:
     environment = jinja2.Environment(trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True)
     environment.filters["md"] = escaping.markdown
-    return environment.from_string((_HERE / "leaderboard.md.j2").read_text(encoding="utf-8"))
-
-
-def render(run: Run, tables: Sequence[Table], throughput: Throughput, plots: bool) -> str:
+    template = Path(__file__).with_name("leaderboard.md.j2").read_text(encoding="utf-8")
     runs = {row.get("runs", "") for row in run.rows}
     locators = {name: entry for name, entry in LOCATORS.items() if name in runs}
-    corpora = [caveats.corpus_entry(table.gold) for table in tables]
-    citations = [own.citation for own in corpora] + [
-        own.paper.citation for own in locators.values() if own.paper
-    ]
+    corpora = [notes.corpus_entry(table.gold.name) for table in tables]
+    papers = [entry.paper for entry in locators.values() if entry.paper]
     lines = [line for table in tables for line in table.lines]
-    front, front_notes = front_table(tables, label)
-    return _template().render(
+    front, front_notes = _front(tables)
+    return environment.from_string(template).render(
         results=run.results,
         notices=list(dict.fromkeys(row["notice"] for row in run.rows if "notice" in row)),
+        has_winner=any(map(columns.has_winner, tables)),
         front=front,
         front_notes=front_notes,
         sections=[_section(table, throughput) for table in tables],
         plots=plots and bool(lines),
         locators=locators,
-        kinds={f1_name(table.gold) for table in tables},
-        measures={name for table in tables for name in headline_measures(table)},
-        designed_on=listed(name for name, own in catalog.CORPORA.items() if own.design == "first fold"),
-        notes=[*caveats.standing_notes(lines), *dict.fromkeys(c.background for c in corpora if c.background)],
+        kinds={measures.f1_name(table.gold) for table in tables},
+        measures={name for line in lines for name in line.measures},
+        notes=[*notes.origins(lines), *dict.fromkeys(c.background for c in corpora if c.background)],
         rounds=f"{stats.RESAMPLES:,}",
         signatures=_fenced([row["signature"] for row in run.rows]),
         commands=_fenced(again) if (again := commands(run)) else "",
-        citations=list(dict.fromkeys(filter(None, citations))),
+        citations=list(dict.fromkeys(c for c in [*(c.citation for c in corpora), *(p.citation for p in papers)] if c)),
     )
+
+
+def render_latex(tables: Sequence[Table], preset: str) -> str:
+    grids = []
+    for table in tables:
+        said = [f"Pun location on {notes.title(table.gold)}: {notes.scope(table.gold)}, preset {preset}."]
+        said += [f"{row['locator']}: {row['status']}." for row in table.unscored]
+        said += [*notes.standalone(table, tables), "Intervals cover the choice of texts, not of seeds."]
+        grids.append(Grid(columns.scores(table), said, columns.MEANINGS))
+    return booktabs.as_latex(grids)
+
+
+def _record(table: Table, line: Line, throughput: Throughput) -> dict[str, Any]:
+    record: dict[str, Any] = {"corpus": table.name, "locator": line.label, "status": "ok"}
+    record |= {"f1_kind": measures.f1_name(table.gold), "n": len(table.gold.texts)}
+    for name in ("p_against_best", "tied_with_best"):
+        record[name] = line.scores[name] if columns.is_tested(table) else None
+    record |= {name: line.scores.get(name) for name in ("f1_mean", "f1_sd")}
+    for name, figure in columns.figures(line).items():
+        record[name] = figure["value"]
+        if "ci" in figure:
+            record[f"{name}_low"], record[f"{name}_high"] = figure["ci"]
+    if row := line.row:
+        for kind in ("cpu", "gpu"):
+            speed = throughput.of(row, gpu=kind == "gpu") or (None, "not measured")
+            record[f"{kind}_texts_per_s"], record[f"{kind}_timing"] = speed[0], speed[1]
+        if served := of_server(row):
+            record |= {"server_texts_per_s": served.texts_per_s, "server_timing": served.method}
+        record |= {name: row.get(name) for name in ("fit_s", "encoder", "signature")}
+        record |= {**row.get("counts", {}), **row.get("usage", {})}
+        if rerun := row.get("rerun"):
+            record["rerun"] = f"{rerun['status']}: {rerun['reason']}"
+    return record
+
+
+def render_csv(tables: Sequence[Table], throughput: Throughput) -> str:
+    records = []
+    for table in tables:
+        source = table.gold.source
+        about = {"part": source.part, "sample": source.sample or None, "folds": source.folds or None}
+        about |= {"leaks": measures.leaks(table.gold), "table_notes": " ".join(notes.standalone(table, tables))}
+        records += [_record(table, line, throughput) | about for line in table.lines]
+        for row in table.unscored:
+            records.append({name: row.get(name) for name in ("corpus", "locator", "status", "reason")} | about)
+    return as_csv(records)

@@ -12,10 +12,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullLocator
 
 from bench.escaping import terminal
-from bench.report.caveats import title
-from bench.report.leaderboard import f1_name, label
+from bench.report.columns import marks
+from bench.report.notes import title
 from bench.report.throughput import Throughput
 from bench.scoring import measures, ranking, stats
+from bench.scoring.measures import f1_name
 from bench.scoring.table import Table
 
 _TIED, _BEHIND, _FIELD = "#d55e00", "#0072b2", "#888888"
@@ -30,11 +31,11 @@ def _short(name: str) -> str:
 
 def _intervals(axes: Axes, table: Table) -> None:
     places = range(len(table.lines))
-    colours = [_TIED if n.scores["tied_with_best"] else _BEHIND if n.row else _FIELD for n in table.lines]
-    low, high = zip(*(line.scores["f1_ci"] for line in table.lines), strict=True)
+    colours = [_TIED if marks(table, n) else _BEHIND if n.row else _FIELD for n in table.lines]
+    low, high = zip(*(line.headline["f1_ci"] for line in table.lines), strict=True)
     axes.hlines(places, low, high, colors=colours)
-    axes.scatter([line.scores["f1"] for line in table.lines], places, s=16, c=colours, clip_on=False)
-    axes.set_yticks(places, [_short(label(line)) for line in table.lines])
+    axes.scatter([line.headline["f1"] for line in table.lines], places, s=16, c=colours, clip_on=False)
+    axes.set_yticks(places, [_short(line.label) for line in table.lines])
     axes.set(xlim=(0, 1), ylim=(len(places) - 0.4, -0.6), xlabel=f1_name(table.gold))
     axes.grid(axis="x", alpha=0.3)
 
@@ -55,7 +56,7 @@ def _against_speed(throughput: Throughput, names: Sequence[str], axes: Axes, tab
         name, colour = _short(line.name), _colour(names, line.name)
         for gpu in (False, True):
             if line.row and (figure := throughput.of(line.row, gpu)):
-                point, legend = (figure.texts_per_s, line.scores["f1"]), f" {name}" + ", GPU" * gpu
+                point, legend = (figure.texts_per_s, line.headline["f1"]), f" {name}, GPU" if gpu else f" {name}"
                 axes.plot(*point, "^" if gpu else "o", color=colour, label=legend, clip_on=False)
     axes.set(ylim=(0, 1), xlabel="texts a second", ylabel=f1_name(table.gold))
     if not axes.lines:
@@ -76,8 +77,10 @@ def _against_false_alarms(names: Sequence[str], axes: Axes, table: Table) -> Non
     for line in (line for line in table.lines if line.row):
         colour = _colour(names, line.name)
         axes.plot(*ranking.trade_off(table.gold, line.predictions), color=colour, linewidth=1)
-        found = stats.f1(measures.count(measures.pun_found, table.gold, line.predictions).sum(0))
-        point = line.scores["measures"]["false_alarms"]["value"], found
+        point = [
+            stats.f1(measures.count(measure, table.gold, line.predictions).sum(0))
+            for measure in (measures.false_alarm, measures.pun_found)
+        ]
         axes.plot(
             *point, "o", color=colour, mec="white", label=f" {_short(line.name)}", clip_on=False, zorder=3
         )
@@ -100,7 +103,7 @@ def _panels(
         axes = figure.add_axes(
             ((6 * column + left) / width, bottom / total, 3.6 / width, (height - 0.95) / total)
         )
-        axes.set_title(_short(table.gold.name) + title(table.gold).removeprefix(table.gold.name), y=1)
+        axes.set_title(title(table.gold, _short(table.name)), y=1)
         panel(axes, table)
     figure.savefig(png := io.BytesIO(), format="png", dpi=100, metadata={"Software": None})
     return png.getvalue()
@@ -111,7 +114,7 @@ def draw(tables: Sequence[Table], throughput: Throughput) -> dict[str, bytes]:
     height = 1.3 + 0.18 * max(len(table.lines) for table in tables)
     names = sorted({line.name for table in tables for line in table.lines if line.row})
     against_speed = partial(_against_speed, throughput, names)
-    legend = "95% intervals. Orange: the best, and rows that cannot be told from it."
+    legend = "95% intervals. Orange: the highest F1 and rows that cannot be told from it, unless the split leaks."
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         drawn = {
@@ -120,6 +123,8 @@ def draw(tables: Sequence[Table], throughput: Throughput) -> dict[str, bytes]:
         }
         if with_alarms := [table for table in tables if measures.has_plain_texts(table.gold)]:
             legend = "Lines: the top word, as the threshold falls. Dots: each locator's own marks."
+            if any(len(line.by_seed) > 1 for table in with_alarms for line in table.lines):
+                legend += " Of several seeds, the first."
             drawn["false-alarms.png"] = _panels(
                 with_alarms, legend, 3.6, partial(_against_false_alarms, names)
             )

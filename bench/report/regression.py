@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from bench.escaping import markdown
-from bench.report.grid import grid, p_value, with_interval
+from bench.report import grid, notes
 from bench.report.throughput import Throughput
 from bench.results.row import SERVER, Row
 from bench.results.store import Run
-from bench.scoring import stats
-from bench.scoring.paired import Paired
+from bench.scoring import measures, stats
+from bench.scoring.paired import compared
 
 
 @dataclass(frozen=True)
@@ -65,20 +65,20 @@ class Comparison:
 
     def _scored(self, corpus: str, locator: str, old: Row, new: Row) -> Change:
         gold = self.base.gold(corpus)
-        by_id = [{found.id: found for found in own} for own in self.new.predictions(new)]
-        now = [[own[text.id] for text in gold.texts] for own in by_id]
-        paired = Paired(gold, [self.base.predictions(old), now])
-        was_right, is_right = (own[0].min(-1) == own[0].max(-1) for own in paired.per_text)
-        before, after = paired.compared(against=0)
+        by_id = [{found.id: found for found in seed} for seed in self.new.predictions(new)]
+        both = self.base.predictions(old), [[seed[text.id] for text in gold.texts] for seed in by_id]
+        first_seeds = (measures.count_headline(gold, by_seed[0]) for by_seed in both)
+        was_right, is_right = (counts.min(-1) == counts.max(-1) for counts in first_seeds)
+        before, after = compared(gold, both, against=0)
         speed, too_slow = self._speed(old, new)
         figures = (
             *(f"{before['f1']:.3f}", f"{after['f1']:.3f}"),
-            *(with_interval(after["change"], after["change_ci"], "+"), p_value(after["p"])),
+            *(grid.change(after["change"], after["change_ci"]), grid.p_value(after["p"])),
             *(str((is_right & ~was_right).sum()), str((was_right & ~is_right).sum()), speed),
         )
         verdict = "ok"
-        own = self.neural_tolerance if old.get("encoder") else None
-        if after["p"] < stats.ALPHA and abs(after["change"]) > (self.tolerance if own is None else own):
+        neural = self.neural_tolerance if old.get("encoder") else None
+        if after["p"] < stats.ALPHA and abs(after["change"]) > (self.tolerance if neural is None else neural):
             verdict = "better" if after["change"] > 0 else "regression"
         if too_slow:
             verdict = "regression, and slower" if verdict == "regression" else "slower"
@@ -107,13 +107,16 @@ class Comparison:
         apart = sum(change.verdict.startswith("not comparable") for change in changes)
         summary = f"**{failing} of {len(changes)} rows fail.**" if failing else "**No regression.**"
         if not any(change.compared for change in changes):
-            summary = "**No row could be compared.**" + f" {summary}" * bool(failing)
-        summary += f" {apart} of {len(changes)} rows are not comparable, and were not checked." * bool(apart)
+            summary = f"**No row could be compared.** {summary if failing else ''}".strip()
+        if apart:
+            summary += f" {apart} of {len(changes)} rows are not comparable, and were not checked."
         presets = [markdown(run.results["preset"]) for run in (self.base, self.new)]
-        summary += " The presets differ: {} and {}.".format(*presets) * (presets[0] != presets[1])
+        if presets[0] != presets[1]:
+            summary += " The presets differ: {} and {}.".format(*presets)
+        titles = {name: notes.title(run.gold(name)) for run in (self.base, self.new) for name in run.corpora}
         header = ["corpus", "locator", "base F1", "new F1", "change (95%)", "p", "fixed", "broken", "texts/s"]
         rows = [
-            [c.corpus, c.locator, *c.figures, "FAIL: " * c.fails + c.verdict]
+            [titles[c.corpus], c.locator, *c.figures, f"FAIL: {c.verdict}" if c.fails else c.verdict]
             for c in sorted(changes, key=lambda change: not change.fails)
         ]
         speed = "Throughput is not gated."
@@ -124,9 +127,9 @@ class Comparison:
             allowed += f" ({self.neural_tolerance:g} for a neural row)"
         rule = (
             f"A row fails if it failed or vanished, if a rerun gave no score, or if its F1 fell by more than "
-            f"{allowed} with p < {stats.ALPHA} in a paired test. {speed} F1 is over all seeds. "
-            "Fixed and broken count texts that are wholly right with the first."
+            f"{allowed} with p < {stats.ALPHA} in a paired test. {speed} Each row is tested by itself. F1 is the mean over its seeds. "
+            "Fixed and broken count texts that are wholly right with the first seed."
         )
         return "\n\n".join(
-            ["## Regression report", summary, grid([*header, "verdict"], rows, "llrrrrrrrl"), rule]
+            ["## Regression report", summary, grid.grid([*header, "verdict"], rows, "llrrrrrrrl"), rule]
         )

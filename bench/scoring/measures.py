@@ -4,16 +4,19 @@ F1 is 2 right / (claimed + gold) over the sums. A mean is the case (value, 1, 1)
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
 from bench.results.gold import Gold, GoldText
 from bench.results.predictions import NO_SUCH_WORD, Prediction
 from bench.scoring.stats import f1, ratio
+from corpora import catalog
 
 Counts = tuple[float, float, float]
-Measure = Callable[[GoldText, Prediction], Counts]
+PerText = Callable[[GoldText, Prediction], Counts]
 _LEFT_OUT = (0, 0, 0)
 
 
@@ -39,6 +42,17 @@ def _runs(indices: Iterable[int]) -> set[tuple[int, ...]]:
 
 def exact_span(text: GoldText, prediction: Prediction) -> Counts:
     claimed, gold = _runs(_marks(prediction)), _runs(text.gold)
+    return len(claimed & gold), len(claimed), len(gold)
+
+
+def segment(text: GoldText, prediction: Prediction) -> Counts:
+    """Gameiro et al.'s: each unbroken run of marked tokens is an entity, and so is each run of the others."""
+
+    def segments(inside: Sequence[int]) -> set[tuple[bool, tuple[int, ...]]]:
+        outside = set(range(text.size)).difference(inside)
+        return {(True, run) for run in _runs(inside)} | {(False, run) for run in _runs(outside)}
+
+    claimed, gold = segments(_marks(prediction)), segments(text.gold)
     return len(claimed & gold), len(claimed), len(gold)
 
 
@@ -75,11 +89,11 @@ def top_word(text: GoldText, prediction: Prediction) -> Counts:
     return reciprocal_rank(text, prediction)[0] == 1, 1, 1
 
 
-def _where(wanted: Callable[[GoldText], object], measure: Measure) -> Measure:
+def _where(wanted: Callable[[GoldText], object], measure: PerText) -> PerText:
     return lambda text, prediction: measure(text, prediction) if wanted(text) else _LEFT_OUT
 
 
-def _on_puns(measure: Measure) -> Measure:
+def _on_puns(measure: PerText) -> PerText:
     return _where(lambda text: text.gold, measure)
 
 
@@ -91,7 +105,7 @@ def leaks(gold: Gold) -> bool:
     return any(text.twin_in_train for text in gold.texts)
 
 
-def headline(gold: Gold) -> Measure:
+def headline(gold: Gold) -> PerText:
     return official if gold.metric == "answer" else token
 
 
@@ -102,30 +116,14 @@ def claimed(gold: Gold, prediction: Prediction) -> Sequence[int]:
     return [] if prediction.answer is None else [prediction.answer]
 
 
-NEED_SCORES = ("mrr", "top_word_accuracy")
-BY_TWIN = ("twin_in_train_f1", "no_twin_f1")
-
-
-def further(gold: Gold) -> dict[str, Measure]:
-    """The other per-text measures that suit a corpus, by their names in results.json."""
-    measures: dict[str, Measure] = {"coverage": coverage, "mrr": _on_puns(reciprocal_rank)}
+def f1_name(gold: Gold) -> str:
+    """The official scorer knows no text without a pun."""
     if gold.metric == "token":
-        measures = {
-            "span_f1": exact_span,
-            "puns_only_f1": _on_puns(token),
-            "top_word_accuracy": _on_puns(top_word),
-            "detection_f1": detection,
-        }
-    if has_plain_texts(gold):
-        measures["false_alarms"] = false_alarm
-    if leaks(gold):
-        measures["twin_in_train_f1"] = _where(lambda text: text.twin_in_train, headline(gold))
-    if len({text.twin_in_train for text in gold.texts}) == 2:
-        measures["no_twin_f1"] = _where(lambda text: not text.twin_in_train, headline(gold))
-    return measures
+        return "token F1"
+    return "answer F1" if has_plain_texts(gold) else "official F1"
 
 
-def count(measure: Measure, gold: Gold, predictions: Sequence[Prediction]) -> np.ndarray:
+def count(measure: PerText, gold: Gold, predictions: Sequence[Prediction]) -> np.ndarray:
     """(texts, 3). The predictions are in the order of the gold texts."""
     return np.array([measure(*pair) for pair in zip(gold.texts, predictions, strict=True)], dtype=float)
 
@@ -143,8 +141,78 @@ def count_pairs(gold: Gold, predictions: Sequence[Prediction]) -> np.ndarray:
     return np.array(pairs, dtype=float)
 
 
+def count_headline(gold: Gold, predictions: Sequence[Prediction]) -> np.ndarray:
+    return count(headline(gold), gold, predictions)
+
+
+def _count_by_twin(has_twin: bool, gold: Gold, predictions: Sequence[Prediction]) -> np.ndarray:
+    return count(_where(lambda text: text.twin_in_train == has_twin, headline(gold)), gold, predictions)
+
+
+def _counts_tokens(gold: Gold) -> bool:
+    return gold.metric == "token"
+
+
+def _counts_answers(gold: Gold) -> bool:
+    return gold.metric == "answer"
+
+
+def _has_pairs(gold: Gold) -> bool:
+    puns = {text.id for text in gold.texts if text.gold}
+    return any(text.twin_of in puns and not text.gold for text in gold.texts)
+
+
+def _leaks_in_part(gold: Gold) -> bool:
+    return len({text.twin_in_train for text in gold.texts}) == 2
+
+
+class Measure(NamedTuple):
+    """A corpus has the measures that it `suits`, and those that its entry in the catalog names.
+
+    A row lacks one that `needs` its "scores" if it gave none, or the corpus's "train" part if it learned
+    from another corpus.
+    """
+
+    title: str
+    counts: Callable[[Gold, Sequence[Prediction]], np.ndarray]
+    suits: Callable[[Gold], bool] | None = None
+    needs: str = ""
+
+
+MEASURES = {
+    "coverage": Measure("coverage", partial(count, coverage), _counts_answers),
+    "mrr": Measure("mean reciprocal rank", partial(count, _on_puns(reciprocal_rank)), _counts_answers, "scores"),
+    "span_f1": Measure("exact-span F1", partial(count, exact_span), _counts_tokens),
+    "segment_f1": Measure("segment F1", partial(count, segment)),
+    "puns_only_f1": Measure("token F1, puns alone", partial(count, _on_puns(token)), _counts_tokens),
+    "top_word_accuracy": Measure("top-word accuracy", partial(count, _on_puns(top_word)), _counts_tokens, "scores"),
+    "detection_f1": Measure("detection F1", partial(count, detection), _counts_tokens),
+    "false_alarms": Measure("false alarms", partial(count, false_alarm), has_plain_texts),
+    "twin_in_train_f1": Measure("F1, twin in train", partial(_count_by_twin, True), leaks, "train"),
+    "no_twin_f1": Measure("F1, no twin in train", partial(_count_by_twin, False), _leaks_in_part, "train"),
+    "pairs": Measure("pairs", count_pairs, _has_pairs),
+}
+# What each slice of a breakdown gets.
+BY_SLICE = {
+    "f1": Measure("F1", count_headline),
+    "puns_found": Measure("found", partial(count, pun_found)),
+    "false_alarms": MEASURES["false_alarms"],
+    "pairs": MEASURES["pairs"],
+}
+
+
+def further(gold: Gold) -> dict[str, Measure]:
+    """A corpus's measures beside the headline F1, by their names in results.json."""
+    named = catalog.CORPORA[gold.name].measures if gold.name in catalog.CORPORA else ()
+    return {
+        name: measure
+        for name, measure in MEASURES.items()
+        if name in named or (measure.suits and measure.suits(gold))
+    }
+
+
 def summary(gold: Gold, predictions: Sequence[Prediction]) -> dict[str, float]:
-    totals = count(headline(gold), gold, predictions).sum(0)
+    totals = count_headline(gold, predictions).sum(0)
     return {
         "coverage": float(f1(count(coverage, gold, predictions).sum(0))),
         "precision": float(ratio(totals[0], totals[1])),

@@ -13,7 +13,7 @@ BySeed = Sequence[Sequence[Prediction]]
 
 
 class Compared(TypedDict):
-    """A row's figures, and its change in F1 from the reference."""
+    """A row's figures as means over its seeds, and its change in F1 from the reference."""
 
     precision: float
     recall: float
@@ -25,41 +25,33 @@ class Compared(TypedDict):
     p: float
 
 
-class Paired:
-    """Each row is its predictions for each seed, whose counts are averaged.
+def by_row(by_fit: np.ndarray, rows: Sequence[BySeed]) -> list[np.ndarray]:
+    """Split the second axis, which has every seed of every row, into its rows."""
+    return np.split(by_fit, np.cumsum([len(row) for row in rows[:-1]], dtype=int), axis=1)
 
-    `per_text` has (seeds, texts, 3) for each row. Of rows with equal F1, the earlier is the `best`.
-    """
 
-    def __init__(self, gold: Gold, rows: Sequence[BySeed]) -> None:
-        headline = measures.headline(gold)
-        self.per_text = [np.array([measures.count(headline, gold, found) for found in row]) for row in rows]
-        averaged = np.stack([own.mean(0) for own in self.per_text], axis=1)
-        self._counts = stats.by_group(averaged, [text.group for text in gold.texts])
-        self.f1 = stats.f1(self._counts.sum(0)).round(12)
-        self.best = int(self.f1.argmax())
-
-    def p_values(self, against: int | None = None) -> np.ndarray:
-        """Against a row that was named beforehand, or else against the best, which these texts picked."""
-        if against is None:
-            return stats.max_t_p(self._counts, self.best)
-        others = stats.paired_p(np.delete(self._counts, against, 1), self._counts[:, against])
-        return np.insert(stats.holm(others), against, 1)
-
-    def compared(self, against: int | None = None) -> list[Compared]:
-        reference = self.best if against is None else against
-        totals, samples = self._counts.sum(0), stats.bootstrap(self._counts)
-        bounds, changes = stats.interval(samples), stats.interval(samples - samples[:, [reference]])
-        return [
+def compared(gold: Gold, rows: Sequence[BySeed], against: int | None = None) -> list[Compared]:
+    """Against a row that was named beforehand, or else against the best, which these texts picked."""
+    per_text = np.stack([measures.count_headline(gold, found) for row in rows for found in row], axis=1)
+    counts = stats.by_group(per_text, [text.group for text in gold.texts])
+    changes, found = stats.changes(by_row(counts, rows), against), []
+    each = zip(by_row(counts, rows), by_row(stats.bootstrap(counts), rows), *changes, strict=True)
+    for row, samples, change, interval, p in each:
+        totals = row.sum(0)
+        found.append(
             Compared(
-                precision=stats.ratio(totals[row, 0], totals[row, 1]).round(6).tolist(),
-                recall=stats.ratio(totals[row, 0], totals[row, 2]).round(6).tolist(),
-                f1=self.f1[row].round(6).tolist(),
-                f1_ci=bounds[row].round(6).tolist(),
-                f1_by_seed=stats.f1(self.per_text[row].sum(1)).round(6).tolist(),
-                change=(self.f1[row] - self.f1[reference]).round(6).tolist(),
-                change_ci=changes[row].round(6).tolist(),
-                p=round(float(p), 6),
+                precision=_rounded(stats.ratio(totals[:, 0], totals[:, 1]).mean()),
+                recall=_rounded(stats.ratio(totals[:, 0], totals[:, 2]).mean()),
+                f1=_rounded(stats.f1(totals).mean()),
+                f1_ci=list(map(_rounded, stats.interval(samples.mean(1)))),
+                f1_by_seed=list(map(_rounded, stats.f1(totals))),
+                change=_rounded(change),
+                change_ci=list(map(_rounded, interval)),
+                p=_rounded(p),
             )
-            for row, p in enumerate(self.p_values(against))
-        ]
+        )
+    return found
+
+
+def _rounded(value: float) -> float:
+    return round(float(value), 6) + 0.0  # never -0.0

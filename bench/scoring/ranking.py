@@ -1,6 +1,7 @@
 """What a row's scores say at every threshold at once."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -8,12 +9,13 @@ from bench.results.gold import Gold
 from bench.results.predictions import Prediction
 from bench.results.row import Measured
 from bench.scoring import measures, stats
+from bench.scoring.paired import BySeed
 
 RESAMPLES = 1000
 
 
-def average_precision(gold: Gold, predictions: Sequence[Prediction]) -> Measured:
-    """Over all tokens, with ties taken together. Those of a text without scores come last.
+def _average_precisions(gold: Gold, predictions: Sequence[Prediction]) -> np.ndarray:
+    """That of the texts as they are, and then that of each resample.
 
     Recall rises only at a gold token's score. So the tokens are counted once, by group, in bins that end at
     those scores, and a resample only weighs the groups.
@@ -28,8 +30,8 @@ def average_precision(gold: Gold, predictions: Sequence[Prediction]) -> Measured
     edges = np.unique(-scores[is_gold])
     bins = np.searchsorted(edges, -scores)
     right, claimed = (
-        csr_array((np.ones(own.sum()), (group[own], bins[own])), shape=(len(names), len(edges)))
-        for own in (is_gold, bins < len(edges))
+        csr_array((np.ones(chosen.sum()), (group[chosen], bins[chosen])), shape=(len(names), len(edges)))
+        for chosen in (is_gold, bins < len(edges))
     )
 
     def weighted(weights: np.ndarray) -> np.ndarray:
@@ -37,9 +39,14 @@ def average_precision(gold: Gold, predictions: Sequence[Prediction]) -> Measured
         precision = stats.ratio(found.cumsum(1), (weights @ claimed).cumsum(1))
         return stats.ratio((found * precision).sum(1), found.sum(1))
 
-    samples = np.concatenate(list(map(weighted, stats.resampled(len(names), RESAMPLES))))
-    value = weighted(np.ones((1, len(names))))[0]
-    return {"value": round(float(value), 10), "ci": stats.interval(samples).round(6).tolist()}
+    weights = chain([np.ones((1, len(names)))], stats.resampled(len(names), RESAMPLES))
+    return np.concatenate(list(map(weighted, weights)))
+
+
+def average_precision(gold: Gold, by_seed: BySeed) -> Measured:
+    """Over all tokens, with ties taken together. Those of a text without scores come last."""
+    found = np.mean([_average_precisions(gold, predictions) for predictions in by_seed], axis=0)
+    return {"value": round(float(found[0]), 10), "ci": stats.interval(found[1:]).round(6).tolist()}
 
 
 def trade_off(gold: Gold, predictions: Sequence[Prediction]) -> tuple[np.ndarray, np.ndarray]:
@@ -52,5 +59,5 @@ def trade_off(gold: Gold, predictions: Sequence[Prediction]) -> tuple[np.ndarray
     top, is_alarm, is_found = np.array(texts, dtype=float).reshape(-1, 3).T
     step = np.unique(top, return_inverse=True)[1]
     puns = sum(bool(text.gold) for text in gold.texts)
-    alarms, hits = (np.bincount(step, own).cumsum() for own in (is_alarm, is_found))
+    alarms, hits = (np.bincount(step, counted).cumsum() for counted in (is_alarm, is_found))
     return alarms / max(len(gold.texts) - puns, 1), hits / max(puns, 1)

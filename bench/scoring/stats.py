@@ -1,17 +1,18 @@
 """Intervals and paired tests from per-text counts. Whole groups are resampled: a joke with its twin.
 
-Counts end in an axis of (right, claimed, gold). Sums of whole numbers are exact in floats, so results
-do not depend on the processor.
+Counts end in an axis of (right, claimed, gold). Sums of whole numbers are exact in floats, and ties get a
+margin, so results do not depend on the processor.
 """
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 SEED = 0
 RESAMPLES = 5000
 ALPHA = 0.05
-_TIE = 1e-12
+_TIE = 1e-9
 _CELLS_PER_BLOCK = 2_000_000
 
 
@@ -47,7 +48,7 @@ def resampled(groups: int, resamples: int) -> Iterator[np.ndarray]:
 
 def bootstrap(counts: np.ndarray, resamples: int = RESAMPLES) -> np.ndarray:
     """The F1 of each resample of the first axis. Every system sees the same resamples."""
-    return np.concatenate([f1(np.tensordot(own, counts, 1)) for own in resampled(len(counts), resamples)])
+    return np.concatenate([f1(np.tensordot(drawn, counts, 1)) for drawn in resampled(len(counts), resamples)])
 
 
 def interval(samples: np.ndarray) -> np.ndarray:
@@ -55,47 +56,61 @@ def interval(samples: np.ndarray) -> np.ndarray:
     return np.moveaxis(np.quantile(samples, [ALPHA / 2, 1 - ALPHA / 2], axis=0), 0, -1)
 
 
-def _tossed(counts: np.ndarray, rounds: int) -> np.ndarray:
-    """For each round, the sum over the groups whose coin came up heads."""
-    rng, groups = np.random.default_rng(SEED), len(counts)
-    tosses = (rng.integers(2, size=(size, groups)).astype(float) for size in _blocks(groups, rounds))
-    return np.concatenate([np.tensordot(block, counts, 1) for block in tosses])
+class Changes(NamedTuple):
+    """For each row: its F1 less the reference's, a 95% interval of (low, high), and p."""
+
+    change: np.ndarray
+    interval: np.ndarray
+    p: np.ndarray
 
 
-def paired_p(counts: np.ndarray, reference: np.ndarray, resamples: int = RESAMPLES) -> np.ndarray:
-    """Two-sided approximate randomisation: each group's counts change sides on the toss of a coin.
+def _shares(counts: np.ndarray) -> np.ndarray:
+    """Each group's share of a row's F1, from (groups, seeds, 3): jackknife pseudo-values that sum to the F1.
 
-    `counts` is (groups, systems, 3) and `reference` is (groups, 3). Ties count, so equal systems give 1.
+    Two imagined groups follow, with one hit more and one hit less. Without them, a row that hits rarely
+    would look certain on a few texts where it happened never to hit.
     """
-    own, other, moved = counts.sum(0), reference.sum(0), _tossed(reference[:, None] - counts, resamples)
-    as_large = abs(f1(own + moved) - f1(other - moved)) >= abs(f1(own) - f1(other)) - _TIE
-    return (as_large.sum(0) + 1) / (resamples + 1)
+    groups, totals = len(counts), counts.sum(0)
+    without = f1(totals - counts).mean(1)
+    shares = (f1(totals).mean() + (groups - 1) * (without.mean() - without)) / groups
+    hit = (2 / np.maximum(totals[:, 1] + totals[:, 2], 1)).mean()
+    return np.append(shares, [hit, -hit])
 
 
-def max_t_p(counts: np.ndarray, best: int, resamples: int = RESAMPLES) -> np.ndarray:
-    """Each system against one that was picked on these counts: a randomised Tukey test.
+def _flipped(shares: np.ndarray, rounds: int) -> np.ndarray:
+    """For each round and row, the sum of its shares after each group's sign is set by a coin."""
+    rng, groups = np.random.default_rng(SEED), len(shares)
+    signs = (rng.integers(2, size=(size, groups)) * 2.0 - 1 for size in _blocks(groups, rounds))
+    return np.concatenate([block @ shares for block in signs])
 
-    A difference is held against each round's largest over all pairs, since any pair could have been picked.
-    Each is in units of its own spread, or the pairs with a weak, noisy system would always be the largest.
+
+def _scales(shares: np.ndarray, reference: int) -> np.ndarray:
+    """The standard deviation of each row's change from the reference, over all possible flips."""
+    scales = np.linalg.norm(shares - shares[:, [reference]], axis=0)
+    return np.where(scales > _TIE, scales, 0)
+
+
+def changes(rows: Sequence[np.ndarray], against: int | None = None, rounds: int = RESAMPLES) -> Changes:
+    """A studentised sign-flip test of equal F1, and the interval of the changes that it does not reject.
+
+    Each row is counts of (groups, seeds, 3), and its F1 is the mean over its seeds. A change is held against
+    each round's largest, which corrects p and the interval alike: the largest from the row `against`, or
+    without one, where the reference is the best row, the largest over all pairs. So an interval leaves out
+    0 exactly when p is below ALPHA.
     """
-    totals, heads, systems = counts.sum(0), _tossed(counts, resamples), counts.shape[1]
-    largest, spread = np.zeros(resamples), np.zeros((systems, systems))
-    for one in range(systems - 1):
-        moved = heads[:, one + 1 :] - heads[:, [one]]
-        swapped = abs(f1(totals[one] + moved) - f1(totals[one + 1 :] - moved))
-        spread[one, one + 1 :] = np.sqrt((swapped**2).mean(0))
-        largest = np.maximum(largest, ratio(swapped - _TIE / 2, spread[one, one + 1 :]).max(1))
-    observed = ratio(abs(f1(totals) - f1(totals[best])) - _TIE, (spread + spread.T)[best])
-    return ((largest[:, None] >= observed).sum(0) + 1) / (resamples + 1)
-
-
-def holm(p_values: np.ndarray) -> np.ndarray:
-    """Holm's step-down correction.
-
-    >>> holm(np.array([0.01, 0.04, 0.03])).round(2).tolist()
-    [0.03, 0.06, 0.06]
-    """
-    order = np.argsort(p_values)
-    adjusted = np.empty(len(order))
-    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
-    return adjusted.clip(max=1)
+    shares, groups = np.stack([_shares(row) for row in rows], axis=1), len(rows[0])
+    f1s = np.array([f1(row.sum(0)).mean() for row in rows]).round(12)
+    reference = int(f1s.argmax()) if against is None else against
+    flipped, largest = _flipped(shares, rounds), np.zeros(rounds)
+    for row in range(len(rows)) if against is None else [against]:
+        largest = np.maximum(largest, ratio(abs(flipped - flipped[:, [row]]), _scales(shares, row)).max(1))
+    change, scales = f1s - f1s[reference], _scales(shares, reference)
+    largest = np.sort(np.append(largest + _TIE, np.inf))  # the observed signs count as one more round
+    p = (largest[:, None] >= ratio(abs(change), scales)).mean(0)
+    critical = largest[-int(np.ceil(ALPHA * len(largest)))]
+    if critical**2 >= groups:  # too few groups to reject any change
+        return Changes(change, np.tile([-1.0, 1.0], (len(rows), 1)), p)
+    # Solves |change - x| = critical * scale(x), where the scale is that of the shares less x / groups.
+    variance = np.maximum(scales**2 - change**2 / groups, 0)
+    reach = critical * np.sqrt(variance / (1 - critical**2 / groups))
+    return Changes(change, np.stack([change - reach, change + reach], axis=1).clip(-1, 1), p)

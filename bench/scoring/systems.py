@@ -33,10 +33,10 @@ def mixed(rows: Iterable[tuple[Row, str]]) -> dict[str, list[str]]:
     for row, language in rows:
         by_name[row["locator"]].append((row, language))
     found = {
-        name: {what for (a, x), (b, y) in combinations(own, 2) for what in _differences(a, b, x == y)}
-        for name, own in sorted(by_name.items())
+        name: {what for (a, x), (b, y) in combinations(named, 2) for what in _differences(a, b, x == y)}
+        for name, named in sorted(by_name.items())
     }
-    return {name: sorted(own) for name, own in found.items() if own}
+    return {name: sorted(differences) for name, differences in found.items() if differences}
 
 
 def edited_between(rows: Iterable[Row]) -> list[set[str]]:

@@ -1,170 +1,143 @@
-"""One corpus's rows, scored from their stored predictions and tested against the best."""
+"""One corpus's rows, scored from their stored predictions and tested against one of them."""
 
 import statistics
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cache, partial
-from typing import Any, cast
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, cast
 
-import numpy as np
-
-from bench.results import derived
 from bench.results.gold import Gold
 from bench.results.predictions import Prediction
 from bench.results.row import Row, Scores
 from bench.results.store import Run
-from bench.scoring import measures, ranking, stats, systems
-from bench.scoring.breakdowns import breakdowns, measured
-from bench.scoring.paired import BySeed, Paired
+from bench.scoring import figures, measures, ranking, stats, systems
+from bench.scoring.figures import Breakdowns, Figures
+from bench.scoring.paired import BySeed, Compared, compared
 from corpora import catalog
 
 
 @dataclass(frozen=True)
 class Line:
-    """`row` is None for a 2017 participant. `scores` has the fields that results.json gets.
+    """`row` is None for a 2017 participant. `label` is the name with where the row comes from.
 
-    `predictions` and the figures are the first seed's. The order and the tests take the `later_seeds` too.
+    `headline`, `measures` and `breakdowns` are means over the seeds, and are what every table shows.
+    `scores` has the fields that results.json gets, which are those of the first seed's `predictions`.
     """
 
     name: str
+    label: str
     row: Row | None
-    predictions: Sequence[Prediction]
+    by_seed: BySeed
+    headline: Compared
+    measures: Figures
+    breakdowns: Breakdowns
     scores: dict[str, Any]
-    later_seeds: BySeed = ()
 
     @property
-    def by_seed(self) -> BySeed:
-        return [self.predictions, *self.later_seeds]
+    def predictions(self) -> Sequence[Prediction]:
+        return self.by_seed[0]
 
 
 @dataclass(frozen=True)
 class Table:
-    """`lines` are the best first. `unscored` are the rows that failed or were skipped."""
+    """`lines` are the best first. `unscored` are the rows that failed or were skipped.
 
+    Changes are from the line `against`, or from the best if none was named or it has no score here.
+    """
+
+    name: str
     gold: Gold
     lines: list[Line]
     unscored: list[Row]
+    against: str = ""
+
+    def line(self, name: str) -> Line | None:
+        return next((line for line in self.lines if line.name == name), None)
 
 
-class _Unread(Sequence[Prediction]):
-    """One seed's predictions, decoded only if they are looked at."""
-
-    def __init__(self, read: Callable[[], BySeed], seed: int) -> None:
-        self._read, self._seed = read, seed
-
-    def __len__(self) -> int:
-        return len(self._read()[self._seed])
-
-    def __getitem__(self, index: Any) -> Any:
-        return self._read()[self._seed][index]
-
-    def __iter__(self) -> Iterator[Prediction]:
-        return iter(self._read()[self._seed])
+class _Entrant(NamedTuple):
+    name: str
+    row: Row | None
+    by_seed: BySeed
 
 
-def _summary(gold: Gold, by_seed: BySeed) -> dict[str, Any]:
-    summaries = [measures.summary(gold, found) for found in by_seed]
+def team_name(team: str) -> str:
+    return f"{team} (2017)"
+
+
+def _entrants(run: Run, corpus: str, names: Container[str] | None) -> Iterator[_Entrant]:
+    gold = run.gold(corpus)
+    for row in run.rows:
+        if row["corpus"] == corpus and row["status"] == "ok" and (names is None or row["locator"] in names):
+            yield _Entrant(row["locator"], row, run.predictions(row))
+    for team, answers in gold.field.items():
+        if names is None or team_name(team) in names:
+            found = [Prediction(t.id, t.fold, answer=a) for t, a in zip(gold.texts, answers, strict=True)]
+            yield _Entrant(team_name(team), None, [found])
+
+
+def _measured(gold: Gold, entrants: Sequence[_Entrant]) -> Iterator[tuple[Figures, Breakdowns]]:
+    """Each entrant's F1 and the further measures that it can have, and its breakdowns."""
+    rows = [entrant.by_seed for entrant in entrants]
+    chosen = {"f1": measures.BY_SLICE["f1"]} | measures.further(gold)
+    each = zip(entrants, figures.overall(gold, rows, chosen), figures.breakdowns(gold, rows), strict=True)
+    for (_, row, by_seed), overall, sliced in each:
+        has = {
+            "scores": any(prediction.scores for prediction in by_seed[0]),
+            "train": not (row and row.get("trained_on")),
+        }
+        found = {name: figure for name, figure in overall.items() if has.get(chosen[name].needs, True)}
+        if has["scores"] and gold.metric == "token" and any(text.gold for text in gold.texts):
+            found["average_precision"] = ranking.average_precision(gold, by_seed)
+        yield found, sliced
+
+
+def _scores(gold: Gold, entrant: _Entrant, p: float, found: Figures, sliced: Breakdowns) -> dict[str, Any]:
+    summaries = [measures.summary(gold, predictions) for predictions in entrant.by_seed]
     scores: dict[str, Any] = {"n": len(gold.texts), **summaries[0]}
-    if len(by_seed) > 1:
+    if len(summaries) > 1:
         f1s = [summary["f1"] for summary in summaries]
         scores |= {"f1_by_seed": f1s, "f1_mean": statistics.fmean(f1s), "f1_sd": statistics.stdev(f1s)}
-    return scores
+        ((found, sliced),) = _measured(gold, [entrant._replace(by_seed=entrant.by_seed[:1])])
+    scores |= {"p_against_best": p, "tied_with_best": p >= stats.ALPHA, "f1_ci": found["f1"]["ci"]}
+    scores["measures"] = {name: figure for name, figure in found.items() if name != "f1"}
+    return scores | ({"breakdowns": sliced} if sliced else {})
 
 
-def _teams(gold: Gold) -> Iterator[Line]:
-    for team, answers in gold.field.items():
-        found = [Prediction(t.id, t.fold, answer=a) for t, a in zip(gold.texts, answers, strict=True)]
-        yield Line(team, None, found, {})
+def _label(entrant: _Entrant) -> str:
+    kinds = [kind for kind in ("outside", "published") if entrant.row and entrant.row.get(kind)]
+    return " ".join([entrant.name, *(f"({kind})" for kind in kinds)])
 
 
-def field_lines(gold: Gold) -> list[Line]:
-    """The 2017 participants."""
-    return [replace(line, scores=_summary(gold, line.by_seed)) for line in _teams(gold)]
-
-
-def _unscored_line(run: Run, row: Row, lazily: bool = False) -> Line:
-    read = cache(partial(run.predictions, row))
-    first, *later = [_Unread(read, seed) for seed in range(row.get("seeds", 1))] if lazily else read()
-    return Line(row["locator"], row, first, {}, later)
-
-
-def line_of(run: Run, row: Row) -> Line:
-    """With the figures that need no resampling."""
-    line = _unscored_line(run, row)
-    return replace(line, scores=_summary(run.gold(row["corpus"]), line.by_seed))
-
-
-def _counts(gold: Gold, found: Sequence[Prediction]) -> dict[str, np.ndarray]:
-    every = {"f1": measures.headline(gold)} | measures.further(gold)
-    counts = {name: measures.count(measure, gold, found) for name, measure in every.items()}
-    pairs = measures.count_pairs(gold, found)
-    return counts | ({"pairs": pairs} if pairs.any() else {})
-
-
-def _own_figures(gold: Gold, lines: Sequence[Line]) -> Iterator[dict[str, Any]]:
-    """Those that depend on no other line, since every line sees the same resamples."""
-    counts = [_counts(gold, line.predictions) for line in lines]
-    per_text = np.array([list(own.values()) for own in counts])
-    figures = measured(per_text, [text.group for text in gold.texts], list(counts[0]))
-    slices = breakdowns(gold, [line.predictions for line in lines])
-    for line, own, sliced in zip(lines, figures, slices, strict=True):
-        ranks = any(prediction.scores for prediction in line.predictions)
-        if ranks and gold.metric == "token" and any(text.gold for text in gold.texts):
-            own["average_precision"] = ranking.average_precision(gold, line.predictions)
-        unfit = ["f1", *measures.NEED_SCORES * (not ranks)]
-        if line.row and line.row.get("trained_on"):  # it never saw this corpus's train part
-            unfit += measures.BY_TWIN
-        resampled = {"f1_ci": own["f1"]["ci"], "measures": {n: m for n, m in own.items() if n not in unfit}}
-        resampled |= {"breakdowns": sliced} if sliced else {}
-        yield {"summary": _summary(gold, line.by_seed), "resampled": resampled}
-
-
-def _standing(gold: Gold, lines: Sequence[Line]) -> dict[str, Any]:
-    paired = Paired(gold, [line.by_seed for line in lines])
-    return {"p": paired.p_values().tolist(), "order": np.argsort(-paired.f1, kind="stable").tolist()}
-
-
-def _recalled(run: Run, corpus: str, lines: Sequence[Line]) -> tuple[list[dict[str, Any]], dict[str, Any]]:
-    gold, key = run.gold(corpus), run.gold_checksum(corpus)
-    keys = [
-        [key, run.checksums(line.row), line.row.get("trained_on")] if line.row else [key, line.name]
-        for line in lines
-    ]
-    own = derived.recall(keys, lambda missing: list(_own_figures(gold, [lines[at] for at in missing])))
-    (standing,) = derived.recall([["standing", keys]], lambda _: [_standing(gold, lines)])
-    return own, standing
-
-
-def _ranked(lines: Sequence[Line], figures: Sequence[dict[str, Any]], standing: dict[str, Any]) -> list[Line]:
-    for line, own, p in zip(lines, figures, standing["p"], strict=True):
-        tested = {"p_against_best": round(p, 6), "tied_with_best": p >= stats.ALPHA}
-        line.scores.update(own["summary"] | tested | own["resampled"])
-    return [lines[place] for place in standing["order"]]
-
-
-def score_table(run: Run, corpus: str, reuse: bool = False) -> Table:
-    """With `reuse`, figures come from the cache where it has them for the very same files."""
-    gold, rows = run.gold(corpus), [row for row in run.rows if row["corpus"] == corpus]
-    lines = [_unscored_line(run, row, lazily=reuse) for row in rows if row["status"] == "ok"]
-    lines = sorted([*lines, *_teams(gold)], key=lambda line: line.name)
-    if lines and reuse:
-        lines = _ranked(lines, *_recalled(run, corpus, lines))
-    elif lines:
-        lines = _ranked(lines, list(_own_figures(gold, lines)), _standing(gold, lines))
-    return Table(gold, lines, [row for row in rows if row["status"] != "ok"])
+def score_table(run: Run, corpus: str, names: Container[str] | None = None, against: str = "") -> Table:
+    """The rows and 2017 participants with these `names`, or all of them."""
+    gold, lines = run.gold(corpus), []
+    if entrants := sorted(_entrants(run, corpus, names), key=lambda entrant: entrant.name):
+        reference = next((at for at, entrant in enumerate(entrants) if entrant.name == against), None)
+        headlines = compared(gold, [entrant.by_seed for entrant in entrants], reference)
+        for entrant, headline, measured in zip(entrants, headlines, _measured(gold, entrants), strict=True):
+            name, row, by_seed = entrant
+            scores = _scores(gold, entrant, headline["p"], *measured)
+            lines.append(Line(name, _label(entrant), row, by_seed, headline, *measured, scores))
+    lines.sort(key=lambda line: -line.headline["f1"])
+    rows = [row for row in run.rows if row["corpus"] == corpus and (names is None or row["locator"] in names)]
+    return Table(corpus, gold, lines, [row for row in rows if row["status"] != "ok"], against)
 
 
 def mixed_names(tables: Sequence[Table]) -> dict[str, list[str]]:
     """The names whose rows are different systems, with what differs."""
-    return systems.mixed((line.row, t.gold.language) for t in tables for line in t.lines if line.row)
+    return systems.mixed(
+        (line.row | {"locator": line.name}, table.gold.language)
+        for table in tables
+        for line in table.lines
+        if line.row
+    )
 
 
-def averages(tables: Sequence[Table]) -> dict[str, list[float]]:
-    """Each table's F1, for the locators that are scored in all of them as one system, best mean first."""
-    f1s = [{line.name: line.scores["f1"] for line in table.lines if line.row} for table in tables]
-    names = set(f1s[0]).intersection(*f1s) - mixed_names(tables).keys()
-    complete = {name: [own[name] for own in f1s] for name in names}
-    return dict(sorted(complete.items(), key=lambda pair: (-sum(pair[1]), pair[0])))
+def averages(tables: Sequence[Table]) -> dict[str, float]:
+    """The mean F1 of each locator that is scored in all of the tables, the best first."""
+    f1s = [{line.name: line.headline["f1"] for line in table.lines if line.row} for table in tables]
+    means = {name: statistics.fmean(f1[name] for f1 in f1s) for name in set(f1s[0]).intersection(*f1s)}
+    return dict(sorted(means.items(), key=lambda pair: (-pair[1], pair[0])))
 
 
 def agreement(first: Line, second: Line) -> float:
@@ -179,11 +152,14 @@ def corpus_order(run: Run) -> list[str]:
     return [*built_in, *sorted(set(run.corpora) - set(built_in))]
 
 
-def score_all(run: Run, reuse: bool = False) -> list[Table]:
-    """The tables, built-in corpora first. Each row gets its scores, and keeps no earlier one."""
-    order = corpus_order(run)
+def score_all(run: Run, kept: Sequence[Table] = ()) -> list[Table]:
+    """The tables, built-in corpora first. Each row gets its scores, and keeps no earlier one.
+
+    `kept` are tables of an earlier call whose rows have not changed since.
+    """
+    order, known = corpus_order(run), {table.name: table for table in kept}
     run.rows.sort(key=lambda row: (order.index(row["corpus"]), row["locator"]))
-    tables = [score_table(run, corpus, reuse) for corpus in order]
+    tables = [known.get(corpus) or score_table(run, corpus) for corpus in order]
     for line in (line for table in tables for line in table.lines if line.row):
         row = cast(dict[str, Any], line.row)
         for name in Scores.__annotations__.keys() - line.scores.keys():

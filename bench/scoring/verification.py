@@ -15,8 +15,8 @@ _ROUNDING = 1.5e-6
 
 def _differences(path: str, stated: Any, actual: Any) -> Iterator[str]:
     if isinstance(stated, dict) and isinstance(actual, dict):
-        for name, own in stated.items():
-            yield from _differences(f"{path}.{name}".lstrip("."), own, actual.get(name))
+        for name, value in stated.items():
+            yield from _differences(f"{path}.{name}".lstrip("."), value, actual.get(name))
     elif isinstance(stated, list) and isinstance(actual, list) and len(stated) == len(actual):
         if any(any(_differences(path, *pair)) for pair in zip(stated, actual, strict=True)):
             yield f"{path} is stated as {stated}, but the predictions give {actual}"
@@ -49,6 +49,6 @@ def wrong_keys(run: Run, published: Run) -> Iterator[str]:
     if run.results["preset"] != published.results["preset"]:
         return
     for corpus in (name for name in run.corpora if name in published.corpora):
-        own, theirs = run.gold(corpus), published.gold(corpus)
-        if _selection(own) == _selection(theirs) and _key(own) != _key(theirs):
+        ours, theirs = run.gold(corpus), published.gold(corpus)
+        if _selection(ours) == _selection(theirs) and _key(ours) != _key(theirs):
             yield f"{corpus}: its answer key differs from the published one, in its texts or their gold."

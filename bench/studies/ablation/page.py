@@ -5,27 +5,25 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from bench.escaping import markdown
-from bench.report.grid import grid, p_value, with_interval
-from bench.report.leaderboard import F1_NAMES
+from bench.report.grid import change, grid, p_value, with_interval
 from bench.results import files, machine
 from bench.running.recipes import Recipe
 from bench.studies.ablation.study import Record
 from bench.wording import counted
-from corpora import catalog
 
 FORMAT = 1
 _METHOD = (
-    "Each row is compared with the first of its table by a paired test, with Holm's correction. "
+    "Each row is compared with the first of its table by a paired test of equal F1. A change's interval "
+    "and its p are both corrected for the table's other rows. "
     "The tests and the 95% intervals cover the choice of texts, not of seeds."
 )
 
 
 def _cells(table: Record, row: Record) -> dict[str, str]:
     cells = {"variant": row["name"], "P": f"{row['precision']:.3f}", "R": f"{row['recall']:.3f}"}
-    name = table.get("f1_name", F1_NAMES[table["metric"]])
-    cells[f"{name} (95%)"] = with_interval(row["f1"], row["f1_ci"])
+    cells[f"{table['f1_name']} (95%)"] = with_interval(row["f1"], row["f1_ci"])
     is_first = row is table["rows"][0]
-    cells["change (95%)"] = "" if is_first else with_interval(row["change"], row["change_ci"], "+")
+    cells["change (95%)"] = "" if is_first else change(row["change"], row["change_ci"])
     cells["p"] = "" if is_first else p_value(row["p"])
     if table["seeds"] > 1:
         cells["each seed"] = ", ".join(f"{f1:.3f}" for f1 in row["f1_by_seed"])
@@ -40,14 +38,13 @@ def _cells(table: Record, row: Record) -> dict[str, str]:
 
 def _about(table: Record) -> Iterator[str]:
     yield f"{counted(table['n'], table['part'] + ' text')} of {table['corpus']}."
-    if table["corpus"] in catalog.SAMPLES:
-        yield "This is a small model-labelled sample. Its figures are not for publication."
+    yield from table["limits"]
     if table["part"] == "dev":
         yield "The best epoch is chosen on these texts too, which flatters every row."
     if encoder := table["rows"][0].get("encoder"):
         yield f"The encoder is {encoder}."
     if table["seeds"] > 1:
-        yield f"Each row pools the counts of {table['seeds']} seeds."
+        yield f"Each row is the mean over {table['seeds']} seeds."
     if any("expert_shares" in row for row in table["rows"]):
         yield "An expert's share is of the router's choices: the least and the most, over all seeds."
     yield table["note"]

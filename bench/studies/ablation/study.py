@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from bench import UsageError
-from bench.report.leaderboard import f1_name
+from bench.report import notes
 from bench.results.gold import Gold
 from bench.results.predictions import Prediction
 from bench.results.sources import Source
@@ -17,7 +17,8 @@ from bench.running import runner
 from bench.running.plan import plan
 from bench.running.recipes import Recipe
 from bench.scoring.answer_key import gold_of
-from bench.scoring.paired import Paired
+from bench.scoring.measures import f1_name
+from bench.scoring.paired import compared
 from corpora.corpus import Corpus
 
 Record = dict[str, Any]
@@ -58,7 +59,7 @@ def _corpus(source: Source, base: Recipe, part: str) -> Corpus:
 
 def compare(gold: Gold, rows: Sequence[Sequence[Sequence[Prediction]]]) -> list[Record]:
     """Each row's figures against the first, from its predictions for each seed."""
-    return [dict(own) for own in Paired(gold, rows).compared(against=0)]
+    return [dict(figures) for figures in compared(gold, rows, against=0)]
 
 
 def expert_shares(predictions: Sequence[Prediction], experts: int) -> list[float]:
@@ -74,6 +75,11 @@ def _routing(recipe: Recipe, gold: Gold, by_seed: Sequence[Sequence[Prediction]]
     return {"expert_shares": [expert_shares(found, settings["experts"]) for found in by_seed]}
 
 
+def _limits(gold: Gold, part: str) -> list[str]:
+    """A study on dev scores its dev texts as a test part, which the sentences must not call them."""
+    return list(notes.limits(replace(gold, source=replace(gold.source, part=part))))
+
+
 def run(
     study: Record, base: Recipe, seeds: int | None, workers: runner.Workers, tell: Callable[[str], None]
 ) -> list[Record]:
@@ -87,14 +93,14 @@ def run(
         scores: list[Record] = [{}] * len(found)
         if all(predictions):
             scored = zip(compare(gold, predictions), recipes, predictions, strict=True)
-            scores = [own | _routing(recipe, gold, by_seed) for own, recipe, by_seed in scored]
+            scores = [figures | _routing(recipe, gold, by_seed) for figures, recipe, by_seed in scored]
         rows = [
             {"name": row["name"], "reported": row.get("reported")}
             | {name: record[name] for name in ("status", "reason", "encoder", "signature") if name in record}
-            | own
-            for row, record, own in zip(table["rows"], records, scores, strict=True)
+            | figures
+            for row, record, figures in zip(table["rows"], records, scores, strict=True)
         ]
         about = {"title": table["title"], "note": table.get("note", ""), "corpus": gold.name}
         about |= {"part": study["part"], "n": len(gold.texts), "metric": gold.metric, "seeds": seeds}
-        tables.append(about | {"f1_name": f1_name(gold), "rows": rows})
+        tables.append(about | {"f1_name": f1_name(gold), "limits": _limits(gold, study["part"]), "rows": rows})
     return tables

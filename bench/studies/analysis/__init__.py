@@ -7,12 +7,13 @@ from urllib.parse import quote
 
 from bench import UsageError
 from bench.escaping import markdown
-from bench.report.caveats import caveats, scope
+from bench.report import notes
 from bench.results import presets
 from bench.results.files import require_ours, write_atomically
 from bench.results.row import Row
 from bench.results.store import Run, file_name
 from bench.running.recipes import recipes, split_names
+from bench.scoring import measures
 from bench.scoring.answer_key import scored_corpus
 from bench.studies.analysis import ensemble, errors, experts
 from bench.studies.analysis.aspects import Aspects, aspects_of
@@ -59,7 +60,7 @@ def _without_gate(run: Run, row: Row, subject: Subject) -> Subject | None:
 
 
 def _of_the_ensemble(run: Run, row: Row, subject: Subject) -> Iterator[tuple[str, str]]:
-    assignments = [f"{row['runs']}.{own}" for own in row.get("assignments", ())]
+    assignments = [f"{row['runs']}.{given}" for given in row.get("assignments", ())]
     (recipe,) = recipes(row["runs"], presets.load(run.results["preset"]), assignments)
     fixed, ungated = recipe.settings(subject.gold.language)["threshold"], None
     thresholds = row.get("thresholds") or [fixed] * len(subject.corpus.folds)
@@ -85,14 +86,23 @@ def _tables(run: Run, row: Row, subject: Subject, aspects: Aspects) -> Iterator[
         yield from _of_the_ensemble(run, row, subject)
 
 
+def _headline(subject: Subject) -> str:
+    gold = subject.gold
+    said = f"Its {measures.f1_name(gold)}, the leaderboard's measure, is {measures.summary(gold, subject.predictions)['f1']:.3f}."
+    if gold.metric == "token":
+        return said
+    return f"{said} Token F1, below, is another measure: it counts every token of a pun that the answer leaves out."
+
+
 def _section(run: Run, rows: Sequence[Row]) -> list[str]:
     gold = run.gold(rows[0]["corpus"])
     corpus = scored_corpus(gold, run.results["preset"])
     subjects = [Subject(gold, corpus, run.predictions(row)[0]) for row in rows]
     aspects = aspects_of(subjects[0].items, gold.language)
-    parts = [markdown(" ".join([f"{scope(gold)}.", *caveats(gold), *aspects.notes]))]
+    parts = [markdown(" ".join([f"{notes.scope(gold)}.", *notes.limits(gold), *aspects.notes]))]
     for row, subject in zip(rows, subjects, strict=True):
         parts.append(f"### {markdown(row['locator'])}")
+        parts.append(_headline(subject))
         parts += [f"**{title}**\n\n{body}" for title, body in _tables(run, row, subject, aspects)]
     return parts
 
@@ -110,7 +120,7 @@ def write(run: Run, locators: str = "all", corpora: str = "all") -> str:
         raise UsageError(f"{run.folder} has no scored row. Run a locator first.")
     parts, problems, tables = [_OPENING], [], list(dict.fromkeys(row["corpus"] for row in rows))
     for name in tables:
-        parts.append(f"## {markdown(name)}")
+        parts.append(f"## {markdown(notes.title(run.gold(name)))}")
         try:
             parts += _section(run, [row for row in rows if row["corpus"] == name])
         except CorpusError as error:

@@ -19,9 +19,9 @@ def _member_scores(prediction: Prediction) -> Sequence[Sequence[float]]:
 
 
 def members_of(subject: Subject, threshold: float | Sequence[float]) -> Members:
-    """What each member would have answered alone. Each fold may have a threshold of its own."""
+    """What each member would have answered alone. Each fold may have a threshold of its summary."""
     each = threshold if isinstance(threshold, Sequence) else [threshold] * len(subject.corpus.folds)
-    by_fold = {fold.index: own for fold, own in zip(subject.corpus.folds, each, strict=False)}
+    by_fold = {fold.index: value for fold, value in zip(subject.corpus.folds, each, strict=False)}
     always = {fold.index: all(item.example.gold for item in fold.train) for fold in subject.corpus.folds}
 
     def alone(found: Prediction, member: int) -> Prediction:
@@ -49,18 +49,19 @@ def gate_matrix(subject: Subject) -> str:
 def member_scores(subject: Subject, ungated: Subject | None, threshold: float | Sequence[float]) -> str:
     """Table 6. `ungated` is the same fit without the gate."""
 
-    def summaries(own: Subject) -> list[dict[str, float]]:
-        return [measures.summary(own.gold, found) for found in (*members_of(own, threshold), own.predictions)]
+    def summaries(of: Subject) -> list[dict[str, float]]:
+        return [measures.summary(of.gold, found) for found in (*members_of(of, threshold), of.predictions)]
 
     found = summaries(subject)
     names = [*(f"member {number}" for number in range(1, len(found))), "ensemble"]
     rows = [
-        [name, *(f"{own[figure]:.3f}" for figure in ("precision", "recall", "f1"))]
-        for name, own in zip(names, found, strict=True)
+        [name, *(f"{summary[figure]:.3f}" for figure in ("precision", "recall", "f1"))]
+        for name, summary in zip(names, found, strict=True)
     ]
-    for row, own in zip(rows, summaries(ungated) if ungated else (), strict=False):
-        row.append(f"{own['f1']:.3f}")
-    return grid(["model", "P", "R", "F1", *["F1 without the gate"] * bool(ungated)], rows)
+    for row, summary in zip(rows, summaries(ungated) if ungated else (), strict=False):
+        row.append(f"{summary['f1']:.3f}")
+    header = ["model", "P", "R", measures.f1_name(subject.gold)]
+    return grid([*header, "without the gate"] if ungated else header, rows)
 
 
 def net_gain(subject: Subject, members: Members) -> str:

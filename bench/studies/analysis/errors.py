@@ -30,7 +30,7 @@ def token_counts(subject: Subject) -> str:
         ["pun", f"{right:,}", f"{missed:,}", *scores(right, right + false, right + missed)],
         ["not pun", f"{false:,}", f"{plain:,}", *scores(plain, plain + missed, plain + false)],
     ]
-    return grid(["tokens that are", "marked", "not marked", "P", "R", "F1"], rows)
+    return grid(["tokens that are", "marked", "not marked", "P", "R", "token F1"], rows)
 
 
 def _commonest(values: Iterable[str]) -> str:
@@ -43,24 +43,24 @@ def profile(subject: Subject, aspects: Aspects) -> str:
     """Tables 11 to 13, with all pun tokens beside the errors for comparison."""
     claims, puns = subject.claims(), subject.puns
     kinds = {"false positives": claims - puns, "false negatives": puns - claims, "all pun tokens": puns}
-    words = [[subject.items[text].example.tokens[at] for text, at in own] for own in kinds.values()]
+    words = [[subject.items[text].example.tokens[at] for text, at in group] for group in kinds.values()]
     rows = [
-        ["count", *(f"{len(own):,}" for own in words)],
-        ["mean length", *(f"{statistics.fmean(map(len, own)):.1f}" if own else "" for own in words)],
-        ["internal capitals", *(f"{sum(map(has_internal_capital, own)):,}" for own in words)],
+        ["count", *(f"{len(group):,}" for group in words)],
+        ["mean length", *(f"{statistics.fmean(map(len, group)):.1f}" if group else "" for group in words)],
+        ["internal capitals", *(f"{sum(map(has_internal_capital, group)):,}" for group in words)],
     ]
     for name, values in aspects.values.items():
-        rows.append([name, *(_commonest(v for at in own for v in values(*at)) for own in kinds.values())])
+        rows.append([name, *(_commonest(v for at in group for v in values(*at)) for group in kinds.values())])
     return grid(["aspect", *kinds], rows, "llll")
 
 
 def postprocessed(subject: Subject) -> str:
     """LW and LS on top of the marks, over all texts and over the puns alone."""
     gold, rows = subject.gold, []
-    both = (measures.token, measures.further(gold)["puns_only_f1"])
+    both = (measures.count_headline, measures.MEASURES["puns_only_f1"].counts)
     for name, keep in POSTPROCESSING.items():
         kept = [found._replace(marked=keep(sorted(found.marked))) for found in subject.predictions]
-        per_text = np.stack([measures.count(measure, gold, kept) for measure in both], 1)
+        per_text = np.stack([count(gold, kept) for count in both], 1)
         counts = stats.by_group(per_text, [text.group for text in gold.texts])
         f1s, bounds = stats.f1(counts.sum(0)), stats.interval(stats.bootstrap(counts))
         rows.append([_MARKS[name], *map(with_interval, f1s, bounds)])

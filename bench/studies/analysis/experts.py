@@ -1,4 +1,4 @@
-"""Figure 1: what each expert receives and finds. Each member numbers its experts in its own way."""
+"""Figure 1: what each expert receives and finds. Each member numbers its experts in its tokens way."""
 
 import io
 from collections import defaultdict
@@ -35,9 +35,9 @@ def experts_of(subject: Subject, members: Members) -> list[Expert]:
         Expert(
             member + 1,
             number,
-            *map(len, (own, own & puns, own & claims[member], own & puns & claims[member])),
+            *map(len, (tokens, tokens & puns, tokens & claims[member], tokens & puns & claims[member])),
         )
-        for (member, number), own in sorted(routed.items())
+        for (member, number), tokens in sorted(routed.items())
     ]
 
 

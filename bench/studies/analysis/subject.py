@@ -31,7 +31,7 @@ class Subject:
 
     @cached_property
     def puns(self) -> set[tuple[int, int]]:
-        return {(text, token) for text, own in enumerate(self.gold.texts) for token in own.gold}
+        return {(text, token) for text, key in enumerate(self.gold.texts) for token in key.gold}
 
 
 def share(part: float, whole: float) -> str:
