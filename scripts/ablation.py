@@ -151,7 +151,7 @@ def pivot_page(folds: dict[str, Fold], preset: presets.Preset) -> list[str]:
             found[variant] = answers
             for column, prefix in _CORPORA[corpus][1].items():
                 own, whole = counts(answers, prefix), counts(found["whole"], prefix)
-                p = p_value(stats.paired_p(own[:, None], whole)[0])
+                p = p_value(stats.changes([whole[:, None], own[:, None]], against=0).p[1])
                 cells[variant][column] = _f1(own) + f" (p {p})" * (variant != "whole")
                 print(f"{column}, {variant}: {cells[variant][column]}", flush=True)
     header = list(cells["whole"])

@@ -53,7 +53,6 @@ def score(
 ) -> None:
     """Score someone else's answers."""
     from bench.report import render
-    from bench.report.leaderboard import f1_name
     from bench.results import store
     from bench.running.exchange import add_outside, in_table_order, outside_row
     from bench.running.writer import Writer
@@ -88,7 +87,7 @@ def score(
     if as_json:
         say(json.dumps(figures | {"n": len(gold.texts), "metric": gold.metric, "not_in_text": not_in_text}))
     else:
-        names = {"f1": f1_name(gold)}
+        names = {"f1": measures.f1_name(gold)}
         lines = [(names.get(figure, figure), f"{value:.4f}") for figure, value in figures.items()]
         say_columns(
             [

@@ -52,7 +52,10 @@ def rerun_mark(line: Line) -> str:
 
 def figures(line: Line) -> dict[str, Any]:
     """Every measure of a line, by name. Precision and recall have no interval."""
-    return {"precision": {"value": line.headline["precision"]}, "recall": {"value": line.headline["recall"]}} | line.measures
+    return {
+        "precision": {"value": line.headline["precision"]},
+        "recall": {"value": line.headline["recall"]},
+    } | line.measures
 
 
 def cell(found: Figures, measure: str, with_interval: bool = False) -> Cell:
@@ -106,7 +109,10 @@ def breakdowns(table: Table) -> Iterator[tuple[str, Grid]]:
         found = [
             column(
                 f"{value}: {' / '.join(TITLES[name] for name in of(table.lines[0]))}",
-                (" / ".join(f"{figure['value']:.2f}" for figure in of(line).values()) for line in table.lines),
+                (
+                    " / ".join(f"{figure['value']:.2f}" for figure in of(line).values())
+                    for line in table.lines
+                ),
             )
             for value, of in slices(table, tag).items()
         ]
@@ -118,7 +124,7 @@ def for_terminal(table: Table) -> list[str]:
     """What `run` prints of a corpus. A breakdown is printed where the user asked for it."""
     lines = [f"{notes.title(table.gold)}: {notes.scope(table.gold)}"]
     lines += as_text(Grid(scores(table), notes.standalone(table)))
-    if table.gold.source.breakdowns:
+    if table.gold.source.breakdown:
         for heading, sliced in breakdowns(table):
             lines += ["", f"Breakdown: {heading}", *as_text(sliced)]
     return lines

@@ -41,9 +41,11 @@ def _reported(table: Table) -> tuple[list[Column], list[str]]:
     for line, row, entry in notes.built_in(table.lines):
         if line.name == row["runs"] and entry.paper and table.gold.name in entry.paper.reported:
             figure, sentences[line.name] = entry.paper.reported[table.gold.name]
-            cells[line.name], measure = str(figure), getattr(entry.paper, "measure", "f1")
+            cells[line.name], measure = str(figure), entry.paper.measure
             if measure != "f1":
-                cells[line.name] += f" ({columns.TITLES[measure]}; here {line.measures[measure]['value']:.3f})"
+                cells[line.name] += (
+                    f" ({columns.TITLES[measure]}; here {line.measures[measure]['value']:.3f})"
+                )
     if not cells or notes.departures(table.gold):
         return [], []
     how = " ".join(dict.fromkeys(sentence for _, sentence in sorted(sentences.items())))
@@ -74,7 +76,9 @@ def headline(table: Table, throughput: Throughput) -> Grid:
     found = [*columns.scores(table, with_intervals=True), *reported]
     tallies = [line.row.get("counts", {}) if line.row else {} for line in table.lines]
     if kinds := list(dict.fromkeys(kind for tally in tallies for kind in tally)):
-        cells = (" / ".join(f"{tally.get(kind, 0):,}" for kind in kinds) if tally else "" for tally in tallies)
+        cells = (
+            " / ".join(f"{tally.get(kind, 0):,}" for kind in kinds) if tally else "" for tally in tallies
+        )
         found.append(column(" / ".join(kinds).replace("_", " "), cells))
     is_served = any(line.row and line.row["device"] == SERVER for line in table.lines)
     for where in ("CPU", "GPU", SERVER) if is_served else ("CPU", "GPU"):
@@ -137,7 +141,9 @@ def _front(tables: Sequence[Table]) -> tuple[str, list[str]]:
 
     def f1s(table: Table) -> Column:
         lines = map(table.line, means)
-        return column(notes.title(table.gold), (f"{line.headline['f1']:.3f}" if line else "" for line in lines))
+        return column(
+            notes.title(table.gold), (f"{line.headline['f1']:.3f}" if line else "" for line in lines)
+        )
 
     def of_shown(table: Table) -> list[str]:
         shown = replace(table, lines=[line for line in table.lines if line.name in means])
@@ -160,8 +166,8 @@ def commands(run: Run) -> list[str]:
         corpora[flags, ",".join(names)].append(corpus)
     published = ",".join(dict.fromkeys(row["corpus"] for row in run.rows if row.get("published")))
     found = [f"--published --corpora {shlex.quote(published)}"] if published else []
-    for (flags, names), sources in corpora.items():
-        found.append(f"--locators {shlex.quote(names)} --corpora {shlex.quote(','.join(sources))} {flags}")
+    for (flags, joined), sources in corpora.items():
+        found.append(f"--locators {shlex.quote(joined)} --corpora {shlex.quote(','.join(sources))} {flags}")
     return [f"python -m bench run {arguments}" for arguments in found]
 
 
@@ -196,7 +202,9 @@ def render(run: Run, tables: Sequence[Table], throughput: Throughput, plots: boo
         rounds=f"{stats.RESAMPLES:,}",
         signatures=_fenced([row["signature"] for row in run.rows]),
         commands=_fenced(again) if (again := commands(run)) else "",
-        citations=list(dict.fromkeys(c for c in [*(c.citation for c in corpora), *(p.citation for p in papers)] if c)),
+        citations=list(
+            dict.fromkeys(c for c in [*(c.citation for c in corpora), *(p.citation for p in papers)] if c)
+        ),
     )
 
 
@@ -238,8 +246,13 @@ def render_csv(tables: Sequence[Table], throughput: Throughput) -> str:
     for table in tables:
         source = table.gold.source
         about = {"part": source.part, "sample": source.sample or None, "folds": source.folds or None}
-        about |= {"leaks": measures.leaks(table.gold), "table_notes": " ".join(notes.standalone(table, tables))}
+        about |= {
+            "leaks": measures.leaks(table.gold),
+            "table_notes": " ".join(notes.standalone(table, tables)),
+        }
         records += [_record(table, line, throughput) | about for line in table.lines]
         for row in table.unscored:
-            records.append({name: row.get(name) for name in ("corpus", "locator", "status", "reason")} | about)
+            records.append(
+                {name: row.get(name) for name in ("corpus", "locator", "status", "reason")} | about
+            )
     return as_csv(records)

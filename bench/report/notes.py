@@ -49,7 +49,9 @@ def title(gold: Gold, name: str = "") -> str:
 
 
 def scope(gold: Gold) -> str:
-    texts = f"{counted(len(gold.texts), 'dev text' if gold.source.part == 'dev' else 'text')} ({gold.language})"
+    texts = (
+        f"{counted(len(gold.texts), 'dev text' if gold.source.part == 'dev' else 'text')} ({gold.language})"
+    )
     if (folds := len({text.fold for text in gold.texts})) > 1:
         texts += f", pooled over {folds} folds"
     return f"a sample of {texts}" if gold.source.sample else texts

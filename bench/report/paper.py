@@ -79,7 +79,7 @@ def _notes(sheet: _Sheet, with_changes: bool) -> list[str]:
             corrected = f", corrected for {len(table.lines) - 1} rows" if len(table.lines) > 2 else ""
             yield f"Paired tests of equal F1 against {table.against}, at 5%{corrected}."
         elif sheet.has_tests(table) and with_changes and not table.against:
-            yield f"Each change is from {table.lines[0].name}. Its interval and p are corrected for all pairs."
+            yield f"Changes are from {table.lines[0].name}, with intervals and p corrected for all pairs."
         elif table.against and not table.line(table.against):
             yield f"No test, since {table.against} has no score."
         yield from notes.origins(table.lines)
@@ -124,7 +124,12 @@ def _record(sheet: _Sheet, table: Table, name: str) -> dict[str, Any]:
             tests: list[Any] = [None] * 5
             if line and sheet.has_tests(table):
                 found = line.headline
-                tests = [table.against or table.lines[0].name, found["change"], *found["change_ci"], found["p"]]
+                tests = [
+                    table.against or table.lines[0].name,
+                    found["change"],
+                    *found["change_ci"],
+                    found["p"],
+                ]
             fields["f1_sd"] = line.scores.get("f1_sd") if line else None
             fields |= dict(zip(("against", "change", "change_low", "change_high", "p"), tests, strict=True))
         record |= {f"{_heading(table, part)} {field}": value for field, value in fields.items()}
@@ -181,7 +186,9 @@ def _named(names: Sequence[str], known: Mapping[str, str], kind: str) -> list[st
     return list(dict.fromkeys(_resolve(name, known, kind) for name in listed))
 
 
-def _select(run: Run, locators: Sequence[str], corpora: Sequence[str], against: str) -> tuple[list[str], list[Table]]:
+def _select(
+    run: Run, locators: Sequence[str], corpora: Sequence[str], against: str
+) -> tuple[list[str], list[Table]]:
     """The rows in the order given. By default, the folder's own, best first, wherever one of them ran."""
     every = {name: name for name in corpus_order(run)}
     chosen, wanted = _named(locators, _row_names(run), "row"), _named(corpora, every, "corpus")
@@ -203,7 +210,9 @@ def _select(run: Run, locators: Sequence[str], corpora: Sequence[str], against: 
     return names if chosen else sorted(names, key=standing), tables
 
 
-def _renamed(names: list[str], tables: list[Table], new: Mapping[str, str]) -> tuple[dict[str, str], list[Table]]:
+def _renamed(
+    names: list[str], tables: list[Table], new: Mapping[str, str]
+) -> tuple[dict[str, str], list[Table]]:
     """A new name replaces the whole label."""
 
     def called(name: str) -> str:
@@ -212,7 +221,11 @@ def _renamed(names: list[str], tables: list[Table], new: Mapping[str, str]) -> t
     def label(name: str) -> str:
         return new.get(name, columns.label(tables, name))
 
-    for shown in (list(map(called, names)), list(map(label, names)), [called(table.name) for table in tables]):
+    for shown in (
+        list(map(called, names)),
+        list(map(label, names)),
+        [called(table.name) for table in tables],
+    ):
         if twice := [name for name in shown if shown.count(name) > 1 and name in new.values()]:
             raise UsageError(f"Two would both be called '{twice[0]}'. Give each its own name.")
     return {called(name): label(name) for name in names}, [

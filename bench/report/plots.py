@@ -56,7 +56,10 @@ def _against_speed(throughput: Throughput, names: Sequence[str], axes: Axes, tab
         name, colour = _short(line.name), _colour(names, line.name)
         for gpu in (False, True):
             if line.row and (figure := throughput.of(line.row, gpu)):
-                point, legend = (figure.texts_per_s, line.headline["f1"]), f" {name}, GPU" if gpu else f" {name}"
+                point, legend = (
+                    (figure.texts_per_s, line.headline["f1"]),
+                    f" {name}, GPU" if gpu else f" {name}",
+                )
                 axes.plot(*point, "^" if gpu else "o", color=colour, label=legend, clip_on=False)
     axes.set(ylim=(0, 1), xlabel="texts a second", ylabel=f1_name(table.gold))
     if not axes.lines:
@@ -114,7 +117,9 @@ def draw(tables: Sequence[Table], throughput: Throughput) -> dict[str, bytes]:
     height = 1.3 + 0.18 * max(len(table.lines) for table in tables)
     names = sorted({line.name for table in tables for line in table.lines if line.row})
     against_speed = partial(_against_speed, throughput, names)
-    legend = "95% intervals. Orange: the highest F1 and rows that cannot be told from it, unless the split leaks."
+    legend = (
+        "95% intervals. Orange: the highest F1 and rows that cannot be told from it, unless the split leaks."
+    )
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         drawn = {

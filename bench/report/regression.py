@@ -127,7 +127,8 @@ class Comparison:
             allowed += f" ({self.neural_tolerance:g} for a neural row)"
         rule = (
             f"A row fails if it failed or vanished, if a rerun gave no score, or if its F1 fell by more than "
-            f"{allowed} with p < {stats.ALPHA} in a paired test. {speed} Each row is tested by itself. F1 is the mean over its seeds. "
+            f"{allowed} with p < {stats.ALPHA} in a paired test. {speed} Each row is tested by itself. "
+            "F1 is the mean over its seeds. "
             "Fixed and broken count texts that are wholly right with the first seed."
         )
         return "\n\n".join(

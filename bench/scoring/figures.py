@@ -1,4 +1,4 @@
-"""Rows' measures with their intervals, on all texts and on each slice. Each is a mean over the row's seeds."""
+"""Rows' measures with their intervals, on all texts and on each slice. Each is a mean over seeds."""
 
 from collections.abc import Mapping, Sequence
 

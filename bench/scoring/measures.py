@@ -181,11 +181,15 @@ class Measure(NamedTuple):
 
 MEASURES = {
     "coverage": Measure("coverage", partial(count, coverage), _counts_answers),
-    "mrr": Measure("mean reciprocal rank", partial(count, _on_puns(reciprocal_rank)), _counts_answers, "scores"),
+    "mrr": Measure(
+        "mean reciprocal rank", partial(count, _on_puns(reciprocal_rank)), _counts_answers, "scores"
+    ),
     "span_f1": Measure("exact-span F1", partial(count, exact_span), _counts_tokens),
     "segment_f1": Measure("segment F1", partial(count, segment)),
     "puns_only_f1": Measure("token F1, puns alone", partial(count, _on_puns(token)), _counts_tokens),
-    "top_word_accuracy": Measure("top-word accuracy", partial(count, _on_puns(top_word)), _counts_tokens, "scores"),
+    "top_word_accuracy": Measure(
+        "top-word accuracy", partial(count, _on_puns(top_word)), _counts_tokens, "scores"
+    ),
     "detection_f1": Measure("detection F1", partial(count, detection), _counts_tokens),
     "false_alarms": Measure("false alarms", partial(count, false_alarm), has_plain_texts),
     "twin_in_train_f1": Measure("F1, twin in train", partial(_count_by_twin, True), leaks, "train"),

@@ -102,5 +102,7 @@ def run(
         ]
         about = {"title": table["title"], "note": table.get("note", ""), "corpus": gold.name}
         about |= {"part": study["part"], "n": len(gold.texts), "metric": gold.metric, "seeds": seeds}
-        tables.append(about | {"f1_name": f1_name(gold), "limits": _limits(gold, study["part"]), "rows": rows})
+        tables.append(
+            about | {"f1_name": f1_name(gold), "limits": _limits(gold, study["part"]), "rows": rows}
+        )
     return tables

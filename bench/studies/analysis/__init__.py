@@ -88,10 +88,11 @@ def _tables(run: Run, row: Row, subject: Subject, aspects: Aspects) -> Iterator[
 
 def _headline(subject: Subject) -> str:
     gold = subject.gold
-    said = f"Its {measures.f1_name(gold)}, the leaderboard's measure, is {measures.summary(gold, subject.predictions)['f1']:.3f}."
+    f1 = measures.summary(gold, subject.predictions)["f1"]
+    said = f"Its {measures.f1_name(gold)}, the leaderboard's measure, is {f1:.3f}."
     if gold.metric == "token":
         return said
-    return f"{said} Token F1, below, is another measure: it counts every token of a pun that the answer leaves out."
+    return f"{said} Token F1, below, also counts the tokens of a pun that a right answer leaves out."
 
 
 def _section(run: Run, rows: Sequence[Row]) -> list[str]:

@@ -7,7 +7,7 @@ import pytest
 
 from bench import UsageError
 from bench.report import publish
-from bench.report.paper_table import table
+from bench.report.paper import table
 from bench.results import store
 from tests.bench.made_up import folder, key
 

@@ -9,7 +9,7 @@ from bench.results.gold import Gold, GoldText
 from bench.results.predictions import Prediction
 from bench.results.sources import Source
 from bench.scoring import measures, ranking, stats
-from bench.scoring.breakdowns import breakdowns
+from bench.scoring.figures import breakdowns
 from locators import Location
 
 EXAMPLE = [
@@ -26,7 +26,7 @@ ANSWERS = replace(TOKENS, metric="answer", texts=TEXTS[:3])
 
 def further(gold):
     found = FOUND[: len(gold.texts)]
-    return {n: stats.f1(measures.count(m, gold, found).sum(0)) for n, m in measures.further(gold).items()}
+    return {n: stats.f1(m.counts(gold, found).sum(0)) for n, m in measures.further(gold).items()}
 
 
 def test_token_measures():
@@ -76,7 +76,7 @@ def test_pairs_and_breakdowns():
     gold = replace(ANSWERS, texts=texts, breakdowns={"kind": "Kind"})
     assert measures.count_pairs(gold, found).sum(0).tolist() == [1, 3, 3]
     assert measures.count(measures.false_alarm, gold, found).sum(0).tolist() == [1, 4, 4]
-    slices = breakdowns(gold, [found])[0]["kind"]
+    slices = breakdowns(gold, [[found]])[0]["kind"]
     assert {value: {n: m["value"] for n, m in own.items()} for value, own in slices.items()} == {
         "x": {"puns_found": 0.5, "false_alarms": 0, "pairs": 1, "f1": 0.5},
         "y": {"false_alarms": 0.5, "pairs": 0},
@@ -92,14 +92,14 @@ def test_average_precision_and_its_interval_are_sklearns_with_ties(monkeypatch):
     from sklearn.metrics import average_precision_score
 
     by_hand = (1 + 2 / 4 + 2 * 4 / 6) / 4
-    assert ranking.average_precision(TOKENS, FOUND)["value"] == pytest.approx(by_hand)
+    assert ranking.average_precision(TOKENS, [FOUND])["value"] == pytest.approx(by_hand)
     monkeypatch.setattr(ranking, "RESAMPLES", 20)
     rng = np.random.default_rng(0)
     labels = rng.random((60, 4)) < 0.3
     scores = (rng.random((60, 4)) + labels / 3).round(1)
     texts = [GoldText("", 0, f"{n // 2:02}", 4, list(np.flatnonzero(y)), False) for n, y in enumerate(labels)]
     found = [Prediction("", 0, scores=own.tolist()) for own in scores]
-    ours = ranking.average_precision(replace(TOKENS, texts=texts), found)
+    ours = ranking.average_precision(replace(TOKENS, texts=texts), [found])
     value, *samples = (
         average_precision_score(labels.ravel(), scores.ravel(), sample_weight=weights.repeat(8))
         for weights in [np.ones(30), *next(stats.resampled(30, 20))]

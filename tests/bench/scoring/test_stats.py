@@ -51,67 +51,101 @@ def test_intervals_cover_the_truth_95_times_in_100_only_if_twins_are_resampled_t
     assert covered(answers(right)) < 0.88
 
 
-def test_paired_test_matches_scipys_exact_one():
-    rng = np.random.default_rng(3)
-    both = np.concatenate([token_counts(rng, 12, 0.9), token_counts(rng, 12, 0.3)])
-    exact = scipy.stats.permutation_test(
-        (np.arange(12), np.arange(12, 24)),
-        lambda one, other: stats.f1(both[one.astype(int)].sum(0)) - stats.f1(both[other.astype(int)].sum(0)),
-        permutation_type="samples",
-        vectorized=False,
-    )
-    assert stats.paired_p(both[:12, None], both[12:])[0] == pytest.approx(exact.pvalue, abs=0.015)
+def changes(*rows, against=0, rounds=stats.RESAMPLES):
+    """Of rows with one seed each."""
+    return stats.changes([row[:, None] for row in rows], against, rounds)
 
 
 def test_with_one_answer_a_text_it_is_the_sign_test():
     one, other = np.array([1] * 20 + [0] * 9 + [1] * 50), np.array([0] * 20 + [1] * 9 + [1] * 50)
-    p = stats.paired_p(answers(one)[:, None], answers(other))[0]
+    p = changes(answers(one), answers(other)).p[1]
     assert p == pytest.approx(scipy.stats.binomtest(9, 29).pvalue, abs=0.01)
 
 
-def test_a_system_against_itself_gives_one():
-    counts = token_counts(np.random.default_rng(4), 50)
-    assert stats.paired_p(counts[:, None], counts).tolist() == [1]
+@pytest.mark.parametrize("size", [1, 2, 7, 50])
+@pytest.mark.parametrize("against", [0, None])
+def test_identical_rows_never_differ(size, against):
+    rng = np.random.default_rng(size)
+    counts, nothing = token_counts(rng, size, 0.9), np.zeros((size, 3))
+    assert changes(counts, counts, against=against).interval.tolist() == [[0, 0]] * 2
+    for rows in [(counts, counts), (counts, counts, nothing), (nothing, nothing)]:
+        found = changes(*rows, against=against)
+        assert found.p[1] == 1 and found.interval[1, 0] <= 0 <= found.interval[1, 1]
 
 
-def test_equal_systems_raise_5_false_alarms_in_100_and_a_better_one_is_found():
+@pytest.mark.parametrize(("size", "differs"), [(1, False), (5, False), (7, True)])
+def test_winning_every_text_counts_only_once_a_coin_could_not_do_it(size, differs):
+    found = changes(answers(np.zeros(size)), answers(np.ones(size)))
+    assert (found.p[1] < stats.ALPHA, found.interval[1, 0] > 0) == (differs, differs)
+
+
+def alike(rng, size):
+    gold = rng.integers(0, 3, size)
+    rights = rng.binomial(gold, 0.6, (2, size))
+    return [np.stack([right, right + rng.integers(0, 2, size), gold], 1) for right in rights]
+
+
+def every_word_and_one_word(rng, size):
+    """Half the texts have a pun, and they have 8 words on average. Each row's true F1 is 2 / 17."""
+    gold = rng.integers(0, 2, size)
+    hits = gold * (rng.random(size) < 3 / 17)
+    return np.stack([gold, rng.integers(4, 13, size), gold], 1), np.stack([hits, np.ones(size), gold], 1)
+
+
+def eager_and_shy(rng, size):
+    """One finds every pun among wrong marks, and the other half of them without any: 2 / 3 each."""
+    gold, hits = np.ones(size), rng.integers(0, 2, size)
+    return np.stack([gold, gold + rng.poisson(1, size), gold], 1), np.stack([hits, hits, gold], 1)
+
+
+@pytest.mark.parametrize("pair", [alike, every_word_and_one_word, eager_and_shy])
+@pytest.mark.parametrize(("size", "least"), [(10, 0), (30, 0.01), (120, 0.03)])
+def test_about_5_in_100_equal_rows_are_called_different_and_fewer_with_few_texts(pair, size, least):
     rng = np.random.default_rng(5)
-
-    def alarms(skill, trials):
-        # Five systems share each reference and its tosses, which are most of the cost.
-        ones = token_counts(rng, (trials // 5, 200, 5), skill)
-        found = [stats.paired_p(own, token_counts(rng, 200), 199) for own in ones]
-        return np.mean(np.array(found) <= stats.ALPHA)
-
-    assert alarms(0.6, 2000) == pytest.approx(0.05, abs=0.015)
-    assert alarms(0.9, 50) > 0.9
+    found = [changes(*pair(rng, size), rounds=399).p[1] for _ in range(1000)]
+    assert least <= np.mean(np.array(found) < stats.ALPHA) <= 0.07
 
 
-def test_holm_by_hand():
-    adjusted = stats.holm(np.array([0.6, 0.01, 0.02, 0.021, 0.7]))
-    assert adjusted == pytest.approx([1, 0.05, 0.08, 0.08, 1])
+@pytest.mark.parametrize("against", [0, None])
+def test_an_interval_leaves_out_0_exactly_when_p_is_below_5_percent(against):
+    rng, outcomes = np.random.default_rng(6), set()
+    for size in rng.integers(2, 80, 150):
+        by_token = [*every_word_and_one_word(rng, size), token_counts(rng, size, 0.2)]
+        for rows in (by_token, answers(rng.random((3, size)) < [[0.9], [0.8], [0.7]])):
+            found = changes(*rows, against=against, rounds=399)
+            low, high = found.interval.round(12).T
+            outcomes |= set(zip(found.p < stats.ALPHA, (low > 0) | (high < 0), strict=True))
+    assert outcomes == {(False, False), (True, True)}
 
 
-def test_with_two_rows_the_tukey_test_is_the_paired_one_and_a_copy_gives_one():
+def test_the_intervals_of_five_rows_all_hold_their_true_change_95_times_in_100():
+    rng, skills = np.random.default_rng(9), np.array([0.7, 0.7, 0.6, 0.5, 0.8, 0.3])
+    covered = []
+    for _ in range(600):
+        low, high = changes(*answers(rng.random((6, 200)) < skills[:, None]), rounds=399).interval.T
+        covered.append(all((low <= skills - 0.7) & (skills - 0.7 <= high)))
+    assert np.mean(covered) == pytest.approx(0.95, abs=0.025)
+
+
+def test_more_rows_raise_p_and_widen_the_interval_but_a_copy_does_not():
     rng = np.random.default_rng(6)
-    best, other = token_counts(rng, 80, 0.8), token_counts(rng, 80)
-    plain = stats.paired_p(other[:, None], best)[0]
-    assert stats.max_t_p(np.stack([best, other], 1), 0).tolist() == [1, plain] and 0.001 < plain < 0.9
-    assert stats.max_t_p(np.stack([best, other, best], 1), 0).tolist() == [1, plain, 1]
+    best, other, *more = (token_counts(rng, 80, skill) for skill in (0.8, 0.6, 0.5, 0.5, 0.5))
+    alone, among = changes(best, other), changes(best, other, *more)
+    assert alone.p[1] < among.p[1] and np.ptp(alone.interval[1]) < np.ptp(among.interval[1])
+    assert changes(best, other, best, against=None).p.tolist() == [1, alone.p[1], 1]
 
 
 def test_picking_the_best_of_12_equal_rows_is_allowed_for():
-    rng, tukey, holm = np.random.default_rng(7), [], []
+    rng, picked, named = np.random.default_rng(7), [], []
     for _ in range(400):
-        counts = answers(rng.random((150, 12)) < 0.7)
-        best = stats.f1(counts.sum(0)).argmax()
-        tukey.append(stats.max_t_p(counts, best, 299).min())
-        holm.append(stats.holm(stats.paired_p(np.delete(counts, best, 1), counts[:, best], 299)).min())
-    assert np.mean(np.array(tukey) < stats.ALPHA) <= 0.065 < np.mean(np.array(holm) < stats.ALPHA)
+        rows = answers(rng.random((12, 150)) < 0.7)
+        picked.append(changes(*rows, against=None, rounds=299).p.min())
+        named.append(changes(*rows, against=stats.f1(rows.sum(1)).argmax(), rounds=299).p.min())
+    assert np.mean(np.array(picked) < stats.ALPHA) <= 0.065 < np.mean(np.array(named) < stats.ALPHA)
 
 
 @pytest.mark.parametrize("others", [0.97, 0.5])
 def test_a_real_gap_is_found_even_among_weak_rows(others):
-    rng, skills = np.random.default_rng(8), [0.97, 0.9, *[others] * 10]
-    found = [stats.max_t_p(answers(rng.random((800, 12)) < skills), 0, 199)[1] for _ in range(20)]
-    assert np.mean(np.array(found) < stats.ALPHA) >= 0.9
+    rng, skills = np.random.default_rng(8), np.array([0.97, 0.9, *[others] * 10])[:, None]
+    tables = (answers(rng.random((12, 800)) < skills) for _ in range(20))
+    assert np.mean([changes(*rows, against=None, rounds=199).p[1] < stats.ALPHA for rows in tables]) >= 0.9
