@@ -9,8 +9,6 @@ from bench.cli import common, workers
 from bench.cli.common import say, say_columns, tell
 
 if TYPE_CHECKING:
-    from bench.results.row import Row
-    from bench.results.store import Run
     from bench.running.request import Done, Planned
 
 
@@ -28,40 +26,17 @@ def _say_plan(ready: "Planned", force: bool) -> None:
         say(line)
 
 
-def _say_table(stored: "Run", corpus: str, rows: "list[Row]") -> None:
-    from bench.report.caveats import caveats, scope, tallies
-    from bench.report.grid import with_interval
-    from bench.report.leaderboard import f1_name
-
-    gold = stored.gold(corpus)
-    say()
-    say(f"{corpus}: {scope(gold)}")
-    lines = [["locator", "precision", "recall", f"{f1_name(gold)} (95%)"]]
-    for row in sorted(rows, key=lambda row: -row["f1"]):
-        name = row["locator"] + " (published)" * row.get("published", False)
-        lines.append(
-            [name, f"{row['precision']:.3f}", f"{row['recall']:.3f}", with_interval(row["f1"], row["f1_ci"])]
-        )
-        if alarms := row["measures"].get("false_alarms"):
-            lines[0][4:], lines[-1][4:] = ["false alarms"], [f"{alarms['value']:.3f}"]
-    say_columns(lines)
-    if any("f1_mean" in row for row in rows):
-        say("These are the first seed's figures. `punbench table` prints the mean and deviation.")
-    for row in rows:
-        for note in [*tallies(row["locator"], row), *row.get("caveats", ())]:
-            say(note)
-    for caveat in caveats(gold):
-        say(caveat)
-
-
 def _say_scores(folder: Path, done: "Done") -> None:
+    from bench.report.columns import for_terminal
     from bench.results import store
+    from bench.scoring.table import score_table
 
     stored = store.read(folder)
     wanted = {(row["locator"], row["corpus"]) for row in [*done.rows, *done.shipped] if row["status"] == "ok"}
     for corpus in stored.corpora:
-        if rows := [r for r in stored.rows if r["corpus"] == corpus and (r["locator"], corpus) in wanted]:
-            _say_table(stored, corpus, rows)
+        if names := [name for name, where in wanted if where == corpus]:
+            for line in ["", *for_terminal(score_table(stored, corpus, names))]:
+                say(line)
     for row in done.rows:
         if row["status"] != "ok":
             old = stored.row(row["locator"], row["corpus"])
