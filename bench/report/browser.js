@@ -46,7 +46,7 @@ function finder(query) {
   const source = letters.join("").replace(/[^ -]+|./gu, (part) => (part === " " ? "[ -]" : part === "-" ? "[ -]?" : spelt(part)));
   const pattern = new RegExp(source, "u");
   return (text) => {
-    text.searchable ??= [written(text), text.id, ...text.alternatives].map(searchable).join("\n");
+    text.searchable ??= [written(text), ...text.alternatives].map(searchable).join("\n");
     return pattern.test(text.searchable);
   };
 }
@@ -84,7 +84,8 @@ function candidates() {
   const query = byId("search").value.trim(), contains = finder(query), wantedSlice = byId("breakdown").value;
   const bareQuery = bare(query);
   // 2 for the very id, and 1 for an id that differs from the query only in what a search ignores.
-  const exactness = (text) => (!query ? 0 : text.id === query ? 2 : Number((text.bareId ??= bare(text.id)) === bareQuery));
+  // Part of an id is no match, or a number would find hundreds.
+  const exactness = (text) => (query && text.id === query ? 2 : Number(!!bareQuery && (text.bareId ??= bare(text.id)) === bareQuery));
   const found = [], unscored = [];
   for (const corpus of chosenCorpora()) {
     const lines = (byId("rival").value ? ["locator", "rival"] : ["locator"]).map((id) => chosenLine(corpus, id));
@@ -95,7 +96,7 @@ function candidates() {
     const [line, rival] = lines;
     corpus.texts.forEach((text, at) => {
       if (rival && !differ(line.claimed[at], rival.claimed[at])) return;
-      if (!isInSlice(corpus, text, wantedSlice) || !(text.id === query || contains(text))) return;
+      if (!isInSlice(corpus, text, wantedSlice) || !(exactness(text) || contains(text))) return;
       found.push({ corpus, text, at, lines, kind: line.kinds[at], exactness: exactness(text) });
     });
   }
@@ -202,6 +203,14 @@ function drawMore() {
   return added[0];
 }
 
+// Unannounced, another locator's marks would pass for those that were asked for.
+function sayWhatWasDropped(wanted) {
+  const dropped = MENUS.filter((id) => wanted[id] && wanted[id] !== byId(id).value);
+  const choices = dropped.map((id) => `${byId(id).labels[0].textContent} “${wanted[id]}”`);
+  byId("stale").hidden = !dropped.length;
+  byId("stale").textContent = `Not on offer here, so left at the default: ${choices.join(", ")}.`;
+}
+
 function update(wanted) {
   offer("corpus", wanted, options([["", "All corpora"], ...corpora.map(({ name }) => [name, name])]));
   offerLocators(wanted);
@@ -215,6 +224,7 @@ function update(wanted) {
     hidden && `${number(hidden)} hidden as offensive.`,
     unscored.length && `Left out, as a chosen locator has no row there: ${unscored.join(", ")}.`,
   ].filter(Boolean).join(" ");
+  sayWhatWasDropped(wanted);
   entries = gather(matches);
   byId("texts").replaceChildren();
   drawMore();
@@ -240,10 +250,6 @@ function readAddress() {
   byId("search").value = wanted.search ?? "";
   byId("offensive").checked = wanted.offensive === "1";
   update(wanted);
-  // Unannounced, another locator's marks would pass for those that the link names.
-  const stale = MENUS.filter((id) => wanted[id] && wanted[id] !== byId(id).value);
-  byId("stale").hidden = !stale.length;
-  byId("stale").textContent = `Not on offer here, so left at the default: ${stale.map((id) => byId(id).labels[0].textContent).join(", ")}.`;
 }
 
 function goToTexts() {
@@ -253,7 +259,6 @@ function goToTexts() {
 
 corpora.forEach(joinFamilies);
 byId("filters").addEventListener("input", (event) => {
-  byId("stale").hidden = true;
   update(filters());
   writeAddress(event);
 });

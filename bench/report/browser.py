@@ -11,7 +11,7 @@ import jinja2
 
 from bench.escaping import terminal
 from bench.report import columns, notes
-from bench.report.grid import Grid
+from bench.report.grid import BEST, Grid
 from bench.report.leaderboard import headline
 from bench.report.throughput import Throughput
 from bench.results.files import require_ours, write_atomically
@@ -82,16 +82,16 @@ def _corpus(table: Table, preset: str) -> dict[str, Any]:
 
 def _board(table: Table, tables: Sequence[Table], throughput: Throughput) -> dict[str, Any]:
     main = headline(table, throughput)
+    name, precision, recall, f1, *others = main.columns  # the F1 moves up, to fit a phone beside the name
     summary = notes.scope(table.gold)
     if columns.has_winner(table):
-        f1 = table.lines[0].headline["f1"]
-        best = listed(line.label for line in table.lines if line.headline["f1"] == f1)
-        summary += f"; best {measures.f1_name(table.gold)} {f1:.3f}, by {best}"
+        best = listed(line.label for line in table.lines if BEST in columns.marks(table, line))
+        summary += f"; best {measures.f1_name(table.gold)} {f1.cells[0].text}, by {best}"
     return {
         "title": notes.title(table.gold),
         "summary": summary,
         "about": notes.standalone(table, tables),
-        "grid": Grid(main.columns, main.notes, columns.MEANINGS),
+        "grid": Grid([name, f1, precision, recall, *others], main.notes, columns.MEANINGS),
         "unscored": table.unscored,
     }
 

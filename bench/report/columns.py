@@ -1,7 +1,7 @@
 """A scored table's figures as the columns of a grid. Only here is it decided which row gets which mark."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, Final
 
 from bench.report import notes
 from bench.report.grid import BEST, Cell, Column, Grid, as_text, column, interval
@@ -11,6 +11,7 @@ from bench.scoring.table import Line, Table
 
 # Every table of a corpus has these beside its F1, if the corpus has them.
 BESIDE_F1 = ("false_alarms", "pairs")
+_PARTS_OF_F1: Final = ("precision", "recall")
 TITLES = {"precision": "P", "recall": "R", "average_precision": "average precision"} | {
     name: measure.title for name, measure in (measures.MEASURES | measures.BY_SLICE).items()
 }
@@ -52,10 +53,7 @@ def rerun_mark(line: Line) -> str:
 
 def figures(line: Line) -> dict[str, Any]:
     """Every measure of a line, by name. Precision and recall have no interval."""
-    return {
-        "precision": {"value": line.headline["precision"]},
-        "recall": {"value": line.headline["recall"]},
-    } | line.measures
+    return {name: {"value": line.headline[name]} for name in _PARTS_OF_F1} | line.measures
 
 
 def cell(found: Figures, measure: str, with_interval: bool = False) -> Cell:
@@ -88,7 +86,7 @@ def scores(table: Table, with_intervals: bool = False) -> list[Column]:
     f1s = [cell(line.measures, "f1", True)._replace(marks=marks(table, line)) for line in table.lines]
     return [
         labels(table),
-        *of_measures(table, ["precision", "recall"]),
+        *(Column(TITLES[name], [cell(figures(line), name) for line in table.lines]) for name in _PARTS_OF_F1),
         Column(f"{title(table, 'f1')} (95%)", f1s),
         *of_measures(table, BESIDE_F1, with_intervals),
     ]

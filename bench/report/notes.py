@@ -232,5 +232,5 @@ def by_corpus(tables: Sequence[Table], sentences: Callable[[Table], Iterable[str
             where[sentence].append(table.name)
     by_place = defaultdict(list)
     for sentence, names in where.items():
-        by_place["" if len(names) == len(tables) else f"{listed(names)}: "].append(sentence)
+        by_place["" if len(names) == len(tables) else f"On {listed(names)}: "].append(sentence)
     return [place + " ".join(found) for place, found in sorted(by_place.items())]

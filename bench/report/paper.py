@@ -161,9 +161,10 @@ def renamable(run: Run) -> dict[str, str]:
 
 
 def _resolve(name: str, known: Mapping[str, str], kind: str) -> str:
+    where = "This table" if kind in ("measure", "breakdown") else "This folder"
     if name not in known:
         listed = ", ".join(dict.fromkeys(known.values()))
-        raise UsageError(f"This folder has no {kind} '{name}'. It has: {listed or 'none'}.")
+        raise UsageError(f"{where} has no {kind} '{name}'. It has: {listed or 'none'}.")
     return known[name]
 
 
@@ -261,11 +262,11 @@ def table(
     labels, tables = _renamed(*_select(run, locators, corpora, against), new)
     if breakdown:
         tags = {tag: tag for table in tables for line in table.lines for tag in line.breakdowns}
-        _resolve(breakdown, tags, "breakdown, on these corpora,")
+        _resolve(breakdown, tags, "breakdown")
         tables = [table for table in tables if columns.slices(table, breakdown)]
     sheet = _Sheet(labels, tables, list(columns.TITLES), breakdown, run.results["preset"])
     known = {measure: measure for table in tables for _, measure, _ in sheet.shown(table)}
-    chosen = _named(measures, known, "measure, for these rows and texts,") or _DEFAULT_MEASURES
+    chosen = _named(measures, known, "measure") or _DEFAULT_MEASURES
     sheet = replace(sheet, measures=chosen)
     sheet = replace(sheet, tables=[table for table in tables if any(sheet.shown(table))])
     if format == "markdown":

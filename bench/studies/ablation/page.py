@@ -13,7 +13,7 @@ from bench.wording import counted
 
 FORMAT = 1
 _METHOD = (
-    "Each row is compared with the first of its table by a paired test of equal F1. A change's interval "
+    "Each row is compared with the first of its table by a paired test. A change's interval "
     "and its p are both corrected for the table's other rows. "
     "The tests and the 95% intervals cover the choice of texts, not of seeds."
 )

@@ -227,7 +227,7 @@ def test_the_leaderboard_has_scores_and_reasons(visit):
     page = visit("jokes")
     assert texts_of(page, "tbody th") == ["two", "one"]
     # Of 6 gold tokens, `one` marks 2, and 3 others.
-    assert page.locator("tbody tr").last.locator("td").all_inner_texts()[:2] == ["0.400", "0.333"]
+    assert page.locator("tbody tr").last.locator("td").all_inner_texts()[1:3] == ["0.400", "0.333"]
     assert "three: failed. out of memory" in page.inner_text("#leaderboard")
 
 
@@ -294,7 +294,8 @@ def test_a_stale_or_malformed_link_falls_back_and_says_so(visit):
     page = visit("jokes", "corpus=gone&locator=gone&rival=two&breakdown=a:b&kind=errors&offensive=no&x=y")
     assert filters(page) == ["", "two", "errors", "", "", "", False]
     assert texts_of(page, "#stale") == [
-        "Not on offer here, so left at the default: Corpus, Locator, Disagrees with, Breakdown."
+        "Not on offer here, so left at the default: "
+        "Corpus “gone”, Locator “gone”, Disagrees with “two”, Breakdown “a:b”."
     ]
     assert ids(visit("jokes", "%E0%A4%&&==&kind=__proto__")) == SHOWN
     assert ids(visit("jokes", "search=" + "(a%2B" * 5000)) == []
@@ -329,6 +330,48 @@ def test_an_exact_id_comes_first(visit):
     assert ids(visit("both", "search=p1")) == ["p1", "p.1", "p.10"]
     assert ids(visit("both", "search=swap")) == ["swap"]
     assert ids(visit("both", "search=well+known+see")) == ["p.10"]
+
+
+def test_part_of_an_id_is_no_match(tmp_path, show):
+    run = new_run(tmp_path)
+    texts = {f"n{number}": (["Just", "words"], [1]) for number in range(20)} | {"x": (["Catch", "1"], [1])}
+    add_rows(run, write_corpus(tmp_path / "many.jsonl", texts), {"one": {}})
+    page = show(run, search="1")
+    assert ids(page) == ["x"] and ids(choose(page, "Search", "N1")) == ["n1"]
+
+
+def test_a_comparison_that_a_corpus_cannot_have_is_dropped_aloud(visit):
+    page = choose(visit("both", "locator=one&rival=two"), "Corpus", "more")
+    assert page.is_visible("#stale") and "Disagrees with “two”" in page.inner_text("#stale")
+    assert choose(page, "Corpus", "jokes").is_hidden("#stale")
+
+
+def test_the_search_box_stays_put_while_the_list_shrinks(visit):
+    page = visit("both", "locator=one")
+    page.evaluate("document.getElementById('search').scrollIntoView()")
+    before = page.locator("#search").bounding_box()
+    page.locator("#search").press_sequentially("zzz")
+    assert ids(page) == [] and page.locator("#search").bounding_box() == before
+
+
+def test_a_phone_shows_a_long_name_beside_its_f1(run, show, tmp_path):
+    add_rows(run, str(tmp_path / "jokes.jsonl"), {"a-very-long-name@with-a-long-tag+tuned": {}})
+    page = show(run)
+    column = next(at for at, heading in enumerate(texts_of(page, "thead th")) if "F1" in heading)
+    for row in page.locator("tbody tr").all():
+        name, f1 = (row.locator("th, td").nth(at).bounding_box() for at in (0, column))
+        assert name["x"] >= 0 and name["width"] > 90 and f1["x"] + f1["width"] <= PHONE["width"]
+
+
+def test_a_collapsed_table_says_that_it_leaks_and_names_no_winner(run, show):
+    gold = run.gold("jokes")
+    leaky = replace(gold, texts=[text._replace(twin_in_train=True) for text in gold.texts])
+    assert "best token F1" in texts_of(show(run), "#leaderboard summary")[0]
+    run.put(run.rows[0], leaky, run.predictions(run.rows[0]))
+    page = show(run)
+    page.reload()
+    assert texts_of(page, "#leaderboard summary") == ["jokes (leaks) 7 texts (en)"]
+    assert "★" not in page.inner_text("#leaderboard")
 
 
 def test_a_pun_stands_beside_its_edits(visit):

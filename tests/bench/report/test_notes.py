@@ -94,7 +94,7 @@ def test_a_row_that_learned_elsewhere_has_no_twin_measures():
     assert ["twin_in_train_f1" in line.scores["measures"] for line in table.lines] == [True, False]
 
 
-def test_the_order_takes_every_seed_and_the_figure_the_first():
+def test_results_json_keeps_the_first_seeds_figure_while_the_order_takes_every_seed():
     (table,) = score_all(folder(("lucky", ONE, [40, 0], {}), ("steady", ONE, [36], {})))
     assert [(n.name, n.scores["f1"], n.scores["tied_with_best"]) for n in table.lines] == [
         ("steady", 0.9, True),

@@ -24,9 +24,9 @@ def headline(name):
     return next(line for line in text("leaderboard.md").splitlines() if line.startswith(f"| {name} "))
 
 
-def test_rows_that_cannot_be_told_from_the_best_are_marked(run, rows):
+def test_rows_with_the_highest_f1_share_its_mark(run, rows):
     run("last-word,mine:Mine,mine:First")
-    assert "★" in headline("last-word") and "≈" in headline("mine:Mine") and "≈" not in headline("mine:First")
+    assert "★" in headline("last-word") and "★" in headline("mine:Mine") and "≈" not in headline("mine:First")
     assert rows()["mine:Mine"]["p_against_best"] == 1
     # The sign test of 30 against 10 gives 0.0022, and a copy of the best row adds no new pair.
     assert rows()["mine:First"]["p_against_best"] == pytest.approx(0.0022, abs=0.002)

@@ -29,7 +29,7 @@ def saved(run):
 def test_rows_go_down_and_corpora_across(made):
     printed = table(made, [ODD, "A Team"], ["one", "two"], against="base", rename={"base": "Base"})
     assert f"| {ODD} | ★↑ 0.850 ± 0.071 | not run |  |\n| A Team (2017) | ↓ 0.250 | not run |  |" in printed
-    assert "| Base | 0.500 | ★ 0.444 | 1.000 |" in printed and "| two (dev), answer F1 |" in printed
+    assert "| Base | 0.500 | 0.444 | 1.000 |" in printed and "| two (dev, leaks), answer F1 |" in printed
     assert "two: These are figures on dev, not on test. This split leaks" in printed
     assert "No test, since A Team (2017) has no score" in table(made, against="A Team")
 
@@ -38,7 +38,7 @@ def test_the_change_is_from_the_best_shown_unless_a_row_is_named(made):
     assert "| -0.250 (-0." in table(made, ["base", "A Team"], ["one"])
     odd, base = csv.DictReader(table(made, [ODD], against="base", format="csv").splitlines())
     assert float(odd["one change_low"]) < float(odd["one change"]) == 0.35 and float(odd["one p"]) < 0.001
-    assert (odd["two (dev) status"], base["two (dev) false_alarms"]) == ("not run", "1.0")
+    assert (odd["two (dev, leaks) status"], base["two (dev, leaks) false_alarms"]) == ("not run", "1.0")
 
 
 def test_latex_takes_one_column_or_two_or_is_split():

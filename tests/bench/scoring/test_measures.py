@@ -44,6 +44,14 @@ def test_token_measures():
     )
 
 
+def test_segments_are_runs_of_either_label_and_only_the_official_puntuguese_has_them():
+    # Gold, then marked: ..XX ...X, .X.. .X.X, ...X ...., .... ..X.
+    expected = [[0, 2, 2], [2, 4, 3], [0, 1, 2], [0, 3, 1]]
+    assert measures.count(measures.segment, TOKENS, FOUND).tolist() == expected
+    assert further(replace(TOKENS, name="puntuguese"))["segment_f1"] == 2 * 2 / (10 + 8)
+    assert "segment_f1" not in further(replace(TOKENS, name="puntuguese-grouped"))
+
+
 def test_official_measures():
     expected = {"coverage": 2 / 3, "precision": 1 / 2, "recall": 1 / 3, "f1": 0.4}
     assert measures.summary(ANSWERS, FOUND[:3]) == pytest.approx(expected)

@@ -31,8 +31,8 @@ def test_seeds_are_averaged_and_each_row_is_tested_against_the_first():
     assert (first["f1"], first["f1_by_seed"]) == (0.9, [1, 0.8])
     assert (same["change_ci"], same["p"]) == ([0, 0], 1)
     assert worse["change"] == -0.2 and worse["change_ci"][0] < -0.2 < worse["change_ci"][1] < 0
-    # Six texts differ, all one way: 2 / 2**6, which Holm's correction doubles.
-    assert worse["p"] == pytest.approx(0.0625, abs=0.015)
+    # Six texts differ, all one way: 2 / 2**6. The copy of the first row adds nothing to correct for.
+    assert worse["p"] == pytest.approx(2 / 2**6, abs=0.01)
 
 
 def test_an_expert_that_is_never_chosen_has_a_share_of_0():

@@ -98,6 +98,13 @@ def test_members_are_marked_at_the_rows_own_threshold(cli, folder):
     assert "| member 1 | 1.000 | 0.667 | 0.800 |" in cli("analyze", folder, "--locators", "moe-nogate").out
 
 
+def test_the_leaderboards_f1_is_named_apart_from_token_f1(cli, public):
+    cli("run", "--locators", "last-word", "--corpora", "pun-unintended")
+    out = cli("analyze").out
+    assert "Its answer F1, the leaderboard's measure, is 0.301." in out
+    assert "| R | token F1 |" in out and "| F1 |" not in out
+
+
 def test_a_wrong_name_or_a_changed_corpus_is_refused(cli, folder):
     result = cli("analyze", folder, "--locators", "meo")
     assert result.code == 2 and "It has: last-word, moe, moe-nogate" in result.err
