@@ -137,7 +137,7 @@ function gather(matches) {
 
 function words(text, indices) {
   const gap = (index, at) => (!at ? "" : index === indices[at - 1] + 1 ? gapBefore(text, index) : " ");
-  return indices.map((index, at) => gap(index, at) + (text.tokens[index] ?? "a word that is not in the text")).join("");
+  return indices.map((index, at) => gap(index, at) + (text.tokens[index] ?? "no word of the text")).join("");
 }
 
 function verdict({ text, at }, line) {

@@ -14,7 +14,8 @@ from bench.report import columns, notes
 from bench.report.grid import BEST, Grid
 from bench.report.leaderboard import headline
 from bench.report.throughput import Throughput
-from bench.results.files import require_ours, write_atomically
+from bench.results import edits
+from bench.results.files import require_ours
 from bench.results.gold import Gold
 from bench.results.store import Run
 from bench.scoring import measures
@@ -126,5 +127,5 @@ def write_page(run: Run, tables: Sequence[Table]) -> Path:
         style=_inline("browser.css"),
         script=_inline("browser.js"),
     )
-    write_atomically(path, page.encode())
+    edits.write(run.folder, {path.name: page.encode()})
     return path

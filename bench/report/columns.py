@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Final
 
+from bench.escaping import terminal
 from bench.report import notes
 from bench.report.grid import BEST, Cell, Column, Grid, as_text, column, interval
 from bench.scoring import measures, stats
@@ -120,9 +121,9 @@ def breakdowns(table: Table) -> Iterator[tuple[str, Grid]]:
 
 def for_terminal(table: Table) -> list[str]:
     """What `run` prints of a corpus. A breakdown is printed where the user asked for it."""
-    lines = [f"{notes.title(table.gold)}: {notes.scope(table.gold)}"]
+    lines = [terminal(f"{notes.title(table.gold)}: {notes.scope(table.gold)}")]
     lines += as_text(Grid(scores(table), notes.standalone(table)))
     if table.gold.source.breakdown:
         for heading, sliced in breakdowns(table):
-            lines += ["", f"Breakdown: {heading}", *as_text(sliced)]
+            lines += ["", f"Breakdown: {terminal(heading)}", *as_text(sliced)]
     return lines

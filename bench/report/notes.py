@@ -95,12 +95,12 @@ def seeds(table: Table) -> Iterator[str]:
     by_number = defaultdict(list)
     for line in table.lines:
         by_number[len(line.by_seed)].append(line.name)
-    for number, names in sorted(by_number.items(), reverse=True):
-        whose = "All figures" if len(by_number) == 1 else f"The figures of {listed(names)}"
-        if number > 1:
-            yield f"{whose} are means over {number} seeds."
-        elif len(by_number) > 1:
-            yield "The other rows were run once."
+    once, said = by_number.pop(1, []), []
+    for number, names in by_number.items():
+        whose = "All figures" if len(names) == len(table.lines) else f"The figures of {listed(names)}"
+        said.append(f"{whose} are means over {number} seeds.")
+    if said:
+        yield " ".join([*said, "The other rows were run once."] if once else said)
 
 
 def _shaped_the_design(gold: Gold) -> bool:

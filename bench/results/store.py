@@ -136,13 +136,6 @@ class Run:
         gold = self.gold(row["corpus"])
         return [self._read(name, lambda content: _in_order(gold, content)) for name in _prediction_files(row)]
 
-    def gold_checksum(self, corpus: str) -> str:
-        return self._read(_gold_file(corpus), files.checksum)
-
-    def checksums(self, row: Row) -> list[str]:
-        """Of each seed's predictions."""
-        return [self._read(name, files.checksum) for name in _prediction_files(row)]
-
     def _saved(self, name: str) -> bytes | None:
         return path.read_bytes() if (path := self.folder / name).is_file() else None
 

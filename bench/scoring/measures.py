@@ -52,12 +52,16 @@ def segment(text: GoldText, prediction: Prediction) -> Counts:
         outside = set(range(text.size)).difference(inside)
         return {(True, run) for run in _runs(inside)} | {(False, run) for run in _runs(outside)}
 
-    claimed, gold = segments(_marks(prediction)), segments(text.gold)
+    claimed, gold = segments(prediction.marked), segments(text.gold)
+    if prediction.answer == NO_SUCH_WORD:
+        return 0, 1, len(gold)
     return len(claimed & gold), len(claimed), len(gold)
 
 
 def detection(text: GoldText, prediction: Prediction) -> Counts:
-    return bool(_marks(prediction) and text.gold), bool(_marks(prediction)), bool(text.gold)
+    """An unreadable reply is a claim, and never a right one."""
+    claims = bool(_marks(prediction))
+    return claims and bool(text.gold) and not prediction.is_unreadable, claims, bool(text.gold)
 
 
 def coverage(text: GoldText, prediction: Prediction) -> Counts:
@@ -112,7 +116,7 @@ def headline(gold: Gold) -> PerText:
 def claimed(gold: Gold, prediction: Prediction) -> Sequence[int]:
     """What the headline F1 takes as the locator's claim."""
     if gold.metric == "token":
-        return sorted(prediction.marked)
+        return sorted(_marks(prediction))
     return [] if prediction.answer is None else [prediction.answer]
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bench.escaping import markdown
 from bench.report.grid import change, grid, p_value, with_interval
-from bench.results import files, machine
+from bench.results import edits, files, machine
 from bench.running.recipes import Recipe
 from bench.studies.ablation.study import Record
 from bench.wording import counted
@@ -73,6 +73,6 @@ def write(folder: Path, base: Recipe, tables: Sequence[Record]) -> str:
     text = "\n\n".join([opening, *map(_section, tables)]) + "\n"
     stored = {"format": FORMAT, "locator": base.locator, "preset": base.preset.name}
     stored |= {"environment": machine.environment(), "tables": tables}
-    files.write_atomically(folder / f"ablation-{base.locator}.json", files.json_bytes(stored, 1))
-    files.write_atomically(folder / f"ablation-{base.locator}.md", text.encode())
+    stem = f"ablation-{base.locator}"
+    edits.write(folder, {f"{stem}.json": files.json_bytes(stored, 1), f"{stem}.md": text.encode()})
     return text

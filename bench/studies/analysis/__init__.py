@@ -8,8 +8,8 @@ from urllib.parse import quote
 from bench import UsageError
 from bench.escaping import markdown
 from bench.report import notes
-from bench.results import presets
-from bench.results.files import require_ours, write_atomically
+from bench.results import edits, presets
+from bench.results.files import require_ours
 from bench.results.row import Row
 from bench.results.store import Run, file_name
 from bench.running.recipes import recipes, split_names
@@ -73,7 +73,7 @@ def _of_the_ensemble(run: Run, row: Row, subject: Subject) -> Iterator[tuple[str
     yield "The ensemble's gain (Table 10)", ensemble.net_gain(subject, members)
     found = experts.experts_of(subject, members)
     picture = f"{file_name(row['corpus'])}.{file_name(row['locator'])}.png"
-    write_atomically(run.folder / PAGE.with_name(picture), experts.figure(found))
+    edits.write(run.folder, {PAGE.with_name(picture).as_posix(): experts.figure(found)})
     yield "The experts (Figure 1)", f"{experts.table(found)}\n\n![The table as bars]({quote(picture)})"
 
 
@@ -131,5 +131,6 @@ def write(run: Run, locators: str = "all", corpora: str = "all") -> str:
         raise problems[0]
     for problem in problems:
         warnings.warn(f"A table is left out: {problem}", CorpusWarning, stacklevel=2)
-    write_atomically(run.folder / PAGE, (text := "\n\n".join(parts) + "\n").encode())
+    text = "\n\n".join(parts) + "\n"
+    edits.write(run.folder, {PAGE.as_posix(): text.encode()})
     return text

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from bench import UsageError
+from bench import UsageError, UsageWarning
 from bench.report import score_all
 from bench.report.browser import write_page
 from bench.results import presets, store
@@ -223,6 +223,14 @@ def test_a_page_that_is_not_ours_is_never_overwritten(run):
     assert path.read_text(encoding="utf-8") == content
 
 
+def test_a_hand_edit_to_the_page_is_kept(run):
+    path = write_page(run, score_all(run))
+    path.write_bytes(edited := path.read_bytes() + b"note")
+    with pytest.warns(UsageWarning, match="edited by hand"):
+        write_page(run, score_all(run))
+    assert (run.folder / ".previous/edited-1/errors.html").read_bytes() == edited
+
+
 def test_the_leaderboard_has_scores_and_reasons(visit):
     page = visit("jokes")
     assert texts_of(page, "tbody th") == ["two", "one"]
@@ -436,7 +444,7 @@ def test_the_official_f1_is_judged_by_the_answer_alone(tmp_path, monkeypatch, sh
     run.put(run.rows[0], run.gold("c"), [answers])
     assert texts_of(show(run), ".verdict") == [
         "✓ right one: y",
-        "✗ wrong word one: a word that is not in the text",
+        "✗ wrong word one: no word of the text",
     ]
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from bench.results.gold import Gold, GoldText
-from bench.results.predictions import Prediction
+from bench.results.predictions import NO_SUCH_WORD, Prediction
 from bench.results.sources import Source
 from bench.scoring import measures, ranking, stats
 from bench.scoring.figures import breakdowns
@@ -50,6 +50,21 @@ def test_segments_are_runs_of_either_label_and_only_the_official_puntuguese_has_
     assert measures.count(measures.segment, TOKENS, FOUND).tolist() == expected
     assert further(replace(TOKENS, name="puntuguese"))["segment_f1"] == 2 * 2 / (10 + 8)
     assert "segment_f1" not in further(replace(TOKENS, name="puntuguese-grouped"))
+
+
+@pytest.mark.parametrize("text", [TEXTS[0], TEXTS[3]], ids=["pun", "plain"])
+def test_an_unreadable_reply_is_a_claim_that_no_measure_takes_as_right(text):
+    noise = Prediction(text.id, 0, [], NO_SUCH_WORD, details={"trouble": "unreadable"})
+    for measure in (
+        measures.official,
+        measures.token,
+        measures.exact_span,
+        measures.segment,
+        measures.detection,
+    ):
+        assert measure(text, noise)[:2] == (0, 1)
+    assert measures.claimed(TOKENS, noise) == [NO_SUCH_WORD]
+    assert text.gold or measures.false_alarm(text, noise) == (1, 1, 1)
 
 
 def test_official_measures():

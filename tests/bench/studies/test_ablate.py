@@ -54,6 +54,9 @@ def test_another_corpus_gets_the_figures_of_run_and_none_of_the_papers(cli, rows
     result = cli("ablate", "--locator", "vechtomova", "--corpus", "sample-en")
     assert result.code == 0 and "reported" not in result.out and "not for publication" in result.out
     assert result.out == Path("reports/latest/ablation-vechtomova.md").read_text("utf-8")
+    Path("reports/latest/ablation-vechtomova.md").write_text(f"{result.out}note", "utf-8")
+    cli("ablate", "--locator", "vechtomova", "--corpus", "sample-en")
+    assert Path("reports/latest/.previous/edited-1/ablation-vechtomova.md").read_bytes().endswith(b"note")
     literal = ("--set", "vechtomova.calibrated=false", "--tag", "literal")
     cli("run", "--locators", "vechtomova,vechtomova-best", "--corpora", "sample-en", *literal)
     first, *_, last = stored("vechtomova")[0]["rows"]

@@ -105,6 +105,14 @@ def test_the_leaderboards_f1_is_named_apart_from_token_f1(cli, public):
     assert "| R | token F1 |" in out and "| F1 |" not in out
 
 
+def test_a_hand_edit_to_the_page_is_kept(cli, folder):
+    page = folder / "analysis/analysis.md"
+    page.parent.mkdir()
+    page.write_text(edited := "# Error analysis\n\nMy note", "utf-8")
+    assert "edited by hand" in cli("analyze", folder, "--locators", "last-word").err
+    assert (folder / ".previous/edited-1/analysis/analysis.md").read_text("utf-8") == edited
+
+
 def test_a_wrong_name_or_a_changed_corpus_is_refused(cli, folder):
     result = cli("analyze", folder, "--locators", "meo")
     assert result.code == 2 and "It has: last-word, moe, moe-nogate" in result.err
