@@ -76,14 +76,14 @@ class Results:
         *,
         against: str = "",
         rename: Mapping[str, str] | None = None,
-        format: str = "markdfields",
+        format: str = "markdown",
         measures: str | Sequence[str] = (),
-        breakdfields: str = "",
+        breakdown: str = "",
     ) -> str:
         """What the command `table` prints."""
         from bench.report.paper import table
 
-        return table(self._run, locators, corpora, against, rename or {}, format, measures, breakdfields)
+        return table(self._run, locators, corpora, against, rename or {}, format, measures, breakdown)
 
 
 def read(folder: str | Path = store.LATEST) -> Results:

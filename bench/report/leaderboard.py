@@ -50,7 +50,7 @@ def _reported(table: Table) -> tuple[list[Column], list[str]]:
         return [], []
     how = " ".join(dict.fromkeys(sentence for _, sentence in sorted(sentences.items())))
     found = column("reported", (cells.get(line.name, "") for line in table.lines))
-    return [found], [f"Under “reported” is the papers' own figure, not measured here. {how}"]
+    return [found], [f"The reported figures are the papers' own, not measured here. {how}"]
 
 
 def headline(table: Table, throughput: Throughput) -> Grid:

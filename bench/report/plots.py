@@ -99,7 +99,7 @@ def _panels(
     width, total = 6.0 * columns, height * rows + 0.4
     figure = Figure(figsize=(width, total))
     figure.suptitle(heading, y=1 - 0.1 / total, fontsize=9)
-    left = 1.9 if panel is _intervals else 0.65
+    left = 2.2 if panel is _intervals else 0.65
     for place, table in enumerate(tables):
         row, column = divmod(place, columns)
         bottom = (rows - 1 - row) * height + 0.55

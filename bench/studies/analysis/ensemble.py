@@ -19,7 +19,7 @@ def _member_scores(prediction: Prediction) -> Sequence[Sequence[float]]:
 
 
 def members_of(subject: Subject, threshold: float | Sequence[float]) -> Members:
-    """What each member would have answered alone. Each fold may have a threshold of its summary."""
+    """What each member would have answered alone. Each fold may have a threshold of its own."""
     each = threshold if isinstance(threshold, Sequence) else [threshold] * len(subject.corpus.folds)
     by_fold = {fold.index: value for fold, value in zip(subject.corpus.folds, each, strict=False)}
     always = {fold.index: all(item.example.gold for item in fold.train) for fold in subject.corpus.folds}

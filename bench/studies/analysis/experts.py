@@ -1,4 +1,4 @@
-"""Figure 1: what each expert receives and finds. Each member numbers its experts in its tokens way."""
+"""Figure 1: what each expert receives and finds. Each member numbers its experts in its own way."""
 
 import io
 from collections import defaultdict

@@ -216,7 +216,8 @@ def test_a_page_that_is_not_ours_is_never_overwritten(run):
     path = write_page(run, tables)
     # How the first release's pages begin.
     path.write_text("<!DOCTYPE html>\n<title>Pun location errors</title>", encoding="utf-8")
-    assert "kneaded" in write_page(run, tables).read_text(encoding="utf-8")
+    with pytest.warns(UsageWarning, match="A copy is kept"):
+        assert "kneaded" in write_page(run, tables).read_text(encoding="utf-8")
     path.write_text(content, encoding="utf-8")
     with pytest.raises(UsageError, match=r"errors\.html"):
         write_page(run, tables)
