@@ -1,6 +1,6 @@
 """A scored table's figures as the columns of a grid. Only here is it decided which row gets which mark."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Final
 
 from bench.escaping import terminal
@@ -93,28 +93,18 @@ def scores(table: Table, with_intervals: bool = False) -> list[Column]:
     ]
 
 
-def slices(table: Table, tag: str) -> dict[str, Callable[[Line], Figures]]:
-    """For each slice of a breakdown, how to get a line's figures on it."""
-
-    def on(value: str) -> Callable[[Line], Figures]:
-        return lambda line: line.breakdowns[tag][value]
-
-    return {value: on(value) for value in table.lines[0].breakdowns.get(tag, ())} if table.lines else {}
+def slices(table: Table, tag: str) -> list[str]:
+    return list(table.lines[0].breakdowns.get(tag, ())) if table.lines else []
 
 
 def breakdowns(table: Table) -> Iterator[tuple[str, Grid]]:
     """Each breakdown's title, and a grid with a column for each slice. The intervals are in results.json."""
     for tag, heading in table.gold.breakdowns.items():
-        found = [
-            column(
-                f"{value}: {' / '.join(TITLES[name] for name in of(table.lines[0]))}",
-                (
-                    " / ".join(f"{figure['value']:.2f}" for figure in of(line).values())
-                    for line in table.lines
-                ),
-            )
-            for value, of in slices(table, tag).items()
-        ]
+        found = []
+        for part in slices(table, tag):
+            each = [line.breakdowns[tag][part] for line in table.lines]
+            cells = (" / ".join(f"{figure['value']:.2f}" for figure in of_line.values()) for of_line in each)
+            found.append(column(f"{part}: {' / '.join(TITLES[name] for name in each[0])}", cells))
         if found:
             yield heading, Grid([labels(table), *found])
 

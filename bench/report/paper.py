@@ -1,6 +1,6 @@
 """A paper's table: chosen rows down, chosen corpora across, as markdown, LaTeX or CSV."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -26,13 +26,18 @@ class _Sheet:
     breakdown: str
     preset: str
 
-    def shown(self, table: Table) -> Iterator[tuple[str, str, Callable[[Line], Figures]]]:
-        """A corpus's columns: each one's slice, its measure, and how to get a line's figures there."""
-        parts = columns.slices(table, self.breakdown) if self.breakdown else {"": columns.figures}
-        for part, of in parts.items():
-            for measure in self.measures:
-                if any(measure in of(line) for line in table.lines) or (measure == "f1" and not table.lines):
-                    yield part, measure, of
+    def figures(self, line: Line, part: str) -> Figures:
+        return line.breakdowns[self.breakdown][part] if self.breakdown else columns.figures(line)
+
+    def shown(self, table: Table) -> list[tuple[str, str]]:
+        """A corpus's columns, as each one's slice and measure. Without a line, F1's shows why."""
+        return [
+            (part, measure)
+            for part in (columns.slices(table, self.breakdown) if self.breakdown else [""])
+            for measure in self.measures
+            if measure in {name for line in table.lines for name in self.figures(line, part)}
+            or (measure == "f1" and not table.lines)
+        ]
 
     def has_tests(self, table: Table) -> bool:
         return "f1" in self.measures and not self.breakdown and columns.is_tested(table)
@@ -47,13 +52,16 @@ def _heading(table: Table, part: str) -> str:
 
 
 def _figures(sheet: _Sheet, table: Table) -> Iterator[Column]:
-    for place, (part, measure, of) in enumerate(sheet.shown(table)):
+    for place, (part, measure) in enumerate(sheet.shown(table)):
         cells = []
         for name in sheet.labels:
             if not (line := table.line(name)):
                 cells.append(Cell("" if place else _status(table, name)))
                 continue
-            cell, after = columns.cell(of(line), measure), ["" if place else columns.rerun_mark(line)]
+            cell, after = (
+                columns.cell(sheet.figures(line, part), measure),
+                ["" if place else columns.rerun_mark(line)],
+            )
             if measure == "f1" and not part:
                 cell = cell._replace(marks=columns.marks(table, line))
                 after.insert(0, f"± {line.scores['f1_sd']:.3f}" if len(line.by_seed) > 1 else "")
@@ -86,7 +94,7 @@ def _notes(sheet: _Sheet, with_changes: bool) -> list[str]:
 
     sizes = " / ".join(f"{len(table.gold.texts):,}" for table in sheet.tables)
     found = [f"Pun location on {sizes} texts (punbench, preset {sheet.preset})."]
-    if any(measure == "false_alarms" for table in sheet.tables for _, measure, _ in sheet.shown(table)):
+    if any(measure == "false_alarms" for table in sheet.tables for _, measure in sheet.shown(table)):
         found.append("False alarms (FA): the share of texts without a pun that get a mark.")
     return [*found, *notes.by_corpus(sheet.tables, of_corpus), *notes.mixtures(sheet.tables).values()]
 
@@ -94,7 +102,7 @@ def _notes(sheet: _Sheet, with_changes: bool) -> list[str]:
 def _grid(sheet: _Sheet, with_changes: bool = False) -> Grid:
     found = [column("locator", sheet.labels.values(), is_text=True)]
     for table in sheet.tables:
-        for (_, measure, _), figures in zip(sheet.shown(table), _figures(sheet, table), strict=True):
+        for (_, measure), figures in zip(sheet.shown(table), _figures(sheet, table), strict=True):
             found.append(figures)
             if with_changes and measure == "f1":
                 found += _tests(sheet, table)
@@ -116,8 +124,8 @@ def _record(sheet: _Sheet, table: Table, name: str) -> dict[str, Any]:
     line, corpus = table.line(name), _heading(table, "")
     status = f"ok {columns.rerun_mark(line)}".strip() if line else _status(table, name)
     record: dict[str, Any] = {f"{corpus} status": status}
-    for part, measure, of in sheet.shown(table):
-        figure: Mapping[str, Any] = of(line).get(measure, {}) if line else {}
+    for part, measure in sheet.shown(table):
+        figure: Mapping[str, Any] = sheet.figures(line, part).get(measure, {}) if line else {}
         low, high = figure.get("ci", (None, None))
         fields = {measure: figure.get("value"), f"{measure}_low": low, f"{measure}_high": high}
         if measure == "f1" and not part:
@@ -265,10 +273,10 @@ def table(
         _resolve(breakdown, tags, "breakdown")
         tables = [table for table in tables if columns.slices(table, breakdown)]
     sheet = _Sheet(labels, tables, list(columns.TITLES), breakdown, run.results["preset"])
-    known = {measure: measure for table in tables for _, measure, _ in sheet.shown(table)}
+    known = {measure: measure for table in tables for _, measure in sheet.shown(table)}
     chosen = _named(measures, known, "measure") or _DEFAULT_MEASURES
     sheet = replace(sheet, measures=chosen)
-    sheet = replace(sheet, tables=[table for table in tables if any(sheet.shown(table))])
+    sheet = replace(sheet, tables=[table for table in tables if sheet.shown(table)])
     if format == "markdown":
         return as_markdown(_grid(sheet, with_changes=len(sheet.tables) == 1 and not breakdown)) + "\n"
     return _latex(sheet) if format == "latex" else _csv(sheet)
