@@ -176,13 +176,14 @@ def on_rows(table: Table) -> Iterator[str]:
             yield f"A later run of {line.name} {how}, so its figures are an earlier run's: {why}."
         if not any(measures.claimed(table.gold, found) for seed in line.by_seed for found in seed):
             yield f"{line.name} marks nothing in these texts."
-        if source := row.get("trained_on"):
-            yield f"{line.name} learned from {source} instead."
         if row.get("counts"):
             whose = f"the first seed of {line.name}" if len(line.by_seed) > 1 else line.name
             yield f"Replies to {whose}: {_amounts(row['counts'])}."
         if row.get("usage"):
             yield f"Used by {line.name}: {_amounts(row['usage'])}."
+    for source in sorted({row["trained_on"] for _, row in rows if row.get("trained_on")}):
+        learners = [line.name for line, row in rows if row.get("trained_on") == source]
+        yield f"{listed(learners)} learned from {source} instead."
     yield from favours(table)
     for names in systems.edited_between(row | {"locator": line.name} for line, row in rows):
         yield f"{listed(names)} ran different code, not just other settings."
