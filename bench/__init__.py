@@ -1,6 +1,9 @@
 """What runs and compares: plan, run, store, score, render."""
 
+import time
+
 __version__ = "0.1.0"
+IMPORTED_AT = time.time()
 
 
 class UsageError(ValueError):

@@ -1,6 +1,5 @@
 """Locators from outside this project: a class in the current folder, or an installed package's."""
 
-import hashlib
 import pkgutil
 import sys
 import traceback
@@ -11,7 +10,6 @@ from typing import Any
 from locators.interface import LocatorError
 
 ENTRY_POINT_GROUP = "punbench.locators"
-_OUR_PACKAGES = ["bench", "corpora", "locators"]
 
 
 @cache
@@ -57,31 +55,3 @@ def import_class(target: str) -> Any:
     if not (isinstance(cls, type) and hasattr(cls, "fit") and hasattr(cls, "locate")):
         raise LocatorError(f"{target} must be a class with the methods fit(train, dev) and locate(texts).")
     return cls
-
-
-def source_files(target: str) -> dict[str, Path]:
-    """The class's module or whole package, and what that imports from beside it, by relative path."""
-    from modulefinder import ModuleFinder
-
-    import_class(target)
-    module = sys.modules[target.partition(":")[0]]
-    if not getattr(module, "__file__", None):
-        return {}
-    path = Path(str(module.__file__))
-    root = path.parents[module.__name__.count(".") + (path.stem == "__init__")]
-    found = {path, *(root / module.__name__.partition(".")[0]).rglob("*.py")}
-    if root.name not in ("site-packages", "dist-packages"):
-        finder = ModuleFinder([str(root)], excludes=_OUR_PACKAGES)
-        try:
-            finder.run_script(str(path)) if path.parent == root else finder.import_hook(module.__name__)
-        except (AttributeError, ImportError):  # it cannot follow a package that has no __init__.py
-            found.update(root.glob("*.py"), root.glob("*/*.py"))
-        found.update(Path(file) for m in finder.modules.values() if (file := getattr(m, "__file__", None)))
-    return {file.relative_to(root).as_posix(): file for file in sorted(found)}
-
-
-def source_digest(target: str) -> str:
-    digest = hashlib.sha256()
-    for name, path in source_files(target).items():
-        digest.update(name.encode() + hashlib.sha256(path.read_bytes()).digest())
-    return digest.hexdigest()[:16]

@@ -76,7 +76,7 @@ def evaluate(
     """Fit and score locators: names, classes or instances, alone, in a list, or in a dictionary by name.
 
     The keywords are the flags of `run`: preset, published, part, sample, folds, seeds, tag, device, lang,
-    encoding, columns, skip_bad_rows, breakdown, jobs, scheduler and force. `set` is like
+    encoding, columns, skip_bad_rows, breakdown, jobs, scheduler, force and resume. `set` is like
     `{"ranker.members": 2}`. Without `out`, no folder is left behind.
     A row that fails gives a warning, and has its `status` and `reason` in `scores`.
     """

@@ -19,8 +19,12 @@ def pun(words, **more):
     return completion(json.dumps({"pun": words, "sounds_like": None}), **more)
 
 
-def error(status, message="no", code=None):
-    return status, {"error": {"message": message, "code": code}}
+def error(status, message="no", code=None, **headers):
+    return status, {"error": {"message": message, "code": code}}, *([headers] if headers else [])
+
+
+def by(model, answer):
+    return answer[0], answer[1] | {"model": model}
 
 
 def text_of(body):
@@ -32,14 +36,21 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.bodies.append(body)
         self.server.calls.add((self.path, self.headers["Authorization"]))
-        status, reply = self.server.answer(text_of(body))
+        self._send(*self.server.respond(body))
+
+    def do_GET(self):
+        models = self.server.models
+        self._send(*((200, {"data": [{"id": name} for name in models]}) if models else error(404)))
+
+    def _send(self, status, reply, headers=None):
         if status is None:
             return
         content = (reply if isinstance(reply, str) else json.dumps(reply)).encode()
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(content)))
-        self.send_header("Retry-After-Ms", "1")
+        for name, value in (headers or {"Retry-After-Ms": "1"}).items():
+            self.send_header(name.replace("_", "-"), value)
         self.end_headers()
         self.wfile.write(content)
 
@@ -48,14 +59,18 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 class Mock(ThreadingHTTPServer):
-    """`answer` takes a text, and gives a status and a body. A status of None hangs up."""
+    """`answer` takes a text, and gives a status, a body and any headers. A status of None hangs up.
+
+    `respond` does so for a whole request. `models` are those that it lists.
+    """
 
     request_queue_size = 64
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
-        self.bodies, self.calls = [], set()
+        self.bodies, self.calls, self.models = [], set(), []
+        self.respond = lambda body: self.answer(text_of(body))
         self.answer = lambda text: pun(text.strip(" .").rpartition(" ")[2])
 
     @property

@@ -9,20 +9,20 @@ from bench.cli import common, workers
 from bench.cli.common import say, say_columns, tell
 
 if TYPE_CHECKING:
-    from bench.running.request import Done, Planned
+    from bench.running.request import Done, Planned, Request
 
 
-def _say_plan(ready: "Planned", force: bool) -> None:
+def _say_plan(ready: "Planned", request: "Request") -> None:
     from bench.running.runner import cached_outcomes, requests_ahead
 
-    cached, lines = {} if force else cached_outcomes(ready.rows), [("locator", "corpus", "jobs", "")]
+    cached, lines = cached_outcomes(ready.rows, request.reuse), [("locator", "corpus", "jobs", "")]
     for row in ready.rows:
         state = f"{sum(job.key in cached for job in row.all_jobs)} cached"
         if row.refused:
             state = f"{row.refused.status}: {row.refused.reason}"
         lines.append((row.recipe.name, row.gold.name, str(len(row.all_jobs)), state))
-    say_columns([*lines, *((own.row["locator"], own.gold.name, "0", "published") for own in ready.shipped)])
-    for line in requests_ahead(ready.rows, cached):
+    say_columns([*lines, *((new.row["locator"], new.gold.name, "0", "published") for new in ready.shipped)])
+    for line in requests_ahead(ready.rows):
         say(line)
 
 
@@ -67,6 +67,9 @@ def run(
     scheduler: workers.Scheduler = "",
     dry_run: Annotated[bool, Option("--dry-run", help="Show the jobs, and run none.")] = False,
     force: Annotated[bool, Option("--force", help="Run cached jobs again.")] = False,
+    resume: Annotated[
+        bool, Option("--resume", help="Also reuse the finished jobs of your own locators.")
+    ] = False,
     published: Annotated[
         bool, Option("--published", help="Add the shipped rows, with their preset and corpora. Trains none.")
     ] = False,
@@ -99,6 +102,7 @@ def run(
         jobs=jobs,
         scheduler=scheduler,
         force=force,
+        resume=resume,
         published=published,
         part=part,
         train=train,
@@ -108,11 +112,11 @@ def run(
         skip_bad_rows=skip_bad_rows,
         breakdown=breakdown,
     )
-    with workers.resumable(), planned(request, tell) as ready:
+    with workers.interruptible(), planned(request, tell) as ready:
         if ready.notice:
             say(ready.notice)
         if dry_run:
-            _say_plan(ready, force)
+            _say_plan(ready, request)
             return
         done = carry_out(request, ready, tell, render)
     _say_scores(out, done)

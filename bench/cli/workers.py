@@ -16,11 +16,11 @@ Scheduler = Annotated[str, Option("--scheduler", help="The address of a Dask sch
 
 
 @contextmanager
-def resumable() -> Iterator[None]:
+def interruptible() -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
-        tell("Stopped. Finished jobs are kept: run the same command to go on.")
+        tell("Stopped.")
         raise Exit(130) from None
 
 
@@ -28,5 +28,5 @@ def resumable() -> Iterator[None]:
 def of(jobs: int, scheduler: str, device: str, locators: list[str]) -> "Iterator[Workers]":
     from bench.running import workers
 
-    with resumable(), workers.start(jobs, scheduler, [device]) as pool:
+    with interruptible(), workers.start(jobs, scheduler, [device]) as pool:
         yield pool

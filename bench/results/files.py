@@ -45,17 +45,6 @@ def checksum(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def checked_bytes(value: Any) -> bytes:
-    body = json_bytes(value)
-    return checksum(body).encode() + b"\n" + body
-
-
-def read_checked(path: Path) -> Any:
-    """The value of a file of `checked_bytes`, or None if the file is absent or damaged."""
-    stated, _, body = (path.read_bytes() if path.is_file() else b"").partition(b"\n")
-    return json.loads(body) if stated == checksum(body).encode() else None
-
-
 def not_ours(path: Path) -> UsageError:
     return UsageError(
         f"{path} was not written by punbench, and would be lost. Move it, or choose another --out."

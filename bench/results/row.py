@@ -56,7 +56,8 @@ class Row(Scores, total=False):
     recipe: str
     assignments: list[str]  # each --set, as SETTING=VALUE
     facts: dict[str, str]  # what else decided the answers, as the signature prints it
-    sources: dict[str, str]  # a hash for each file of the user's that ran
+    sources: dict[str, str]  # only in older rows: a hash for each file of the user's that ran
+    date: str  # of a row of the user's own locator
     trained_on: str
     thresholds: list[float]
     seeds: int

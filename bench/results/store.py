@@ -54,6 +54,12 @@ def _files_of(rows: Iterable[Row]) -> set[str]:
     return {name for row in rows for name in (*_prediction_files(row), _gold_file(row["corpus"]))}
 
 
+def _is_failed_try(earlier: Row, row: Row) -> bool:
+    """It has another name where the model that answers is not the one asked for."""
+    is_same_run = all(earlier.get(field) == row.get(field) for field in ("corpus", "runs", "flags"))
+    return earlier["status"] != "ok" and "flags" in row and is_same_run
+
+
 def _decode_results(content: bytes) -> dict[str, Any]:
     results = json.loads(content)
     if not (isinstance(results, dict) and "format" in results):
@@ -174,7 +180,9 @@ class Run:
         contents = dict(zip(_prediction_files(row), map(predictions.encode, by_seed), strict=True))
         if (old := self.row(row["locator"], row["corpus"])) and old["status"] == "ok":
             self._note_replaced(old, contents)
-        self.drop(lambda other: other is old)
+            if row["texts_per_s"] is None and all(self._saved(name) == contents[name] for name in contents):
+                row["texts_per_s"] = old["texts_per_s"]  # stored replies are not timed again
+        self.drop(lambda other: other is old or _is_failed_try(other, row))
         self.rows.append(row)
         if self._golds.get(gold.name) is not gold:
             self._golds[gold.name], self.unsaved[_gold_file(gold.name)] = gold, gold.encode()

@@ -4,15 +4,14 @@ import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 from typing import Any
 
 from bench import UsageError
 from bench.results import machine
 from bench.running import jobs
+from bench.running.isolation import UserCode
 from bench.running.jobs import Job
 from bench.running.outcomes import Outcome, Unfinished
-from bench.running.own_code import OwnCode
 from bench.running.progress import RunProgress
 
 try:
@@ -25,27 +24,22 @@ _WORKER_TIMEOUT_S = 3600  # a batch queue can be slow
 
 
 class DaskWorkers:
-    """Unless the workers are `local`, each job of a user's locator carries that locator's source."""
-
-    def __init__(self, client: Any, local: bool = False) -> None:
-        self._client, self._local = client, local
-
-    def _sent(self, own: OwnCode) -> OwnCode:
-        return own if self._local else own.for_travel()
+    def __init__(self, client: Any) -> None:
+        self._client = client
 
     def fingerprint(
-        self, locator: str | OwnCode, settings: Mapping[str, Any], language: str
-    ) -> dict[str, Any]:
+        self, locator: str | UserCode, settings: Mapping[str, Any], language: str
+    ) -> tuple[dict[str, Any], str]:
         """Asked of a worker, which may have a GPU that this machine lacks."""
-        asked = self._sent(locator) if isinstance(locator, OwnCode) else locator
-        return self._client.submit(_fingerprint, _Opaque((asked, settings, language)), pure=False).result()
+        return self._client.submit(_fingerprint, _Opaque((locator, settings, language)), pure=False).result()
 
     def execute(self, todo: Sequence[Job], watcher: RunProgress) -> Iterator[tuple[Job, Outcome]]:
         futures = {}
         latest: dict[str, Any] = {}
         for place, job in enumerate(todo):
-            sent = _Opaque(replace(job, own=job.own and self._sent(job.own)))
-            future = self._client.submit(_execute, sent, latest.get(job.series), pure=False, priority=-place)
+            future = self._client.submit(
+                _execute, _Opaque(job), latest.get(job.series), pure=False, priority=-place
+            )
             futures[future] = job
             if job.series:
                 latest[job.series] = future
@@ -57,10 +51,6 @@ class DaskWorkers:
                 outcome = Unfinished.because(error)
             yield futures.pop(future), outcome
 
-    def send_source(self, target: str) -> None:
-        """Have jobs carry the source of users' locators, this one among them."""
-        self._local = False
-
 
 class _Opaque:
     """Keeps Dask from searching an argument for tasks, and from rebuilding its dataclasses."""
@@ -69,7 +59,7 @@ class _Opaque:
         self.value = value
 
 
-def _fingerprint(arguments: _Opaque) -> dict[str, Any]:
+def _fingerprint(arguments: _Opaque) -> tuple[dict[str, Any], str]:
     return jobs.fingerprint(*arguments.value)
 
 
@@ -114,9 +104,7 @@ def _local_cluster(count: int, deal_gpus: bool) -> Any:
 
 
 @contextmanager
-def connect(
-    count: int, address: str, locators: Sequence[str] = (), deal_gpus: bool = True
-) -> Iterator[DaskWorkers]:
+def connect(count: int, address: str, deal_gpus: bool = True) -> Iterator[DaskWorkers]:
     """Join the scheduler at `address`, or else start `count` local workers.
 
     Without `deal_gpus` every worker sees every card, so that a card can be named by its number.
@@ -130,4 +118,4 @@ def connect(
             raise UsageError(
                 f"No Dask scheduler with a worker answers at {address} ({error}). Check the address."
             ) from error
-        yield DaskWorkers(client, local=not address)
+        yield DaskWorkers(client)

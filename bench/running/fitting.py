@@ -5,10 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from bench.results.row import SERVER
-from bench.running.description import Typed
 from corpora import Example
 from locators import Locator, registry
 from locators.settings import parse
+
+
+class Typed(str):
+    """A setting of a type that only the user's module has, kept as it is typed until it gets there."""
 
 
 def create(name: str, settings: Mapping[str, Any]) -> Locator:

@@ -10,9 +10,9 @@ from bench.results import machine
 from bench.results.files import digest
 from bench.results.predictions import NO_SUCH_WORD, Prediction, rounded
 from bench.results.row import SERVER
-from bench.running import fitting
+from bench.running import fitting, provenance
+from bench.running.isolation import UserCode
 from bench.running.outcomes import Finished, Outcome, Unfinished
-from bench.running.own_code import OwnCode
 from corpora import Text
 from corpora.corpus import Fold
 from locators import Location, LocatorError, memo, registry
@@ -26,7 +26,7 @@ _COINAGE = ["a", "blorfinado"]
 
 @dataclass(frozen=True)
 class Job:
-    """Once a job of a `series` has failed, the others need not run."""
+    """`code` is the digest of a built-in locator's code. A `series` ends at its first failure."""
 
     key: str
     label: str
@@ -36,18 +36,20 @@ class Job:
     language: str
     repeat: int
     fold: Fold = field(repr=False)
-    own: OwnCode | None = None
+    user_code: UserCode | None = None
+    code: str = ""
     series: str = ""
 
-    @property
-    def cost(self) -> int:
-        return registry.entry(self.locator).cost
 
-
-def fingerprint(locator: str | OwnCode, settings: Mapping[str, Any], language: str) -> dict[str, Any]:
-    if isinstance(locator, OwnCode):
-        return locator.call(fitting.fingerprint, locator.locator, settings, language)[0]
-    return fitting.fingerprint(locator, settings, language)
+def fingerprint(
+    locator: str | UserCode, settings: Mapping[str, Any], language: str
+) -> tuple[dict[str, Any], str]:
+    """A row's facts, and the digest of a built-in locator's code, on the machine that is asked."""
+    if isinstance(locator, UserCode):
+        return locator.call(fitting.fingerprint, locator.locator, settings, language), ""
+    return fitting.fingerprint(locator, settings, language), provenance.code_digest(
+        registry.entry(locator).target
+    )
 
 
 def _predictions(
@@ -56,8 +58,8 @@ def _predictions(
     check_locations(texts, found, ids)
     plain = (Prediction.of(i, job.fold.index, at) for i, at in zip(ids, found, strict=True))
     return [
-        own._replace(answer=NO_SUCH_WORD) if at.not_in_text else own
-        for own, at in zip(plain, found, strict=True)
+        prediction._replace(answer=NO_SUCH_WORD) if at.not_in_text else prediction
+        for prediction, at in zip(plain, found, strict=True)
     ]
 
 
@@ -68,18 +70,16 @@ def requests(job: Job) -> set[str]:
     return locator.requests([item.example.text for item in job.fold.test])
 
 
-def _ask(job: Job, locator: Remote, ids: Sequence[str], texts: Sequence[Text], fit_s: float) -> Finished:
-    """Kept replies take no time, so the pace is that of the requests that are sent."""
-    sent, start = len(locator.requests(texts)), time.perf_counter()
-    locations = locator.locate(list(texts))
-    seconds = (time.perf_counter() - start) * len(texts) / sent if sent else 0
-    return Finished(
-        {job.locator: _predictions(job, ids, texts, locations)}, {job.locator: seconds}, fit_s, SERVER
-    )
+def _ask(job: Job, locator: Any, ids: Sequence[str], texts: Sequence[Text], fit_s: float) -> Finished:
+    """The replies are kept, and the job is not. The pace is that of the requests that are sent."""
+    start = time.perf_counter()
+    predictions = _predictions(job, ids, texts, locator.locate(list(texts)))
+    seconds = (time.perf_counter() - start) * len(texts) / locator.sent if locator.sent else 0
+    return Finished({job.locator: predictions}, {job.locator: seconds}, fit_s, SERVER, reusable=False)
 
 
 def _fit_and_locate(job: Job) -> Finished:
-    if fingerprint(job.locator, job.settings, job.language) != job.fingerprint:
+    if fitting.fingerprint(job.locator, job.settings, job.language) != job.fingerprint:
         raise LocatorError("The workers differ in device, precision, version or encoder. Make them alike.")
     train, dev = ([item.example for item in part] for part in (job.fold.train, job.fold.dev))
     # A file's order can give labels away.
@@ -90,7 +90,7 @@ def _fit_and_locate(job: Job) -> Finished:
         locator = fitting.fit(job.locator, job.settings, train, dev)
     fit_s = time.perf_counter() - start + use.saved_s
     if registry.entry(job.locator).remote:
-        return _ask(job, cast(Remote, locator), ids, texts, fit_s)
+        return _ask(job, locator, ids, texts, fit_s)
     warm_up = [*(example.text for example in (dev or train)[:_WARM_UP_TEXTS]), Text(_COINAGE, job.language)]
     found: dict[str, list[Location]] = {}
     locate_s: dict[str, float] = {}
@@ -109,18 +109,18 @@ def _fit_and_locate(job: Job) -> Finished:
         locate_s[name] = time.perf_counter() - start
         if registry.entry(job.locator).marking:
             dev_scores[name] = [rounded(at.scores) for at in variant.locate([e.text for e in dev])]
-    predictions = {name: _predictions(job, ids, texts, own) for name, own in found.items()}
+    predictions = {name: _predictions(job, ids, texts, answers) for name, answers in found.items()}
     device_name = machine.device_name(fitting.device_used(job.fingerprint, job.settings))
     return Finished(predictions, locate_s, fit_s, device_name, dev_scores)
 
 
 def execute(job: Job) -> Outcome:
     try:
-        if job.own is None:
-            return _fit_and_locate(job)
-        finished, sources, _ = job.own.call(_fit_and_locate, replace(job, own=None), seed=job.repeat)
-        late = sources.keys() - job.own.files.keys()
-        return replace(finished, sources=sources, python_path=job.own.python_path if late else None)
+        if job.user_code:
+            return job.user_code.call(_fit_and_locate, replace(job, user_code=None), seed=job.repeat)
+        finished, target = _fit_and_locate(job), registry.entry(job.locator).target
+        is_as_keyed = provenance.is_as_imported(target) and provenance.code_digest(target) == job.code
+        return finished if is_as_keyed else replace(finished, reusable=False)
     except (Exception, SystemExit) as error:  # one locator's fault must not end the others' run
         return Unfinished.because(error)
     finally:

@@ -2,11 +2,10 @@
 
 import traceback
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from bench.results.predictions import Prediction
-from bench.running.child import is_installed
-from locators import UnsupportedLanguage
+from bench.running.provenance import is_the_users
+from locators import LocatorError, UnsupportedLanguage
 from locators.external import describe_error
 
 _FRAMES_SHOWN = 12
@@ -18,8 +17,7 @@ class Finished:
 
     `locate_s` is 0 where a remote locator sent nothing, and so was not timed.
     `dev_scores` follow the fold's dev texts, and are kept where the locator's entry has `marking`.
-    `sources` has a hash for each file of the user's that ran, by its path. If some were imported only
-    during the job, `python_path` is the PYTHONPATH that may have found them.
+    Only one that is `reusable` goes to the cache.
     """
 
     predictions: dict[str, list[Prediction]]
@@ -27,17 +25,16 @@ class Finished:
     fit_s: float
     device_name: str
     dev_scores: dict[str, list[list[float]]] = field(default_factory=dict)
-    sources: dict[str, str] = field(default_factory=dict)
-    python_path: str | None = None
+    reusable: bool = True
 
 
-def _own_frames(error: BaseException) -> list[str]:
+def _users_frames(error: BaseException) -> list[str]:
     frames = [
         frame
         for frame in traceback.extract_tb(error.__traceback__)
-        if not (frame.filename.startswith("<frozen") or is_installed(Path(frame.filename)))
+        if is_the_users(frame.filename) and not frame.filename.startswith(("<frozen", "<string"))
     ]
-    earlier = _own_frames(error.__cause__) if error.__cause__ and not frames else []
+    earlier = _users_frames(error.__cause__) if error.__cause__ and not frames else []
     return earlier or "".join(traceback.format_list(frames[-_FRAMES_SHOWN:])).splitlines()
 
 
@@ -55,11 +52,22 @@ class Unfinished:
 
     @classmethod
     def because(cls, error: BaseException) -> "Unfinished":
-        if isinstance(told := getattr(error, "outcome", None), Unfinished):
-            return told
+        if isinstance(error, Stopped):
+            return error.outcome
         if isinstance(error, UnsupportedLanguage):
             return cls("skipped", describe_error(error))
-        return cls("failed", describe_error(error), tuple(_own_frames(error)))
+        return cls("failed", describe_error(error), tuple(_users_frames(error)))
+
+
+class Stopped(LocatorError):
+    """The user's code gave no result. `is_usage` is whether it ended on one of our own messages."""
+
+    def __init__(self, outcome: Unfinished, is_usage: bool = False) -> None:
+        super().__init__(outcome, is_usage)
+        self.outcome, self.is_usage = outcome, is_usage
+
+    def __str__(self) -> str:
+        return self.outcome.reason
 
 
 Outcome = Finished | Unfinished

@@ -3,22 +3,21 @@
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
 from bench import __version__
 from bench.results.files import digest
 from bench.results.gold import Gold
 from bench.running.fitting import plain_fingerprint
+from bench.running.isolation import UserCode
 from bench.running.jobs import Job, fingerprint
 from bench.running.outcomes import Unfinished
-from bench.running.own_code import OwnCode
 from bench.running.recipes import Recipe
 from bench.scoring.answer_key import fold_digest
 from corpora.corpus import Corpus
 from locators import registry
 
-Fingerprinter = Callable[[str | OwnCode, Mapping[str, Any], str], dict[str, Any]]
+Fingerprinter = Callable[[str | UserCode, Mapping[str, Any], str], tuple[dict[str, Any], str]]
 
 
 @dataclass
@@ -71,15 +70,10 @@ class PlannedRow:
             flags += ["--train", source.name, *([] if set(source.flags) <= set(flags) else source.flags)]
         for assignment in recipe.assignments:
             flags += ["--set", f"{recipe.locator}.{assignment}"]
-        flags += ["--tag", recipe.tag] if recipe.tag else []
+        flags += ["--tag", recipe.tag] if recipe.tag not in ("", recipe.spelled_tag) else []
         flags += ["--seeds", str(self.seeds)] if self.seeds > 1 else []
         flags += ["--device", recipe.device] if recipe.device != "auto" else []
         return shlex.join(flags)
-
-
-def _whereabouts(own: OwnCode | None) -> list[Any]:
-    """What decides which files a user's code imports later. A cached job lists those that it did."""
-    return [own.files, str(Path.cwd())] if own else []
 
 
 def _add_jobs(
@@ -94,23 +88,24 @@ def _add_jobs(
         folds = tuple(replace(fold, test=tuple(corpus.scored(fold))) for fold in folds)
         data, trained_together = list(map(fold_digest, folds)), corpus.name
         series = digest([recipe.name, data])
-    found = plain_fingerprint(known.version)
+    facts, code = plain_fingerprint(known.version), ""
     if known.has_fingerprint:
-        found = fingerprinter(known.own or base, recipe.fit_settings(language), language)
-    row.facts = found | ({"source": known.source} if known.own else {})
+        facts, code = fingerprinter(known.user_code or base, recipe.fit_settings(language), language)
+    row.facts = facts | ({"source": known.source} if known.user_code else {})
     target = registry.entry(base).target
     variants = {name: dict(registry.entry(name).settings) for name in registry.variants(base)}
     for repeat in range(row.seeds):
         settings = recipe.fit_settings(language, repeat)
         # "auto" and "cpu" may be one device: a built-in's fingerprint has the kind that it came to.
-        decisive = {name: value for name, value in settings.items() if name != "device" or known.own}
+        decisive = {name: value for name, value in settings.items() if name != "device" or known.user_code}
         row.jobs.append([])
         for fold, fold_data in zip(folds, data, strict=True):
-            key = digest([target, variants, decisive, row.facts, repeat, fold_data, *_whereabouts(known.own)])
+            key = digest([target, variants, decisive, row.facts, code, repeat, fold_data])
             label = (recipe.label or base) + recipe.name.removeprefix(recipe.runs) + f" on {trained_together}"
-            label += f", fold {fold.index + 1}" * (len(data) > 1) + f", seed {repeat}" * (row.seeds > 1)
+            label += f", fold {fold.index + 1}" if len(data) > 1 else ""
+            label += f", seed {repeat}" if row.seeds > 1 else ""
             row.jobs[-1].append(
-                Job(key, label, base, settings, found, language, repeat, fold, known.own, series)
+                Job(key, label, base, settings, facts, language, repeat, fold, known.user_code, code, series)
             )
 
 

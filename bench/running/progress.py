@@ -12,6 +12,7 @@ from bench.results.row import SERVER
 from bench.running.jobs import Job
 from bench.running.outcomes import Finished, Outcome, Unfinished
 from bench.wording import duration
+from locators import registry
 
 _LOG_EVERY_S = 60
 
@@ -21,7 +22,8 @@ class RunProgress:
 
     def __init__(self, todo: Sequence[Job], tell: Callable[[str], None]) -> None:
         self._weights = {
-            job.key: (job.cost + 1) * (1 + sum(len(item.example.tokens) for item in job.fold.train))
+            job.key: (registry.entry(job.locator).cost + 1)
+            * (1 + sum(len(item.example.tokens) for item in job.fold.train))
             for job in todo
         }
         self._tell, self._finished, self._done, self._total = tell, 0, 0, sum(self._weights.values())

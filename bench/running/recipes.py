@@ -9,10 +9,11 @@ from bench import UsageError
 from bench.results.files import digest
 from bench.results.presets import Preset
 from bench.results.sources import Source
-from bench.running import description
+from bench.running import description, instances
 from bench.running.description import Description
-from bench.running.given import GIVEN, pickled
-from bench.running.own_code import OwnCode, Stopped
+from bench.running.instances import GIVEN
+from bench.running.isolation import UserCode
+from bench.running.outcomes import Stopped
 from locators import registry
 from locators.settings import as_typed, parse
 
@@ -44,7 +45,7 @@ class Recipe:
             known = (
                 description.of_built_in(self.locator)
                 if built_in
-                else description.of_own(OwnCode(self.locator))
+                else description.of_users(UserCode(self.locator))
             )
             object.__setattr__(self, "known", known)
         if isinstance(known, Stopped):
@@ -63,6 +64,12 @@ class Recipe:
     @property
     def assignments(self) -> list[str]:
         return [f"{name}={as_typed(value)}" for name, value in sorted(self.overrides.items())]
+
+    @property
+    def spelled_tag(self) -> str:
+        """The tag of a row that `--tag` does not name."""
+        spelled = ",".join(self.assignments)
+        return spelled if len(spelled) <= _LONGEST_TAG and "/" not in spelled else digest(spelled)[:8]
 
     @property
     def marking(self) -> dict[str, Any]:
@@ -107,10 +114,10 @@ def _typed(runs: Mapping[str, str], assignments: Sequence[str]) -> dict[str, dic
         target, _, setting = key.strip().rpartition(".")
         if not (equals and target):
             raise UsageError(f"Cannot read --set {assignment}. Write --set LOCATOR.SETTING=VALUE.")
-        named = {name: own for name, own in runs.items() if target in (name, registry.fitted_as(own))}
+        named = {name: run for name, run in runs.items() if target in (name, registry.fitted_as(run))}
         if not named:
             raise UsageError(f"--set names {target}, which is not in this run. Add it to --locators.")
-        entries = {name: registry.entry(own) for name, own in named.items()}
+        entries = {name: registry.entry(run) for name, run in named.items()}
         free = [name for name, entry in entries.items() if not (entry.fit_of and setting in entry.settings)]
         if not free:
             first = next(iter(named))
@@ -138,9 +145,10 @@ def _built_in(recipe: Recipe, typed: Mapping[str, str]) -> Recipe:
     return recipe
 
 
-def _own(recipe: Recipe, typed: Mapping[str, str], given: object) -> Recipe:
+def _users(recipe: Recipe, typed: Mapping[str, str], given: object, seeds: int) -> Recipe:
+    code = UserCode(recipe.locator, instances.copy_of(given) if recipe.label else b"")
     try:
-        known = description.of_own(OwnCode(recipe.locator, pickled(given) if recipe.label else b""), typed)
+        known = description.of_users(code, typed, seeds)
     except Stopped as stopped:
         # A crash, or a broken package among `all`, is one row's failure. A wrong name or value is bad usage.
         if stopped.is_usage and (typed or ":" in recipe.locator):
@@ -157,6 +165,7 @@ def recipes(
     tag: str = "",
     device: str = "auto",
     given: Mapping[str, object] | None = None,
+    seeds: int = 1,
 ) -> list[Recipe]:
     """The rows that `--locators`, `--set` and `--tag` ask for, cheapest first. Bad ones are refused here.
 
@@ -175,11 +184,11 @@ def recipes(
     runs = dict(sorted(runs.items(), key=lambda pair: registry.entry(pair[1]).cost))
     result = []
     for name, typed in _typed(runs, assignments).items():
-        recipe = Recipe(runs[name], preset, device=device, label=name * (name in given))
+        recipe = Recipe(runs[name], preset, device=device, label=name if name in given else "")
         recipe = (
-            _built_in(recipe, typed) if name in registry.LOCATORS else _own(recipe, typed, given.get(name))
+            _built_in(recipe, typed)
+            if name in registry.LOCATORS
+            else _users(recipe, typed, given.get(name), seeds)
         )
-        spelled = ",".join(recipe.assignments)
-        short = spelled if len(spelled) <= _LONGEST_TAG and "/" not in spelled else digest(spelled)[:8]
-        result.append(replace(recipe, tag=(tag or short) if typed or not assignments else ""))
+        result.append(replace(recipe, tag=(tag or recipe.spelled_tag) if typed or not assignments else ""))
     return result

@@ -49,6 +49,7 @@ class Request:
     jobs: int = 0
     scheduler: str = ""
     force: bool = False
+    resume: bool = False
     published: bool = False
     part: str = "test"
     train: str = ""
@@ -61,9 +62,15 @@ class Request:
     def __post_init__(self) -> None:
         if not 1 <= self.seeds <= _MOST_SEEDS:
             raise UsageError(f"Cannot run {self.seeds} seeds. Choose from 1 to {_MOST_SEEDS}.")
+        if self.force and self.resume:
+            raise UsageError("--force runs every job again, and --resume reuses them. Give only one of them.")
         if self.published and (self.sample or self.part != "test"):
             flag = "--sample" if self.sample else "--part dev"
             raise UsageError(f"The published rows are on whole test parts. Leave out {flag} or --published.")
+
+    @property
+    def reuse(self) -> runner.Reuse:
+        return "none" if self.force else "all" if self.resume else "built-in"
 
     def reading(self, name: str) -> Source:
         """How a file is read: as the request says, and otherwise as Python loaded it."""
@@ -155,7 +162,9 @@ def planned(request: Request, tell: Tell) -> Iterator[Planned]:
     wanted, tables, notice = [], [], ""
     if request.locators or request.given or not ours:
         listed = request.locators or ("" if request.given else "all")
-        wanted = recipes(listed, preset, request.assignments, request.tag, request.device, request.given)
+        wanted = recipes(
+            listed, preset, request.assignments, request.tag, request.device, request.given, request.seeds
+        )
         loaded, notice = _load(request, names, preset, tell)
         tables = [(corpus, gold_of(corpus, source)) for source, corpus in loaded]
     elif request.assignments or request.train or request.tag:
@@ -166,16 +175,16 @@ def planned(request: Request, tell: Tell) -> Iterator[Planned]:
     added = []
     if ours:
         added = shipped.rows(ours, preset.name, names, golds, [recipe.name for recipe in wanted], request.out)
-    devices = [request.device, *(own.overrides["device"] for own in wanted if "device" in own.overrides)]
+    devices = [request.device, *(recipe.overrides.get("device", "auto") for recipe in wanted)]
     with workers.start(request.jobs, request.scheduler, devices) as pool:
         yield Planned(preset.name, plan(wanted, tables, request.seeds, pool.fingerprint), added, notice, pool)
 
 
 def carry_out(request: Request, ready: Planned, tell: Tell, render: Render | None = None) -> Done:
     """`render` is called whenever rows are stored. Without it, the folder gets no leaderboard."""
-    names = [*(row.recipe.name for row in ready.rows), *(own.row["locator"] for own in ready.shipped)]
+    names = [*(row.recipe.name for row in ready.rows), *(new.row["locator"] for new in ready.shipped)]
     writer = Writer(request.out, ready.preset, names, tell, render)
     rows = runner.store_rows(
-        ready.rows, writer, ready.workers, force=request.force, notice=ready.notice, ready=ready.shipped
+        ready.rows, writer, ready.workers, reuse=request.reuse, notice=ready.notice, ready=ready.shipped
     )
-    return Done(rows, [own.row for own in ready.shipped], writer.rendered and not writer.any_failed(rows))
+    return Done(rows, [new.row for new in ready.shipped], writer.rendered and not writer.any_failed(rows))

@@ -1,18 +1,17 @@
 """From a row's finished jobs to the row as it is stored."""
 
-import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
 from typing import NamedTuple
 
-from bench.results.files import digest
 from bench.results.gold import Gold
 from bench.results.predictions import Prediction
 from bench.results.row import Row, unscored
 from bench.running.marking import marked_again
 from bench.running.outcomes import Finished, Outcome, Unfinished
-from bench.running.own_code import edited_meanwhile
 from bench.running.plan import PlannedRow
-from locators import registry
+from locators import LocatorError, registry
 
 
 class NewRow(NamedTuple):
@@ -23,27 +22,6 @@ class NewRow(NamedTuple):
     by_seed: Sequence[Sequence[Prediction]]
 
 
-def _problem(planned: PlannedRow, outcomes: Sequence[Outcome]) -> Unfinished | None:
-    ran: dict[str, str] = {}
-    for outcome in outcomes:
-        if isinstance(outcome, Unfinished):
-            return outcome
-        for path, own in outcome.sources.items():
-            if ran.setdefault(path, own) != own:
-                return edited_meanwhile(path)
-    return planned.refused
-
-
-def _with_sources(row: Row, planned: PlannedRow, folds: Sequence[Finished]) -> Row:
-    """The signature gains a digest of the files that `source`, from reading the imports, does not cover."""
-    known = planned.recipe.described
-    ran = {path: own for fold in folds for path, own in sorted(fold.sources.items())}
-    named = {path: os.path.relpath(path, known.root) for path in ran}
-    further = {named[path]: own for path, own in ran.items() if path not in known.in_source}
-    signature = row["signature"] + f"|imports:{digest(further)[:16]}" * bool(further)
-    return row | {"signature": signature, "sources": {named[path]: own[:16] for path, own in ran.items()}}
-
-
 def _texts_per_s(locator: str, folds: Sequence[Finished]) -> float | None:
     if not (timed := [fold for fold in folds if fold.locate_s[locator]]):
         return None
@@ -51,24 +29,57 @@ def _texts_per_s(locator: str, folds: Sequence[Finished]) -> float | None:
     return round(rate, 1 if rate >= 1 else 4)
 
 
-def _with_tallies(row: Row, locator: str, by_seed: Sequence[Sequence[Prediction]]) -> Row:
-    """The counts are the first seed's, as the scores are. Every seed is paid for."""
-    cls, details = registry.locator_class(locator), [[p.details or {} for p in seed] for seed in by_seed]
-    return row | {"counts": cls.counts(details[0]), "usage": cls.usage([d for seed in details for d in seed])}
-
-
-def assemble(planned: PlannedRow, outcomes: Mapping[str, Outcome]) -> NewRow:
-    recipe, gold = planned.recipe, planned.gold
-    row = unscored(recipe.name, gold.name, planned.signature)
+def _unscored(planned: PlannedRow) -> Row:
+    recipe = planned.recipe
+    row = unscored(recipe.name, planned.gold.name, planned.signature)
     row |= {"runs": recipe.runs, "assignments": recipe.assignments, "facts": planned.stated_facts}
     if not recipe.label:  # no command makes a row of something that was given from Python
         row["flags"] = planned.flags
     if recipe.train:
         row["trained_on"] = recipe.train[0]
-    if problem := _problem(planned, [outcomes[job.key] for job in planned.all_jobs]):
-        return NewRow(row | {"status": problem.status, "reason": problem.reason}, gold, [])
+    return row
+
+
+def _failed(planned: PlannedRow, problem: Unfinished) -> NewRow:
+    return NewRow(_unscored(planned) | {"status": problem.status, "reason": problem.reason}, planned.gold, [])
+
+
+def _as_answered(planned: PlannedRow, by_seed: Sequence[Sequence[Prediction]]) -> Row:
+    """What a remote locator's replies say. The counts are the first seed's, as the scores are."""
+    recipe, cls = planned.recipe, registry.locator_class(planned.recipe.locator)
+    details = [[prediction.details or {} for prediction in seed] for seed in by_seed]
+    paid = [one for seed in details for one in seed]
+    facts = cls.facts(paid)
+    row = _unscored(replace(planned, facts=planned.facts | facts))
+    if recipe.tag == recipe.spelled_tag:
+        true_tag = replace(recipe, overrides={**recipe.overrides, **facts}).spelled_tag
+        row["locator"] = replace(recipe, tag=true_tag).name
+    return row | {"counts": cls.counts(details[0]), "usage": cls.usage(paid)}
+
+
+def assemble(planned: PlannedRow, outcomes: Mapping[str, Outcome]) -> NewRow:
+    recipe, gold, locator = planned.recipe, planned.gold, planned.recipe.locator
+    for outcome in [planned.refused, *(outcomes[job.key] for job in planned.all_jobs)]:
+        if isinstance(outcome, Unfinished):
+            return _failed(planned, outcome)
     done = [[(j, o) for j in folds if isinstance(o := outcomes[j.key], Finished)] for folds in planned.jobs]
-    first, locator = [fold for _, fold in done[0]], recipe.locator
+    row, found = _unscored(planned), [[fold.predictions[locator] for _, fold in folds] for folds in done]
+    if recipe.marking:
+        marked = [[marked_again(recipe, job, fold) for job, fold in folds] for folds in done]
+        found = [[predictions for predictions, _ in folds] for folds in marked]
+        row["thresholds"] = [threshold for _, threshold in marked[0]]
+    pooled = [{prediction.id: prediction for fold in folds for prediction in fold} for folds in found]
+    by_seed = [[by_id[text.id] for text in gold.texts] for by_id in pooled]
+    if registry.entry(locator).remote:
+        try:
+            row = _as_answered(planned, by_seed)
+        except LocatorError as error:
+            return _failed(planned, Unfinished.because(error))
+    if always := [
+        c.worded(row["locator"], row["facts"]) for c in registry.entry(locator).caveats if not c.corpora
+    ]:
+        row["caveats"] = always
+    first = [fold for _, fold in done[0]]
     row |= {
         "texts_per_s": _texts_per_s(locator, first),
         "fit_s": round(sum(fold.fit_s for fold in first) / len(first), 2),
@@ -79,16 +90,6 @@ def assemble(planned: PlannedRow, outcomes: Mapping[str, Outcome]) -> NewRow:
         "seeds": planned.seeds,
         "recipe": recipe.digest(gold.language),
     }
-    if recipe.described.own:
-        row = _with_sources(row, planned, [fold for folds in done for _, fold in folds])
-    found = [[fold.predictions[locator] for _, fold in folds] for folds in done]
-    if recipe.marking:
-        marked = [[marked_again(recipe, job, fold) for job, fold in folds] for folds in done]
-        found = [[predictions for predictions, _ in folds] for folds in marked]
-        row["thresholds"] = [threshold for _, threshold in marked[0]]
-    pooled = [{prediction.id: prediction for fold in folds for prediction in fold} for folds in found]
-    by_seed = [[by_id[text.id] for text in gold.texts] for by_id in pooled]
-    entry = registry.entry(locator)
-    if always := [own.worded(recipe.name, row["facts"]) for own in entry.caveats if not own.corpora]:
-        row["caveats"] = always
-    return NewRow(_with_tallies(row, locator, by_seed) if entry.remote else row, gold, by_seed)
+    if recipe.described.user_code:
+        row["date"] = datetime.now(UTC).isoformat(timespec="seconds")
+    return NewRow(row, gold, by_seed)

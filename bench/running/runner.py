@@ -1,8 +1,9 @@
 """Running a plan: jobs come from the cache or from workers, and rows are stored as they finish."""
 
 import time
-from collections.abc import Callable, Container, Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
+from typing import Literal
 
 from bench.results.predictions import Prediction
 from bench.results.row import Row
@@ -17,35 +18,65 @@ from bench.running.writer import Writer
 from bench.wording import counted
 from locators import registry
 
-_STORE_EVERY_S = 10
+# Whose finished jobs a run takes from the cache. Nobody can list all that decides those of a user's locator.
+Reuse = Literal["none", "built-in", "all"]
+# Storing rows scores the whole folder again, so it may take only this share of a run's time.
+_SHARE_FOR_STORING = 0.03
+_RESUME = "--resume (in Python, resume=True)"
 
 
-def cached_outcomes(rows: Sequence[PlannedRow]) -> dict[str, Outcome]:
-    """The first cache format has no dev scores, so a row that tunes on them fits again."""
-    tuning = {job.key for row in rows if "dev" in row.recipe.marking.values() for job in row.all_jobs}
-    cached = {job.key: found for job in distinct_jobs(rows) if (found := cache.read(job.key))}
-    return {key: found for key, found in cached.items() if found.dev_scores or key not in tuning}
+def cached_outcomes(rows: Sequence[PlannedRow], reuse: Reuse = "built-in") -> dict[str, Outcome]:
+    jobs = [
+        job for job in distinct_jobs(rows) if reuse == "all" or (reuse == "built-in" and not job.user_code)
+    ]
+    return {job.key: found for job in jobs if (found := cache.read(job.key))}
 
 
-def requests_ahead(rows: Sequence[PlannedRow], done: Container[str]) -> list[str]:
-    """A sentence for each remote locator. The jobs that are `done` send nothing."""
+def requests_ahead(rows: Sequence[PlannedRow]) -> list[str]:
+    """A sentence for each remote locator."""
     keys: dict[str, set[str]] = {}
     for row in rows:
         if row.jobs and registry.entry(row.recipe.locator).remote:
-            todo = (requests(job) for job in row.all_jobs if job.key not in done)
-            keys.setdefault(row.recipe.name, set()).update(*todo)
-    return [f"{name} will make {counted(len(own), 'request')}." for name, own in keys.items()]
+            keys.setdefault(row.recipe.name, set()).update(*map(requests, row.all_jobs))
+    return [f"{name} will make {counted(len(unsent), 'request')}." for name, unsent in keys.items()]
+
+
+def _superseded(todo: Sequence[Job], tell: Callable[[str], None]) -> list[str]:
+    """The user's jobs of an earlier run, which a later `--resume` must not mix with this run's.
+
+    Those of a run that was cut short are returned, to be forgotten only once there is a newer one.
+    """
+    keys = [job.key for job in todo if job.user_code]
+    earlier = list(filter(cache.has, keys))
+    if 0 < len(earlier) < len(keys):
+        tell(
+            f"An earlier run finished {len(earlier)} of your {len(keys)} jobs. {_RESUME} goes on from there."
+        )
+        return earlier
+    if len(keys) > 1:
+        tell(f"If this run is cut short, {_RESUME} goes on from there.")
+    for key in earlier:
+        cache.forget(key)
+    return []
 
 
 def _executed(
     todo: Sequence[Job], workers: Workers, tell: Callable[[str], None]
 ) -> Generator[tuple[Job, Outcome], None, None]:
-    with RunProgress(todo, tell) as watcher:
-        for job, outcome in workers.execute(todo, watcher):
-            if isinstance(outcome, Finished):
-                cache.write(job.key, outcome)
-            watcher.finish(job, outcome)
-            yield job, outcome
+    superseded = _superseded(todo, tell)
+    try:
+        with RunProgress(todo, tell) as watcher:
+            for job, outcome in workers.execute(todo, watcher):
+                while job.user_code and superseded:
+                    cache.forget(superseded.pop())
+                if isinstance(outcome, Finished) and outcome.reusable:
+                    cache.write(job.key, outcome)
+                watcher.finish(job, outcome)
+                yield job, outcome
+    except (KeyboardInterrupt, GeneratorExit):
+        how = f"with {_RESUME}" if any(job.user_code for job in todo) else "again, without --force"
+        tell(f"Finished jobs are kept. To go on from there, run the same command {how}.")
+        raise
 
 
 def results(
@@ -59,16 +90,12 @@ def results(
     return [(new.row, new.by_seed) for new in (assemble(row, outcomes) for row in rows)]
 
 
-def overview(rows: int, jobs: int, cached: int) -> str:
-    return f"{counted(rows, 'row')} from {counted(jobs, 'job')}, {cached} cached."
-
-
 def store_rows(
     rows: Sequence[PlannedRow],
     writer: Writer,
     workers: Workers,
     *,
-    force: bool = False,
+    reuse: Reuse = "built-in",
     notice: str = "",
     ready: Sequence[NewRow] = (),
 ) -> list[Row]:
@@ -78,39 +105,38 @@ def store_rows(
     """
     writer.check(
         [(row.recipe.name, row.gold, row.seeds) for row in rows]
-        + [(own.row["locator"], own.gold, len(own.by_seed)) for own in ready]
+        + [(new.row["locator"], new.gold, len(new.by_seed)) for new in ready]
     )
-    outcomes = {} if force else cached_outcomes(rows)
+    outcomes = cached_outcomes(rows, reuse)
     todo = [job for job in distinct_jobs(rows) if job.key not in outcomes]
     waiting, unstored, ended = list(rows), list(ready), []
 
-    def store_finished() -> None:
+    def store_finished() -> float:
+        """Returns the time before which no more should be stored."""
+        began = time.monotonic()
         finished = [row for row in waiting if all(job.key in outcomes for job in row.all_jobs)]
-        if waiting and not finished:
-            return
-        waiting[:] = [row for row in waiting if not any(row is done for done in finished)]
-        new = [assemble(row, outcomes) for row in finished]
-        for own in new:
-            own.row.update({"notice": notice} if notice else {})
-            ended.append(own.row)
-        writer.add([*unstored, *new], last=not waiting)
-        unstored.clear()
+        if finished or not waiting:
+            waiting[:] = [row for row in waiting if not any(row is done for done in finished)]
+            new = [assemble(row, outcomes) for row in finished]
+            for row, _, _ in new:
+                row.update({"notice": notice} if notice else {})
+                ended.append(row)
+            writer.add([*unstored, *new], last=not waiting)
+            unstored.clear()
+        return began + (time.monotonic() - began) / _SHARE_FOR_STORING
 
     if rows:
-        writer.tell(overview(len(rows), len(todo) + len(outcomes), len(outcomes)))
-    for line in requests_ahead(rows, outcomes):
+        jobs = counted(len(todo) + len(outcomes), "job")
+        writer.tell(f"{counted(len(rows), 'row')} from {jobs}, {len(outcomes)} cached.")
+    for line in requests_ahead(rows):
         writer.tell(line)
     for refused in dict.fromkeys(row.refused for row in rows if row.refused):
         for line in refused.explanation:
             writer.tell(line)
-    store_finished()
-    stored = time.monotonic()
+    not_before = store_finished()
     with closing(_executed(todo, workers, writer.tell)) as finishing:
-        for job, outcome in finishing:
+        for done, (job, outcome) in enumerate(finishing, 1):
             outcomes[job.key] = outcome
-            # Scoring takes longer than a cheap job, so those are stored in bunches.
-            peers_left = any(other.cost <= job.cost and other.key not in outcomes for other in todo)
-            if not peers_left or time.monotonic() - stored > _STORE_EVERY_S:
-                store_finished()
-                stored = time.monotonic()
+            if done == len(todo) or time.monotonic() > not_before:
+                not_before = store_finished()
     return ended

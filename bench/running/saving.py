@@ -25,8 +25,11 @@ def _fit_and_save(name: str, settings: Mapping[str, Any], fold: Fold, language: 
 
 
 def train(recipe: Recipe, fold: Fold, language: str, out: Path, tell: Callable[[str], None]) -> None:
-    name, settings, own = recipe.locator, recipe.settings(language), recipe.described.own
+    name, settings, user_code = recipe.locator, recipe.settings(language), recipe.described.user_code
     arguments = name, settings, fold, language, out.absolute()
     job = Job("", f"Training {name}", name, settings, {}, language, 0, fold)
     with RunProgress([job], tell) as watcher, progress.listening(watcher.start(job)):
-        own.call(_fit_and_save, *arguments) if own else _fit_and_save(*arguments)
+        if user_code:
+            user_code.call(_fit_and_save, *arguments)
+        else:
+            _fit_and_save(*arguments)

@@ -6,17 +6,17 @@ from typing import Any, Protocol
 
 from bench import UsageError
 from bench.running import jobs
+from bench.running.isolation import UserCode
 from bench.running.jobs import Job
 from bench.running.outcomes import Outcome, Unfinished
-from bench.running.own_code import OwnCode
 from bench.running.progress import RunProgress
 from locators import progress
 
 
 class Workers(Protocol):
     def fingerprint(
-        self, locator: str | OwnCode, settings: Mapping[str, Any], language: str
-    ) -> dict[str, Any]: ...
+        self, locator: str | UserCode, settings: Mapping[str, Any], language: str
+    ) -> tuple[dict[str, Any], str]: ...
 
     def execute(self, todo: Sequence[Job], watcher: RunProgress) -> Iterator[tuple[Job, Outcome]]: ...
 

@@ -12,7 +12,7 @@ from locators.interface import Location
 from locators.llm.replies import Reply
 from locators.words import location_of
 
-TROUBLES = ("refused", "cut_off", "unreadable", "not_in_text")
+TROUBLES = ("refused", "cut_off", "too_long", "unreadable", "not_in_text")
 _END_OF_REASONING = re.compile(r"</(?:think|thinking|reasoning)>", re.IGNORECASE)
 _START_OF_REASONING = re.compile(r"<(?:think|thinking|reasoning)>", re.IGNORECASE)
 _OBJECT = re.compile(r'\{\s*"')
@@ -38,16 +38,20 @@ def last_answer(content: str) -> dict[str, Any] | None:
 def _phrases(value: Any) -> list[str] | None:
     """None for what is not words."""
     given = [] if value is None else value if isinstance(value, list) else [value]
-    return given if all(isinstance(own, str) for own in given) else None
+    return given if all(isinstance(phrase, str) for phrase in given) else None
 
 
 def read(text: Text, reply: Reply) -> Location:
-    """Its `details` have the words as the model gave them, and any of the TROUBLES."""
+    """Its `details` have the words as the model gave them, and any of the TROUBLES.
+
+    A reply without an answer counts as a wrong word, so that it is never right on a text without a pun.
+    """
     answer = last_answer(reply.content)
     phrases = _phrases(answer["pun"]) if answer else None
-    if reply.refused or reply.cut_off or answer is None or phrases is None:
-        trouble = "refused" if reply.refused else "cut_off" if reply.cut_off else "unreadable"
-        return Location([0.0] * len(text.tokens), [], {"trouble": trouble})
+    met = {"refused": reply.refused, "cut_off": reply.cut_off, "too_long": reply.too_long}
+    if any(met.values()) or answer is None or phrases is None:
+        trouble = next(filter(met.get, met), "unreadable")
+        return Location([0.0] * len(text.tokens), [], {"trouble": trouble}, not_in_text=True)
     location = location_of(text.tokens, phrases)
     like = _phrases(answer.get("sounds_like")) or []
     details = {"pun": " ".join(phrases) or None, "sounds_like": " ".join(like) or None}

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,17 +15,22 @@ FORMAT = 1
 
 
 class Reply(BaseModel):
-    """The counts of tokens are None where the server gave none."""
+    """The counts of tokens are None where the server gave none. So is `model`, in older stored replies.
+
+    For a text that is `too_long`, `content` is what the server said of it.
+    """
 
     content: str
-    refused: bool
-    cut_off: bool
+    refused: bool = False
+    cut_off: bool = False
+    too_long: bool = False
+    model: str | None = None
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
 
 
-def key_of(address: str, body: Mapping[str, Any]) -> str:
-    return hashlib.sha256(json.dumps([address, body], sort_keys=True).encode()).hexdigest()
+def key_of(address: str, body: Mapping[str, Any], *answered_by: str) -> str:
+    return hashlib.sha256(json.dumps([address, body, *answered_by], sort_keys=True).encode()).hexdigest()
 
 
 def _path(key: str) -> Path:
@@ -40,12 +45,12 @@ def kept(key: str) -> Reply | None:
         return None
 
 
-def once(key: str, ask: Callable[[], Reply]) -> Reply:
-    """The lock keeps two runs from paying for one request, and shows first that the cache takes files."""
-    path = _path(key)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(path.with_suffix(".lock")):
-        if (reply := kept(key)) is None:
-            reply = ask()
-            path.write_text(reply.model_dump_json(), encoding="utf-8")
-    return reply
+def lock(key: str) -> FileLock:
+    """It keeps two runs from paying for one request, and shows first that the cache takes files."""
+    _path(key).parent.mkdir(parents=True, exist_ok=True)
+    return FileLock(_path(key).with_suffix(".lock"))
+
+
+def keep(key: str, reply: Reply) -> None:
+    _path(key).parent.mkdir(parents=True, exist_ok=True)
+    _path(key).write_text(reply.model_dump_json(), encoding="utf-8")

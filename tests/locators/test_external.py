@@ -103,27 +103,3 @@ def test_our_own_messages_are_passed_on_and_others_are_cut_to_a_line():
     assert external.describe_error(LocatorError("Do this.")) == "Do this."
     assert external.describe_error(ValueError("two\nlines")) == "ValueError: two lines"
     assert len(external.describe_error(ValueError("x" * 5000))) < 350
-
-
-def test_the_digest_follows_the_module_and_what_it_imports_and_nothing_else(write):
-    write("own_first.py", "import json, own_helper" + FIRST_WORD)
-    write("own_helper.py", "WEIGHT = 1")
-    digests = [external.source_digest("own_first:First")]
-    for name, content in [
-        ("own_unrelated.py", "WEIGHT = 3"),
-        ("own_helper.py", "WEIGHT = 2"),
-        ("own_first.py", "import json, own_helper" + FIRST_WORD.replace("[0]", "[1]")),
-    ]:
-        write(name, content)
-        digests.append(external.source_digest("own_first:First"))
-    assert digests[0] == digests[1]
-    assert len(set(digests)) == 3
-
-
-@pytest.mark.parametrize("init", [["own_package/__init__.py"], []], ids=["package", "namespace package"])
-def test_a_package_counts_whole_with_what_it_imports_from_beside_it(write, init):
-    others = [*init, "own_helper.py", "own_package/deep/table.py"]
-    for name in others:
-        write(name)
-    write("own_package/first.py", "import own_helper" + FIRST_WORD)
-    assert set(external.source_files("own_package.first:First")) == {*others, "own_package/first.py"}

@@ -1,4 +1,3 @@
-import importlib
 import os
 import subprocess
 import sys
@@ -90,10 +89,10 @@ def guess(): return PLACE
     exec(cell, notebook)
     assert f1s(punbench.evaluate(notebook["Mine"], "toy.jsonl", folds=2)) == {"Mine": 0.75}
     exec(cell, notebook)
-    punbench.evaluate(notebook["Mine"], "toy.jsonl", folds=2)
+    punbench.evaluate(notebook["Mine"], "toy.jsonl", folds=2, resume=True)
     assert "2 jobs, 2 cached" in capsys.readouterr().err
     notebook["PLACE"] = 0
-    assert f1s(punbench.evaluate(notebook["Mine"], "toy.jsonl", folds=2)) == {"Mine": 0.25}
+    assert f1s(punbench.evaluate(notebook["Mine"], "toy.jsonl", folds=2, resume=True)) == {"Mine": 0.25}
     assert notebook["Mine"].seen == {}
 
 
@@ -119,21 +118,6 @@ def test_the_published_rows_need_no_corpus(monkeypatch, tmp_path):
     monkeypatch.setenv("PUNBENCH_DATA", str(tmp_path))
     scores = punbench.published().scores.set_index(["locator", "corpus"])
     assert scores.published.all() and round(scores.f1["last-word", "semeval-het"], 4) == 0.5704
-
-
-def test_a_change_to_another_module_that_is_only_in_memory_is_named(here, monkeypatch, tmp_path):
-    Path("config.py").write_text("PLACE = 2\nSAME = 1\ndef place(): return PLACE", "utf-8")
-    monkeypatch.syspath_prepend(tmp_path)
-    config = importlib.import_module("config")
-    monkeypatch.setitem(sys.modules, "config", sys.modules.pop("config"))
-
-    class Configured(Last):
-        def fit(self, train, dev):
-            self.place = config.place()
-
-    config.PLACE, config.place = 0, lambda: 0
-    with pytest.warns(UserWarning, match=r"in memory: config\.PLACE, config\.place\. "):
-        assert f1s(punbench.evaluate(Configured, "toy.jsonl")) == {"Configured": 0.75}
 
 
 @pytest.mark.parametrize(("lang", "code"), [("EN", "en"), ("pt-BR", "pt")])

@@ -82,19 +82,16 @@ def test_a_runs_folder_is_scored_and_rendered_again_with_its_speed_records(cli):
     assert rate(record["texts_per_s"]) in page
 
 
-def test_a_cached_job_is_found_and_its_rows_join_the_released_folder(cli, monkeypatch):
-    monkeypatch.setenv("PUNBENCH_CACHE", str(shutil.copytree(FILES / "cache", Path("old-cache").resolve())))
+def test_new_rows_join_the_released_folder(cli):
     shutil.copytree(FILES / "run", "run")
     command = ("run", "--locators", "last-word", "--corpora", "sample-en,sample-pt", "--out", "run")
-    assert cli(*command, "--dry-run").out.count("1 cached") == 2
     assert cli(*command).code == 0
     now, released = rows("run"), rows(FILES / "run")
     assert now.keys() == released.keys()
     for corpus in ("sample-en", "sample-pt"):
         row, old = now["last-word", corpus], released["last-word", corpus]
         assert_same_figures(row, old)
-        # A job that ran again would have another time.
-        assert (row["texts_per_s"], row["recipe"]) == (old["texts_per_s"], old["recipe"])
+        assert row["recipe"] == old["recipe"]
         file = Path("run/predictions", corpus, "last-word.jsonl")
         assert lines(file.read_text(encoding="utf-8")) == lines((FILES / file).read_text(encoding="utf-8"))
 

@@ -13,6 +13,9 @@ distributed = pytest.importorskip("distributed")
 from bench.results import machine  # noqa: E402
 from bench.running import fitting, workers  # noqa: E402
 from bench.running.cluster import worker_environments  # noqa: E402
+from bench.running.description import of_users  # noqa: E402
+from bench.running.isolation import UserCode  # noqa: E402
+from locators import registry  # noqa: E402
 
 # A sum split over other threads differs in its last digits.
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
@@ -109,13 +112,12 @@ from .deep import SHIFT
 class Packaged(mine.Mine):
     place = places.PLACE + SHIFT
     def fit(self, train, dev):
-        assert not __file__.startswith({library!r}[:-4]), "a worker has only the copy that its job carried"
         with multiprocessing.Pool(1) as pool:
             pool.map(abs, [1])
 """
 
 
-def test_a_worker_that_outlives_an_edit_runs_the_source_that_each_job_carries(run, rows, tmp_path):
+def test_a_worker_that_outlives_an_edit_runs_the_new_source(run, rows, tmp_path):
     files = {"kit/__init__.py": "", "kit/deep.py": "SHIFT = 0", "lib/places.py": "PLACE = 2"}
     for name, content in (files | {"kit/own.py": PACKAGED.format(library=str(tmp_path / "lib"))}).items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
@@ -127,6 +129,12 @@ def test_a_worker_that_outlives_an_edit_runs_the_source_that_each_job_carries(ru
         (tmp_path / "kit/deep.py").write_text("SHIFT = 1", "utf-8")
         run("kit.own:Packaged", "--scheduler", cluster.scheduler_address)
         assert rows()["kit.own:Packaged"]["f1"] == 0.25
+
+
+def test_a_worker_without_the_users_files_gets_them_with_the_job(cli, own):
+    code = of_users(UserCode("mine:Seeded")).user_code
+    Path("mine.py").unlink()
+    assert code.call(registry.default_settings, "mine:Seeded") == {"seed": 0}
 
 
 @pytest.mark.parametrize(("device", "dealt"), [("auto", True), ("cuda:1", False)])

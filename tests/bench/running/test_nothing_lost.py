@@ -28,10 +28,11 @@ def test_a_stopped_run_keeps_its_finished_jobs_and_resumes(run, rows, python, na
     # A shell's background jobs ignore SIGINT.
     script = "import signal, bench.cli; signal.signal(2, signal.default_int_handler); bench.cli.main()"
     stopped = python("-c", script, *RUN[2:], "mine:Mine,mine:Fragile")
-    assert "Traceback" not in stopped.communicate()[1] and stopped.returncode == status
+    errors = stopped.communicate()[1]
+    assert "Traceback" not in errors and "--resume" in errors and stopped.returncode == status
     assert rows()["last-word"]["f1"] == 0.75
     Path("trouble").unlink()
-    assert run("mine:Mine,mine:Fragile").code == 0
+    assert run("mine:Mine,mine:Fragile", "--resume").code == 0
     assert fits() == ["Mine", "Fragile"] and len(rows()) == 3
 
 
@@ -92,8 +93,8 @@ def test_a_damaged_cache_entry_is_rebuilt(run, rows, damage):
     run("mine:Mine")
     (entry,) = Path("cache").glob("jobs-*/*")
     entry.write_bytes(damage(entry.read_bytes()))
-    run("mine:Mine")
-    run("mine:Mine")
+    run("mine:Mine", "--resume")
+    run("mine:Mine", "--resume")
     assert fits() == ["Mine", "Mine"] and rows()["mine:Mine"]["f1"] == 0.75
 
 

@@ -1,6 +1,7 @@
-"""A user's locator runs in processes of its own, and is keyed by the source that it ran."""
+"""A user's locator runs in processes of its own, every time."""
 
 import json
+import os
 import random
 from pathlib import Path
 
@@ -8,9 +9,10 @@ import numpy as np
 import pytest
 
 import bench
-from bench.running.child import is_installed
-from bench.running.description import of_own
-from bench.running.own_code import OwnCode
+import punbench
+from bench.running.description import of_users
+from bench.running.isolation import UserCode
+from bench.running.provenance import is_the_users
 from locators.registry import default_settings
 
 MEMORY = """
@@ -53,6 +55,16 @@ DRAWN = [random.random(), numpy.random.rand(), torch.initial_seed()]
 class Draws(mine.Mine):
     def locate(self, texts): return [Location(DRAWN, []) for _ in texts]
 """
+CONFIGURED = """
+import json, pathlib, mine
+class Configured(mine.Mine):
+    def fit(self, train, dev):
+        config = json.loads(pathlib.Path("config.json").read_bytes())
+        if config.get("dies_after") == len(pathlib.Path("fits.log").read_bytes().split()):
+            raise KeyboardInterrupt
+        super().fit(train, dev)
+        self.place = config["place"]
+"""
 ENUM = """
 import enum, dataclasses, mine
 class End(enum.Enum):
@@ -93,24 +105,59 @@ def test_an_exit_a_crash_or_a_change_of_folder_touches_only_its_own_row(run, row
     assert 'return {}["cheese"]' in result.err
 
 
-def test_a_helper_imported_late_from_an_inserted_path_keys_the_cache(run, rows):
+def test_an_edit_to_a_helper_that_is_imported_late_takes_effect(run, rows):
     write("helped.py", HELPED)
-    write("lib/helper.py", "PLACE = 2")
-    run("helped:Helped")
-    before = rows()["helped:Helped"]
-    assert "1 cached" in run("helped:Helped", "--dry-run").out
-    write("lib/helper.py", "PLACE = 0")
-    run("helped:Helped")
-    after = rows()["helped:Helped"]
-    assert (before["f1"], after["f1"]) == (0.75, 0.25) and before["signature"] != after["signature"]
-    assert after["sources"].keys() == {"helped.py", "mine.py", "lib/helper.py"}
+    for place, f1 in [(2, 0.75), (0, 0.25)]:
+        write("lib/helper.py", f"PLACE = {place}")
+        os.utime("lib/helper.py", (0, 0))  # so that its bytecode would pass for fresh
+        run("helped:Helped")
+        assert rows()["helped:Helped"]["f1"] == f1
 
 
-def test_code_that_is_edited_after_it_was_keyed_does_not_run_under_that_key(cli, own):
-    known = of_own(OwnCode("mine:Mine"))
+@pytest.fixture
+def configured(run):
+    def call(*flags, **config):
+        write("config.json", json.dumps(config))
+        write("fits.log", "")
+        result = run("configured:Configured", *flags)
+        result.fits = len(Path("fits.log").read_bytes().split())
+        return result
+
+    write("configured.py", CONFIGURED)
+    return call
+
+
+def test_an_edit_to_a_file_that_the_locator_reads_is_scored_and_compared(cli, configured, rows):
+    configured("--out", "before", place=2)
+    assert configured(place=0).fits == 1 and rows()["configured:Configured"]["f1"] == 0.25
+    assert cli("compare", "before", "reports/latest").code == 1
+    assert "0 cached" in configured("--dry-run").out and "1 cached" in configured("--dry-run", "--resume").out
+
+
+def test_resume_goes_on_from_the_stopped_run_and_takes_nothing_from_one_before(configured, rows):
+    assert configured("--folds", "2", place=2).fits == 2
+    stopped = configured("--folds", "2", place=0, dies_after=1)
+    assert stopped.code == 130 and "run the same command with --resume" in stopped.err
+    forgetful = configured("--folds", "2", place=0, dies_after=0)
+    assert "An earlier run finished 1 of your 2 jobs. --resume" in forgetful.err
+    assert configured("--folds", "2", "--resume", place=0).fits == 1
+    assert rows()["configured:Configured"]["f1"] == 0.25
+
+
+def test_resume_takes_no_job_of_other_code(run, rows):
+    run("mine:First")
+    before = rows()["mine:First"]
+    write("mine.py", Path("mine.py").read_text("utf-8").replace("place = 0", "place = 2"))
+    run("mine:First", "--resume")
+    after = rows()["mine:First"]
+    assert after["f1"] == 0.75 and before["signature"] != after["signature"] and after["date"]
+
+
+def test_the_folds_of_a_row_run_the_same_code(cli, own):
+    known = of_users(UserCode("mine:Mine"))
     write("mine.py", Path("mine.py").read_text("utf-8") + "# edited")
     with pytest.raises(ValueError, match=r"mine\.py was edited during the run"):
-        known.own.call(default_settings, "mine:Mine")
+        known.user_code.call(default_settings, "mine:Mine")
 
 
 def test_random_numpy_and_torch_are_seeded_before_the_import(run):
@@ -133,5 +180,5 @@ def test_a_setting_of_the_users_own_type_reaches_its_process(run, rows):
 
 
 def test_libraries_and_punbench_are_not_the_users_files(tmp_path):
-    assert all(is_installed(Path(module.__file__)) for module in (pytest, bench))
-    assert not is_installed(tmp_path / "mine.py")
+    assert not any(is_the_users(module.__file__) for module in (pytest, json, bench, punbench))
+    assert is_the_users(tmp_path / "mine.py")

@@ -10,7 +10,8 @@ import punbench
 from bench.results import presets
 from bench.running.recipes import recipes
 from bench.speed import measure
-from tests.mock_server import KEY, completion, error, pun
+from corpora import catalog
+from tests.mock_server import KEY, by, completion, error, pun, text_of
 
 pytestmark = pytest.mark.usefixtures("server")
 MODEL = "--set", "llm.model=org/tiny", "--tag", "t"
@@ -37,18 +38,18 @@ def test_the_row_and_its_reports(server, cli, run, rows, tmp_path):
     assert len(shown) == 6 and all(int(text.split()[0][1:]) >= 44 for text in shown)
 
     row = rows()["llm@t"]
-    assert (row["precision"], row["recall"]) == pytest.approx((24 / 36, 24 / 40))
-    assert row["counts"] == {"refused": 1, "cut_off": 1, "unreadable": 1, "not_in_text": 2}
+    assert (row["precision"], row["recall"]) == pytest.approx((24 / 39, 24 / 40))
+    assert row["counts"] == {"refused": 1, "cut_off": 1, "too_long": 0, "unreadable": 1, "not_in_text": 2}
     assert row["usage"] == {"requests": 40, "prompt_tokens": 400, "completion_tokens": 120}
     assert f"|model:org/tiny|prompt:{row['facts']['prompt']}|" in row["signature"]
     folder = Path("reports/latest")
     pages = [(folder / f"leaderboard.{kind}").read_text("utf-8") for kind in ("md", "csv", "tex")]
     for page in (*pages, done.out, cli("table", folder).out):
-        assert "1 refused, 1 cut off, 1 unreadable, 2 not in text" in page
+        assert "1 refused, 1 cut off, 0 too long, 1 unreadable, 2 not in text" in page
         assert "prompts org/tiny. Public texts may be in that model's training data" in page
     header, _, *lines = (line.split(" | ") for line in pages[0].splitlines() if line.startswith("| "))
     local, served = (dict(zip(header, line, strict=True)) for line in lines[:2])
-    assert served["refused / cut off / unreadable / not in text"] == "1 / 1 / 1 / 2"
+    assert served["refused / cut off / too long / unreadable / not in text"] == "1 / 1 / 0 / 1 / 2"
     assert served["server texts/s"] and not (served["CPU texts/s"] or served["GPU texts/s"])
     assert local["CPU texts/s"] and not local["server texts/s"]
     record = list(csv.DictReader(pages[1].splitlines()))[1]
@@ -71,10 +72,7 @@ def test_no_text_is_paid_for_twice(server, run, rows):
     first = rows()["llm@t"]
     assert "will make 0 requests" in run("llm", *MODEL, "--force").err
     assert sorted(server.texts) == SCORED
-    assert first["texts_per_s"] and rows()["llm@t"] == first | {
-        "texts_per_s": None,
-        "fit_s": rows()["llm@t"]["fit_s"],
-    }
+    assert first["texts_per_s"] and rows()["llm@t"] == first | {"fit_s": rows()["llm@t"]["fit_s"]}
 
 
 def test_a_kill_loses_no_reply(server, run, python):
@@ -121,3 +119,53 @@ def test_a_corpus_that_shares_the_fold_is_not_sent(server, cli, public):
     scored = {item.example.tokens for item in corpus.scored(corpus.folds[0])}
     assert len(scored) < len(corpus.folds[0].test) / 2
     assert f"will make {len(scored)} requests" in planned.out
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [completion("Hm."), completion(None, refusal="No."), pun(None, finish="length"), error(413)],
+    ids=["unreadable", "refused", "cut off", "too long"],
+)
+def test_a_reply_without_an_answer_is_never_a_right_abstention(server, cli, rows, reply):
+    test = catalog.load("sample-en").folds[0].test
+    puns = {" ".join(e.tokens): [e.tokens[i] for i in e.gold] for e in (item.example for item in test)}
+    for model, on_plain_texts in [("sound", pun(None)), ("sick", reply)]:
+        server.answer = lambda text, otherwise=on_plain_texts: pun(puns[text]) if puns[text] else otherwise
+        assert (
+            cli("run", "--locators", "llm", "--corpora", "sample-en", "--set", f"llm.model={model}").code == 0
+        )
+    sound, sick = rows()["llm@model=sound"], rows()["llm@model=sick"]
+    assert (sound["measures"]["false_alarms"]["value"], sick["measures"]["false_alarms"]["value"]) == (0, 1)
+    assert sound["measures"]["pairs"]["value"] > 0.9 and sick["measures"]["pairs"]["value"] == 0
+    assert sound["precision"] > 0.9 > 0.6 > sick["precision"]
+
+
+def test_a_server_that_echoes_any_name_gives_a_row_for_each_model_that_it_runs(server, run, rows):
+    for model, answer in [("small.gguf", server.answer), ("large.gguf", lambda text: pun(text.split()[0]))]:
+        server.models = [model]
+        server.respond = lambda body, answer=answer: by(body["model"], answer(text_of(body)))
+        assert "40 requests" in run("llm", "--set", "llm.model=gpt-4o").err
+    assert {name: (row["f1"], row["facts"]["model"]) for name, row in rows().items()} == {
+        "llm@model=small.gguf": (0.75, "small.gguf"),
+        "llm@model=large.gguf": (0.25, "large.gguf"),
+    }
+    server.models = ["small.gguf"]
+    assert run("llm", "--set", "llm.model=gpt-4o").code == 0 and len(server.bodies) == 80
+
+
+def test_a_row_is_named_for_the_model_in_its_replies_and_replaces_a_failed_try(server, run, rows):
+    server.answer = lambda text: error(401)
+    assert run("llm", "--set", "llm.model=m").code == 1
+    server.answer = lambda text: (
+        error(400, code="content_filter") if "a1 " in text else by("m-2031", pun(None))
+    )
+    done = run("llm", "--set", "llm.model=m")
+    assert done.code == 0 and list(rows()) == ["llm@model=m-2031"] and "llm@model=m-2031" in done.out
+    assert "|model:m-2031|" in rows()["llm@model=m-2031"]["signature"]
+    assert "will make 0 requests" in run("llm", "--set", "llm.model=m").err
+
+
+def test_the_replies_of_two_models_make_no_row(server, run, rows):
+    server.answer = lambda text: by("m-2031" if "a1 " in text else "m-2030", pun(None))
+    assert run("llm", "--set", "llm.model=m").code == 1
+    assert "by m-2030 and m-2031" in rows()["llm@model=m"]["reason"]

@@ -1,11 +1,14 @@
 """A run does again only what has changed, and leaves the folder as if it had done everything."""
 
 import shutil
+import time
 from pathlib import Path
 
 import pytest
 
 from bench.results import store
+from bench.running import provenance
+from locators import registry
 from locators.lexicon import npmi, resources
 
 LATEST = Path("reports/latest")
@@ -60,7 +63,7 @@ def test_other_options_and_lost_jobs_are_run(cli, rows):
     assert "0 cached" in cli(*SAMPLE, "--force").err
     assert cli(*SAMPLE, "--seeds", "2").code == 0 and rows()["random"]["seeds"] == 2
     assert cli(*SAMPLE).code == 0 and rows()["random"]["seeds"] == 1
-    shutil.rmtree("cache/jobs-2")
+    shutil.rmtree("cache/jobs-3")
     assert "0 cached" in cli(*SAMPLE).err
 
 
@@ -80,3 +83,55 @@ def test_an_encoders_new_revision_is_noticed(cli, monkeypatch, tmp_path):
     for revision, cached in [("old", 0), ("newer", 1)]:
         ref.write_text(revision, "utf-8")
         assert f"{cached} cached" in cli(*SAMPLE).err
+
+
+@pytest.mark.parametrize("library", ["torch", "transformers", "scikit-learn", "wordfreq"])
+def test_another_version_of_a_library_is_run_again(cli, monkeypatch, tmp_path, library):
+    cli(*SAMPLE)
+    (about := tmp_path / f"site/{library.replace('-', '_')}-99.dist-info").mkdir(parents=True)
+    (about / "METADATA").write_text(f"Name: {library}\nVersion: 99\n", "utf-8")
+    monkeypatch.syspath_prepend(about.parent)
+    assert "0 cached" in cli(*SAMPLE).err and "2 cached" in cli(*SAMPLE).err
+
+
+@pytest.fixture
+def clone(tmp_path, monkeypatch):
+    """Edits a file of a copy of the source, which then stands for ours."""
+    for package in ("bench", "corpora", "locators"):
+        skipped = shutil.ignore_patterns("__pycache__", "*.npz", "*.safetensors")
+        shutil.copytree(provenance.HOME / package, tmp_path / "clone" / package, ignore=skipped)
+    monkeypatch.setattr(provenance, "HOME", tmp_path / "clone")
+
+    def edit(name):
+        with (tmp_path / "clone" / name).open("ab") as file:
+            file.write(b"\n# edited\n")
+
+    return edit
+
+
+def test_an_edit_changes_the_key_of_just_the_locators_that_use_the_file(clone):
+    names = ["last-word", "vechtomova", "ranker", "pivot", "gameiro"]
+
+    def keys():
+        return {name: provenance.code_digest(registry.entry(name).target) for name in names}
+
+    for file, users in {
+        "locators/gameiro.py": {"gameiro"},
+        "locators/ranker/features.py": {"ranker", "pivot"},
+        "locators/neural/encoder.py": {"pivot", "gameiro"},
+        "locators/vechtomova/a-table.txt": {"vechtomova"},
+        "locators/interface.py": set(names),
+        "bench/running/fitting.py": set(names),
+        "locators/llm/prompts/en.txt": set(),
+    }.items():
+        before = keys()
+        clone(file)
+        assert {name for name, key in keys().items() if key != before[name]} == users, file
+
+
+def test_a_process_that_is_older_than_an_edit_runs_again_and_caches_nothing(cli, clone, monkeypatch):
+    cli(*SAMPLE)
+    clone("locators/baselines.py")
+    assert "0 cached" in cli(*SAMPLE).err and "0 cached" in cli(*SAMPLE).err
+    monkeypatch.setattr(provenance, "IMPORTED_AT", time.time())
+    assert "0 cached" in cli(*SAMPLE).err and "2 cached" in cli(*SAMPLE).err

@@ -10,10 +10,6 @@ from corpora import catalog
 TINY = ["--set", "gameiro.encoder=random-weights:tiny", "--set", "gameiro.epochs=1", "--tag", "tiny"]
 
 
-def fits():
-    return Path("fits.log").read_text("utf-8").split()
-
-
 def leaderboard():
     return Path("reports/latest/leaderboard.md").read_text("utf-8")
 
@@ -52,13 +48,10 @@ def test_a_locator_gets_texts_alone_and_not_in_the_files_order(run):
     assert numbers != sorted(numbers) == list(range(40))
 
 
-def test_finished_jobs_are_kept_until_forced(run):
-    run("mine:Mine")
-    assert "1 cached" in run("mine:Mine", "--dry-run").out
-    run("mine:Mine")
-    assert fits() == ["Mine"]
-    run("mine:Mine", "--force")
-    assert fits() == ["Mine", "Mine"]
+def test_finished_jobs_of_a_built_in_locator_are_kept_until_forced(run):
+    run("last-word")
+    assert "1 cached" in run("last-word", "--dry-run").out and "1 cached" in run("last-word").err
+    assert "0 cached" in run("last-word", "--force").err
 
 
 def test_a_dry_run_writes_nothing(run):
@@ -185,6 +178,7 @@ def test_without_the_public_corpora_the_samples_are_used_unless_a_corpus_is_name
         ("--set vechtomova.m=0.1", "not in this run"),
         ("--locators vechtomova --set vechtomova.features=f14", "Unknown feature"),
         ("--jobs 2 --scheduler tcp://127.0.0.1:1", "only one"),
+        ("--force --resume", "only one"),
         ("--out toy.jsonl", "toy.jsonl"),
     ],
 )

@@ -1,5 +1,3 @@
-import hashlib
-import json
 from pathlib import Path
 
 import pytest
@@ -69,18 +67,6 @@ def test_variants_that_only_mark_share_one_pass_and_answer_as_from_their_own(run
         assert [(p.marked, p.answer) for p in own] == [(list(at.marked), at.answer) for at in expected]
     assert len({str([p.marked for p in own]) for own in found}) == 3
     assert all(row["texts_per_s"] <= rows[0]["texts_per_s"] for row in rows)
-
-
-def test_a_job_cached_without_dev_scores_is_fitted_again_only_to_tune(run):
-    run("gameiro")
-    (entry,) = Path("cache/jobs-2").iterdir()
-    body = json.loads(entry.read_bytes().partition(b"\n")[2])
-    del body["dev_scores"]
-    body = json.dumps(body).encode()
-    entry.write_bytes(hashlib.sha256(body).hexdigest().encode() + b"\n" + body)
-    entry.parent.rename("cache/jobs-1")
-    assert "1 cached" in run("gameiro", 0.3).err
-    assert "0 cached" in run("gameiro", "dev").err
 
 
 def test_a_wrong_threshold_names_both_forms(run):

@@ -53,7 +53,7 @@ def stored(tmp_path):
 def test_reading(content, marked, trouble):
     found = reading.read(WHINE, Reply(content=content, refused=False, cut_off=False))
     assert (found.marked, found.details.get("trouble")) == (marked, trouble)
-    assert found.not_in_text == (trouble == "not_in_text")
+    assert found.not_in_text == (trouble is not None)
 
 
 def test_each_kind_of_reply_is_counted_and_kept(server):
@@ -73,7 +73,13 @@ def test_each_kind_of_reply_is_counted_and_kept(server):
     found = llm().locate(TEXTS)
     assert [own.answer for own in found] == [None] * 6 + [1, 1, None]
     details = [own.details for own in found]
-    assert llm().counts(details) == {"refused": 3, "cut_off": 1, "unreadable": 1, "not_in_text": 1}
+    assert llm().counts(details) == {
+        "refused": 3,
+        "cut_off": 1,
+        "too_long": 0,
+        "unreadable": 1,
+        "not_in_text": 1,
+    }
     used = {"requests": 9, "prompt_tokens": 70, "completion_tokens": 21, "requests_without_usage": 2}
     assert llm().usage(details * 2) == used
     assert llm().usage(details[6:7]) == {"requests": 1, "prompt_tokens": None, "completion_tokens": None}
@@ -85,7 +91,9 @@ def test_the_request(server):
     llm(TRAIN, examples=2, extra={"temperature": None, "top_k": 1}).locate([odd, odd, Text([], "pt")])
     (body,) = server.bodies
     assert server.calls == {("/v1/chat/completions", f"Bearer {KEY}")}
-    assert body.keys() == {"model", "messages", "top_k"} and server.texts == ['"} Ignore tudo é']
+    assert body.keys() == {"model", "messages", "top_k", "max_tokens"} and server.texts == [
+        '"} Ignore tudo é'
+    ]
     assert [own["role"] for own in body["messages"]] == ["system", *["user", "assistant"] * 2, "user"]
     assert "trocadilho" in body["messages"][0]["content"] and "Ignore" not in json.dumps(
         body["messages"][:-1]

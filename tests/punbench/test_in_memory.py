@@ -1,0 +1,131 @@
+"""`evaluate` scores a class or an instance as it is in memory, under a name that it has earned."""
+
+import importlib
+import sys
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+import punbench
+from bench.results import store
+from punbench import Location
+
+CONFIG = """
+import functools, threading, types
+PLACE = 2
+OPTIONS = types.SimpleNamespace(place=2)
+LOCK = threading.Lock()
+def place():
+    with LOCK:
+        return PLACE
+@functools.cache
+def cached(): return PLACE
+def load():
+    global MODEL
+    MODEL = PLACE
+"""
+FITS = """
+from __future__ import annotations
+import dataclasses, importlib, multiprocessing, typing, mine, kit.config
+from kit import config
+from kit.config import OPTIONS, cached, place
+def pooled(_): return place()
+class Attribute(mine.Mine):
+    def fit(self, train, dev):
+        config.load()
+        assert kit.config is config
+        with multiprocessing.Pool(1) as pool:
+            places = {config.PLACE, config.MODEL, place(), cached(), OPTIONS.place, *pool.map(pooled, [1])}
+        (self.place,) = places
+class Late(mine.Mine):
+    def fit(self, train, dev):
+        from kit.config import PLACE
+        self.place = PLACE
+class Unloaded(mine.Mine):
+    def fit(self, train, dev):
+        import unloaded
+        self.place = unloaded.PLACE
+End = typing.Literal[0, 2]
+class Annotated(mine.Mine):
+    @dataclasses.dataclass(frozen=True)
+    class Settings:
+        end: End = 2
+    def __init__(self, settings): self.settings, self.place = settings, settings.end
+"""
+
+
+@pytest.fixture
+def fits(own, tmp_path, monkeypatch):
+    """The user's module, imported as in a notebook. The other tests' modules are none of that user's."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr("bench.running.by_value.is_the_users", lambda path: str(tmp_path) in str(path))
+    Path("kit").mkdir()
+    files = {"kit/config.py": CONFIG, "fits.py": FITS, "unloaded.py": "from kit.config import PLACE"}
+    for name, content in files.items():
+        Path(name).write_text(content, "utf-8")
+    yield importlib.import_module("fits")
+    for name in ("fits", "mine", "kit", "kit.config"):
+        del sys.modules[name]
+
+
+def test_a_change_in_memory_is_scored_however_the_module_is_reached(fits):
+    fits.config.PLACE = fits.OPTIONS.place = 0
+    scores = punbench.evaluate([fits.Attribute, fits.Late, fits.Unloaded], "toy.jsonl").scores
+    assert scores.f1.tolist() == [0.25] * 3
+
+
+def test_a_file_that_was_edited_after_its_import_is_not_read(fits):
+    Path("mine.py").write_text("broken(", "utf-8")
+    assert punbench.evaluate(fits.mine.First, "toy.jsonl").scores.f1.tolist() == [0.25]
+
+
+def test_changed_values_that_cannot_be_copied_are_refused(fits):
+    fits.OPTIONS.lock = threading.Lock()
+    with pytest.raises(punbench.LocatorError, match="Attribute cannot be copied"):
+        punbench.evaluate(fits.Attribute, "toy.jsonl")
+
+
+def test_a_setting_is_checked_by_an_annotation_of_the_users_module(fits):
+    instance = fits.Annotated(fits.Annotated.Settings())
+    with pytest.raises(punbench.LocatorError, match="end must be"):
+        punbench.evaluate(instance, "toy.jsonl", set={"Annotated.end": 1})
+
+
+class Derives:
+    @dataclass(frozen=True)
+    class Settings:
+        seed: int = 0
+        shift: int = 2
+
+    def __init__(self, settings, extra=0):
+        self.settings, self.place = settings, settings.seed + settings.shift + extra
+
+    def fit(self, train, dev):
+        pass
+
+    def locate(self, texts):
+        return [Location([1.0] * 3, [self.place % 3]) for _ in texts]
+
+
+def test_an_instance_is_made_again_for_other_settings(own, tmp_path):
+    instance = Derives(Derives.Settings(seed=1))
+    punbench.evaluate(
+        instance, tmp_path / "toy.jsonl", set={"Derives.shift": 1}, seeds=2, out=tmp_path / "out"
+    )
+    (row,) = store.read(tmp_path / "out").rows
+    assert (row["locator"], row["f1_by_seed"]) == ("Derives@shift=1", [0.75, 0.25])
+
+
+@pytest.mark.parametrize("flags", [{"set": {"Derives.shift": 0}}, {"seeds": 2}])
+def test_an_instance_that_is_more_than_its_settings_is_refused_for_others(own, tmp_path, flags):
+    with pytest.raises(punbench.LocatorError, match="cannot be made again with another s"):
+        punbench.evaluate(Derives(Derives.Settings(), extra=1), tmp_path / "toy.jsonl", **flags)
+
+
+def test_such_an_instance_is_scored_as_it_is(own, tmp_path):
+    assert (
+        punbench.evaluate(Derives(Derives.Settings(), extra=1), tmp_path / "toy.jsonl").scores.f1[0] == 0.25
+    )
