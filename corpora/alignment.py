@@ -18,12 +18,34 @@ _ELISION = re.compile(r"(?:[cdjlmnst]|\w{0,6}qu|un|\w{1,3}ll)'(?=[aeiouyhàâé�
 _ATOM = regex.compile(rf"(?:(?!n't)[[\p{{L}}\p{{N}}\p{{M}}]--{UNSPACED}])+|\S", regex.V1)
 # Keeps the search linear in the text.
 _MOST_ATOMS = 200
+# In Turkish and Azerbaijani, I is the capital of ı, and İ of i.
+_DOTLESS = str.maketrans("Iİ", "ıi")
+_NO_PUN_SIGNS = {"", "-", "--", "–", "—", "_", "\\N", "<NA>", "#N/A", "N/A"}
+_NO_PUN_WORDS = {"n/a", "na", "nan", "no pun", "none", "null"}
 
 
-def align(tokens: Sequence[str], words: str, *, lemmas: str | None = None) -> list[Span]:
+def means_no_pun(tokens: Sequence[str], words: str) -> bool:
+    """Nothing, or a usual stand-in for it that the text does not hold. R's NA is not the Portuguese "na"."""
+    words = words.strip()
+    if words in ("NA", "NULL", "NaN"):
+        return words not in tokens
+    return words in _NO_PUN_SIGNS or (words.lower() in _NO_PUN_WORDS and not align(tokens, words))
+
+
+def answered(tokens: Sequence[str], phrases: Sequence[str], language: str = "") -> list[int] | None:
+    """The tokens that a system's words mark, each at its last place. None if one is not in the text."""
+    given = [words for words in phrases if not means_no_pun(tokens, words)]
+    # A list may be one phrase, word by word.
+    together = align(tokens, " ".join(given), language=language) if len(given) > 1 else []
+    places = [together] if together else [align(tokens, words, language=language) for words in given]
+    return sorted({index for found in places for index in found[-1]}) if all(places) else None
+
+
+def align(tokens: Sequence[str], words: str, *, language: str = "", lemmas: str | None = None) -> list[Span]:
     """The token indices of each place where `words` stand, in the order of the text.
 
-    Case and the punctuation around the words do not matter. Only the first rule that finds a place counts:
+    Case, by the rules of the `language`, and the punctuation around the words do not matter. Only the first
+    rule that finds a place counts:
 
     1. Whole tokens. The first may have an elision before it, as `avocat` in `l'avocat`.
     2. Whole tokens that were cut otherwise, as `don't` in `do n't`, or Chinese in its characters.
@@ -39,6 +61,10 @@ def align(tokens: Sequence[str], words: str, *, lemmas: str | None = None) -> li
     >>> align(["The", "pilot", "took", "it", "off"], "take off", lemmas="en")
     [(2, 4)]
     """
+    if language in ("tr", "az"):
+        *dotless, sought = (composed(token).translate(_DOTLESS) for token in (*tokens, words))
+        if places := align(dotless, sought):
+            return places
     text = list(map(_folded, tokens))
     typed = [_folded(token) for token, _, _ in tokenize(words, by_character=False)]
     # Quotes or a full stop copied along with the pun are no part of it, unless a token has them too.

@@ -107,6 +107,8 @@ def load(
     encoding: str = "utf-8",
     needs: Collection[str] = ("train", "test"),
     columns: str | Mapping[str, str] = "",
+    skip_bad_rows: bool = False,
+    breakdown: str = "",
 ) -> Corpus:
     """A built-in corpus by name, or a user's file (docs/your-corpus.md).
 
@@ -123,6 +125,6 @@ def load(
             f"Unknown corpus '{harmless(str(name_or_path))}': no such name or file. "
             f"Give a file's path, or choose from: {', '.join(CORPORA)}."
         )
-    from corpora.user.load import load_file
+    from corpora.files.load import read_file
 
-    return load_file(path, language, encoding, CORPORA, needs, columns)
+    return read_file(path, language, encoding, columns, skip_bad_rows, breakdown, needs, CORPORA).corpus

@@ -27,6 +27,7 @@ class Item:
     """An example with its id, and `tags` to break results down by (`variety`, `pun_type`).
 
     On a text without a pun, `twin_of` is the id of the pun that it is an edit of, where that is known.
+    `text` is the raw text of a user's file, in which an outside system's spans may count.
     """
 
     id: str
@@ -34,6 +35,7 @@ class Item:
     tags: Mapping[str, str] = field(default_factory=dict)
     offensive: bool = False
     twin_of: str = ""
+    text: str = field(default="", compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,7 @@ class Corpus:
     `breakdowns` gives a title to each tag that results are broken down by. A text that lacks the tag is in
     none of its slices, and a pair is in the slice of its edit. `participants` names each outside team's
     answer file, for `fetch`. `left_out` gives the reason for each id of the source that is not in `items`.
+    `skipped` counts the rows of a user's file that could not be read.
     """
 
     name: str
@@ -65,10 +68,13 @@ class Corpus:
     breakdowns: Mapping[str, str] = field(default_factory=dict)
     participants: Mapping[str, str] = field(default_factory=dict)
     left_out: Mapping[str, str] = field(default_factory=dict)
+    skipped: int = 0
 
     def __repr__(self) -> str:
         size = f"{len(self.items):,} texts ({self.language}), {len(self.test_items()):,} scored"
-        return f"<Corpus {self.name}: {size}" + f" in {len(self.folds)} folds" * (len(self.folds) > 1) + ">"
+        folds = f" in {len(self.folds)} folds" if len(self.folds) > 1 else ""
+        skipped = f", {self.skipped:,} skipped" if self.skipped else ""
+        return f"<Corpus {self.name}: {size}{folds}{skipped}>"
 
     @cached_property
     def by_id(self) -> dict[str, Item]:

@@ -4,9 +4,7 @@ MAX_TOKENS = 10_000
 # The spans or words that mark one text.
 MAX_PUNS = 1_000
 MAX_LINE_BYTES = 1_000_000
-# XML has no use for line ends, so its limit is on the file. SemEval's largest has 1.5 MB.
-MAX_XML_BYTES = 200_000_000
-# The same holds for a JSON array, where each text has the limit of a line.
-MAX_JSON_BYTES = 200_000_000
+# For the formats that are parsed whole: XML, a JSON array, Parquet and Excel. SemEval's largest has 1.5 MB.
+MAX_FILE_BYTES = 200_000_000
 # The work of the search for near-duplicates: over all pairs of texts, the rarer words that they share.
 MAX_WORD_MATCHES = 2_000_000_000

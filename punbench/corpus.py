@@ -8,8 +8,8 @@ import pandas as pd
 from bench.results import presets
 from bench.results.sources import Source
 from corpora.corpus import Corpus
+from corpora.files.columns import Columns, as_flag
 from corpora.tokens import joined
-from corpora.user.columns import Columns, as_flag
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,14 +43,22 @@ class LoadedCorpus(Corpus):
 
 
 def load(
-    name: str | Path, *, lang: str | None = None, encoding: str = "utf-8", columns: Columns = ""
+    name: str | Path,
+    *,
+    lang: str | None = None,
+    encoding: str = "utf-8",
+    columns: Columns = "",
+    skip_bad_rows: bool = False,
+    breakdown: str = "",
 ) -> LoadedCorpus:
     """A built-in corpus by name, or your file. `columns` is like `{"text": "Joke", "pun": "Word"}`.
 
     >>> load("sample-en")
     <Corpus sample-en: 160 texts (en), 32 scored>
     """
-    source = Source(str(name), lang, encoding, columns=as_flag(columns))
+    source = Source(
+        str(name), lang, encoding, columns=as_flag(columns), skip_bad_rows=skip_bad_rows, breakdown=breakdown
+    )
     corpus = source.read(presets.load(presets.DEFAULT), needs=())
-    own = {name: getattr(corpus, name) for name in Corpus.__dataclass_fields__}
-    return LoadedCorpus(**own, source=source)
+    fields = {name: getattr(corpus, name) for name in Corpus.__dataclass_fields__}
+    return LoadedCorpus(**fields, source=source)

@@ -8,10 +8,11 @@ from typer import Argument, Option
 from bench.cli import common
 from bench.cli.common import say, say_columns, tell
 from bench.wording import counted
-from corpora import Example, catalog
+from corpora import Example
+from corpora.languages import language_name
 
 if TYPE_CHECKING:
-    from corpora.user.load import Reading
+    from corpora.files.load import Reading
 
 _TOKENS_SHOWN = 60
 
@@ -31,19 +32,23 @@ def _marked(example: Example) -> str:
 
 
 def _facts(reading: "Reading") -> dict[str, str]:
-    from corpora.user.columns import listed
+    from corpora.files.columns import listed
 
-    corpus, rows, found = reading.corpus, reading.rows, reading.source.found
+    corpus, rows, found = reading.corpus, reading.rows, reading.file
     examples, (fold,) = [item.example for item in corpus.items], corpus.folds
     puns = sum(bool(example.gold) for example in examples)
     tokens, marked = sum(len(row.tokens) for row in rows), sum(len(row.gold) for row in rows)
     is_given = any(row.split for row in rows)
     unread = dict.fromkeys(name for row in rows for name in row.others if name not in found.columns.values())
+    language = language_name(corpus.language) + (", detected" if found.detected else "")
+    language += ", with a token for each character" if found.by_character and rows[0].text else ""
+    skipped = ", ".join([*(str(line) for line, _ in sorted(found.faults)[:10]), "..."][: corpus.skipped])
     return {
         "Format": found.form,
         "Columns": ", ".join(f"{role}={name}" for role, name in sorted(found.columns.items())),
         "Other fields": listed(unread) if any(unread) else "",
-        "Language": corpus.language + ", with a token for each character" * found.by_character,
+        "Language": language,
+        "Skipped": f"{counted(corpus.skipped, 'bad row')}: {found.unit} {skipped}" if corpus.skipped else "",
         "Texts": f"{len(examples):,}: {puns:,} with a pun, {len(examples) - puns:,} without",
         "Tokens": f"{tokens:,}, of which {marked:,} are in puns",
         "Groups": f"{len({example.group for example in examples}):,}",
@@ -59,7 +64,7 @@ def _shown(reading: "Reading", count: int) -> list[int]:
     """One text for each warning, one without a pun, and then texts from all through the file."""
     rows = reading.rows
     index_of = {row.line: index for index, row in enumerate(rows)}
-    doubted = [index_of[lines[0]] for lines in reading.source.found.doubts.values() if lines[0] in index_of]
+    doubted = [index_of[lines[0]] for lines in reading.file.doubts.values() if lines[0] in index_of]
     plain = [index for index, row in enumerate(rows) if not row.gold][:1]
     with_pun = [index for index, row in enumerate(rows) if row.gold]
     spread = with_pun[:: max(1, len(with_pun) // max(count, 1))]
@@ -73,21 +78,18 @@ def check(
     lang: common.Language = None,
     encoding: common.Encoding = "utf-8",
     columns: common.Columns = "",
+    skip_bad_rows: common.SkipBadRows = False,
 ) -> None:
     """Show how your file is read."""
-    from corpora.user import fixed
-    from corpora.user.columns import parse
-    from corpora.user.load import read_file
-    from corpora.user.source import Source
+    from corpora.files import fixed
+    from corpora.files.load import read_file
 
-    reading = read_file(
-        Source(file.expanduser(), encoding, parse(columns), lang or ""), catalog.CORPORA, needs=()
-    )
-    corpus, unit = reading.corpus, reading.source.found.unit
+    reading = read_file(file.expanduser(), lang, encoding, columns, skip_bad_rows)
+    corpus, unit = reading.corpus, reading.file.unit
     say_columns((name, fact) for name, fact in _facts(reading).items() if fact)
     say()
     say_columns(
-        (f"{unit} {reading.rows[index].line}", _marked(example) + "  (no pun)" * (not example.gold))
+        (f"{unit} {reading.rows[index].line}", _marked(example) + ("" if example.gold else "  (no pun)"))
         for index in _shown(reading, show)
         for example in [corpus.items[index].example]
     )

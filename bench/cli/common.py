@@ -34,7 +34,7 @@ Language = Annotated[
 ]
 Encoding = Annotated[str, Option("--encoding", help="The encoding of your file.")]
 Columns = Annotated[
-    str, Option("--columns", help="Your file's names for its columns: text=A,pun=B.", callback=_columns)
+    str, Option("--columns", help="Name your file's columns: text=A,pun=B,answer=C.", callback=_columns)
 ]
 SkipBadRows = Annotated[
     bool,

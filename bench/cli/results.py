@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,8 +13,10 @@ from bench.cli import common
 from bench.cli.common import say, say_columns, tell
 from bench.results import presets
 from bench.results.sources import Source
+from corpora import catalog
 
 if TYPE_CHECKING:
+    from bench.results.gold import Gold
     from bench.results.predictions import Prediction
 
 _LONGEST_NAME = 60
@@ -31,8 +34,43 @@ def _not_in_text(answers: "Sequence[Prediction]") -> int:
     return len(wrong)
 
 
+def _measures(gold: "Gold", scored: "Sequence[Prediction]") -> dict[str, float]:
+    from bench.scoring import measures, stats
+
+    found = dict(measures.summary(gold, scored))
+    if segments := measures.further(gold).get("segment_f1"):
+        found["segment_f1"] = float(stats.f1(segments.counts(gold, scored).sum(0)))
+    return found
+
+
+def _say_figures(gold: "Gold", scored: "Sequence[Prediction]", not_in_text: int, as_json: bool) -> None:
+    from bench.report.notes import limits
+    from bench.scoring.figures import breakdowns
+    from bench.scoring.measures import f1_name
+
+    figures = _measures(gold, scored)
+    sliced = breakdowns(gold, [[scored]])[0] if gold.source.breakdown else {}
+    if as_json:
+        about = {"n": len(gold.texts), "metric": gold.metric, "language": gold.language}
+        counts = {"not_in_text": not_in_text, "skipped": gold.skipped}
+        say(json.dumps(figures | about | counts | ({"breakdowns": sliced} if sliced else {})))
+        return
+    lines = [("texts", f"{len(gold.texts):,}"), ("language", gold.language)]
+    names = {"f1": f1_name(gold), "segment_f1": "segment F1"}
+    lines += [(names.get(name, name), f"{value:.4f}") for name, value in figures.items()]
+    for column, slices in sliced.items():
+        for value, found in slices.items():
+            shown = (f"{name.replace('_', ' ')} {figure['value']:.4f}" for name, figure in found.items())
+            lines.append((f"{column}: {value}", ", ".join(shown)))
+    if not_in_text:
+        lines.append(("not in the text", f"{not_in_text:,}"))
+    say_columns(lines)
+    for limit in limits(gold):
+        say(limit)
+
+
 def score(
-    file: Annotated[Path, Argument(help="Ids with words, indices or SemEval's word ids: a table, or JSON.")],
+    file: Annotated[Path, Argument(help="The answers, in any form that a corpus file may have.")],
     corpus: common.OneCorpus,
     as_json: common.Json = False,
     out: Annotated[Path | None, Option(help="Add the answers to this folder's leaderboard.")] = None,
@@ -50,22 +88,32 @@ def score(
         ),
     ] = "",
     columns: common.Columns = "",
+    skip_bad_rows: common.SkipBadRows = False,
+    breakdown: common.Breakdown = "",
 ) -> None:
     """Score someone else's answers."""
     from bench.report import render
     from bench.results import store
     from bench.running.exchange import add_outside, in_table_order, outside_row
     from bench.running.writer import Writer
-    from bench.scoring import measures
     from bench.scoring.answer_key import gold_of
     from bench.scoring.answers import read_answers
+    from corpora.files.columns import as_flag, for_each_file
 
     if out and not preset:
         preset = store.read(out).results["preset"] if store.has_results(out) else presets.DEFAULT
-    source = Source(corpus, lang, encoding, folds, part, columns=columns)
+    of_corpus, of_answers = for_each_file(columns)
+    source = Source(corpus, lang, encoding, folds, part)
+    if corpus not in catalog.CORPORA:
+        source = replace(source, columns=as_flag(of_corpus), skip_bad_rows=skip_bad_rows, breakdown=breakdown)
+    elif breakdown or of_corpus:
+        flag = "--breakdown" if breakdown else f"--columns {as_flag(of_corpus)}"
+        raise UsageError(
+            f"{flag} is for a corpus file. To name the answers' column, give --columns answer=NAME."
+        )
     chosen = presets.load(preset or presets.DEFAULT)
     whole = source.load(chosen, every_fold=True)
-    answers = read_answers(file, whole, numbers.lower())
+    answers = read_answers(file, whole, numbers.lower(), of_answers, skip_bad_rows)
     gold = gold_of(source.scored_by(chosen, whole) if preset else whole, source)
     if len(gold.texts) < len(whole.test_items()):
         tell(f"Scoring the {len(gold.texts):,} texts that the preset {preset} holds out.")
@@ -83,19 +131,7 @@ def score(
         if not writer.rendered:
             raise Exit(1)
         tell(f"Added {name} to {out / 'leaderboard.md'}")
-    figures = measures.summary(gold, scored)
-    if as_json:
-        say(json.dumps(figures | {"n": len(gold.texts), "metric": gold.metric, "not_in_text": not_in_text}))
-    else:
-        names = {"f1": measures.f1_name(gold)}
-        lines = [(names.get(figure, figure), f"{value:.4f}") for figure, value in figures.items()]
-        say_columns(
-            [
-                ("texts", f"{len(gold.texts):,}"),
-                *lines,
-                *[("not in the text", f"{not_in_text:,}")] * bool(not_in_text),
-            ]
-        )
+    _say_figures(gold, scored, not_in_text, as_json)
 
 
 def report(

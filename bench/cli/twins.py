@@ -9,7 +9,6 @@ from bench import UsageError
 from bench.cli import common
 from bench.cli.common import say, tell
 from bench.wording import counted
-from corpora import catalog
 
 
 def twins(
@@ -20,18 +19,16 @@ def twins(
     lang: common.Language = None,
     encoding: common.Encoding = "utf-8",
     columns: common.Columns = "",
+    skip_bad_rows: common.SkipBadRows = False,
 ) -> None:
     """Add copies of your puns without the pun, to train on."""
-    from corpora.user import fixed
-    from corpora.user.columns import parse
-    from corpora.user.load import read_file
-    from corpora.user.source import Source
-    from corpora.user.twinned import with_twins
+    from corpora.files import fixed
+    from corpora.files.load import read_file
+    from corpora.files.twinned import with_twins
     from locators.twins import KINDS, is_one_run, twin_maker
 
     fixed.require_writable(out := out.expanduser())
-    source = Source(file.expanduser(), encoding, parse(columns), lang or "")
-    reading = read_file(source, catalog.CORPORA, needs=())
+    reading = read_file(file.expanduser(), lang, encoding, columns, skip_bad_rows)
     corpus = reading.corpus
     puns = {item.id: item.example for item in corpus.items if is_one_run(item.example)}
     if any(f"{text_id}.twin{n + 1}" in corpus.by_id for text_id in puns for n in range(len(KINDS))):

@@ -47,6 +47,8 @@ class Source:
             encoding=self.encoding,
             needs=needs,
             columns=self.columns,
+            skip_bad_rows=self.skip_bad_rows,
+            breakdown=self.breakdown,
         )
 
     def scored_by(self, preset: Preset, whole: Corpus) -> Corpus:

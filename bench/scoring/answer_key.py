@@ -1,5 +1,6 @@
 """From a corpus to its answer key, and back."""
 
+from dataclasses import replace
 from operator import attrgetter
 from pathlib import Path
 
@@ -42,18 +43,18 @@ def gold_of(corpus: Corpus, source: Source) -> Gold:
     data = digest([fold_digest(fold) for fold in corpus.folds])
     tested = digest(sorted((item.id, item.example.tokens, item.example.gold) for item in corpus.test_items()))
     about = corpus.name, corpus.language, corpus.metric, source
-    return Gold(*about, data, tested, texts, field, len(corpus.items), corpus.breakdowns)
+    return Gold(*about, data, tested, texts, field, len(corpus.items), corpus.breakdowns, corpus.skipped)
 
 
 def scored_corpus(gold: Gold, preset: str) -> Corpus:
     """A run's folder holds no text, so the corpus is read again, and must be the one that was scored."""
     name = gold.source.name
     try:
-        corpus = gold.source.load(presets.load(preset))
+        corpus = replace(gold.source, language=gold.language).load(presets.load(preset))
         unchanged = gold_of(corpus, gold.source).test_digest == gold.test_digest
     except (CorpusError, UsageError) as error:
         is_relative = name not in catalog.CORPORA and not Path(name).is_absolute()
-        hint = " Run this in the folder where `run` was started." * is_relative
+        hint = " Run this in the folder where `run` was started." if is_relative else ""
         raise CorpusError(f"{name} could not be read again.{hint} ({error})") from None
     if not unchanged:
         raise CorpusError(f"{name} has changed since the run. Restore it, or run the locators again.")

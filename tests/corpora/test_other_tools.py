@@ -12,11 +12,10 @@ from typing import NamedTuple
 import pytest
 
 from corpora.corpus import CorpusError
+from corpora.files import file, fixed
+from corpora.files.columns import parse
+from corpora.files.load import read_file
 from corpora.limits import MAX_LINE_BYTES, MAX_PUNS, MAX_TOKENS
-from corpora.user import fixed, jsonl
-from corpora.user.columns import parse
-from corpora.user.load import load_file, read_file
-from corpora.user.source import Source
 
 INPUTS = Path(__file__).with_name("inputs")
 
@@ -25,7 +24,7 @@ def loaded(path, columns="", language=None):
     """The corpus, and its warnings as one string."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        corpus = load_file(path, language, "utf-8", (), (), columns)
+        corpus = read_file(path, language, chosen=columns).corpus
     return corpus, "\n".join(str(warning.message) for warning in caught)
 
 
@@ -268,7 +267,7 @@ def test_the_fixed_copy_is_the_same_corpus(saved, tmp_path, suffix):
     twice = 'text,pun,group\n"=so, so",so,a\n"None\nat all",None,b\nNA!,NA,c\n[a] b,a,c\n'
     paths = [saved(name, FORMS[name](jokes(0))) for name in forms]
     for path in [*paths, saved("twice.csv", twice), INPUTS / "zh.csv"]:
-        reading, copy = read_file(Source(path, "utf-8"), (), ()), tmp_path / f"{path.stem}-fixed{suffix}"
+        reading, copy = read_file(path), tmp_path / f"{path.stem}-fixed{suffix}"
         fixed.write(reading, copy)
         again, warned = loaded(copy)
         assert (again.items, again.folds, warned) == (reading.corpus.items, reading.corpus.folds, "")
@@ -390,7 +389,10 @@ REFUSED = {
     "names.json": ('[{"piada": "a", "palavra": "a"}]', "record 1: .*'piada', 'palavra'.*--columns"),
     "detection.csv": ("text,label\n1 pun,1\n", "line 2: a field is missing: .* in 'text', 'label'"),
     "cut-cell.csv": ('text,label,annotation_id\na,"[[0, 1]]",1\nb,"[[0, 1",2\n', "line 3: 'label' holds"),
-    "typo.jsonl": ('{"text": "a", "pun": "a"}\n{"text": "b", "pnu": "b"}', "line 2: a field is missing"),
+    "typo.jsonl": (
+        '{"text": "a", "pun": "a"}\n{"text": "b", "pnu": "b"}',
+        "line 2: the field 'pun' is missing",
+    ),
     "stale.jsonl": (lines([marked("a pun", tokens=[{"start": 1, "end": 4}])]), "not at their offsets"),
     "comma.json": ('[\n{"text": "a", "pun": "a"},\n]', "line 3: not valid JSON"),
     "shifted.jsonl": (
@@ -442,7 +444,7 @@ def test_an_array_may_be_longer_than_a_line_but_has_its_own_limit(saved, monkeyp
     records = [{"text": f"a{n}", "pun": f"a{n}", "note": "x" * (MAX_LINE_BYTES // 2)} for n in range(3)]
     path = saved("a.json", json.dumps(records))
     assert puns(loaded(path)[0]) == ["a0", "a1", "a2"]
-    monkeypatch.setattr(jsonl, "MAX_JSON_BYTES", 1000)
+    monkeypatch.setattr(file, "MAX_FILE_BYTES", 1000)
     with pytest.raises(CorpusError, match="limit of 1,000 bytes"):
         loaded(path)
 

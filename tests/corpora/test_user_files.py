@@ -8,8 +8,8 @@ import pytest
 
 from corpora import catalog
 from corpora.corpus import CorpusError, CorpusWarning
+from corpora.files import file
 from corpora.limits import MAX_LINE_BYTES, MAX_TOKENS
-from corpora.user import semeval_xml
 
 # (text with its tokens parted by spaces, pun)
 JOKES = [
@@ -213,8 +213,8 @@ REFUSED = {
     "deep.jsonl": ("[" * 100_000, "line 1: not valid JSON"),
     "array.json": ("[7]", "record 1: not a JSON object"),
     "no-pun.jsonl": ('{"text": "a"}', "line 1: a field is missing"),
-    "index.jsonl": ('{"text": "a", "pun": 0}', "line 1: .*must be strings"),
-    "string.jsonl": ('{"tokens": "ab", "labels": [0, 1]}', "line 1: .*must be a list"),
+    "index.jsonl": ('{"text": "a", "pun": 0}', "line 1: 'pun' holds '0', and not the pun's words"),
+    "string.jsonl": ('{"tokens": "ab", "labels": [0, 1]}', "line 1: 1 tokens but 2 labels"),
     "ragged.jsonl": ('{"tokens": ["a"], "labels": [0, 1]}', "line 1: 1 tokens but 2 labels"),
     "label.jsonl": ('{"tokens": ["a"], "labels": [NaN]}', "line 1: 'nan' is not a label"),
     "surrogate.jsonl": ('{"id": "\\ud800", "text": "a", "pun": "a"}', "line 1: half of a"),
@@ -225,7 +225,8 @@ REFUSED = {
     "no-test.csv": ("text,pun,split\na,a,train\n", "no text has the split 'test'"),
     "languages.csv": ("text,pun,language\na,a,en\nb,,pt\n", "line 3: the language changes"),
     "language.csv": ("text,pun,language\na,a,English\n", "line 2: 'English' is not a language code"),
-    "sheet.xlsx": ("", r"unknown kind of file.*\.csv"),
+    "sheet.xlsx": ("", "not Excel that can be read"),
+    "sheet.numbers": ("", r"unknown kind of file.*\.csv"),
     "broken.xml": ("<corpus>\n<text id='1'>\n</corpus>", "line 3: not well-formed XML"),
     "no-id.xml": ("<corpus>\n<text/></corpus>", "line 2: <text> has no id"),
     "loose-word.xml": ("<corpus><word id='1'/></corpus>", "line 1: <word> is outside"),
@@ -250,7 +251,7 @@ def test_a_text_at_the_limit_is_read(load):
 
 
 def test_xml_size_limit(refusal, monkeypatch):
-    monkeypatch.setattr(semeval_xml, "MAX_XML_BYTES", 100)
+    monkeypatch.setattr(file, "MAX_FILE_BYTES", 100)
     assert "limit of 100 bytes" in refusal("a.xml", xml())
 
 

@@ -47,12 +47,6 @@ def test_answer_files_as_people_save_them(cli, own, content):
     assert [found[name] for name in FIGURES] == pytest.approx([2 / 40, 1 / 2, 1 / 40, 2 / 42])
 
 
-def test_an_empty_file_scores_zeros(cli, own):
-    Path("answers.txt").touch()
-    found = json.loads(cli("score", "--corpus", "toy.jsonl", "answers.txt", "--json").out)
-    assert [found[name] for name in FIGURES] == [0, 0, 0, 0]
-
-
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
@@ -64,11 +58,13 @@ def test_an_empty_file_scores_zeros(cli, own):
         (b'{"id": "t1", "marked": [0], "answer": 1}', "one of the marked"),
         (b'{"id": "t1"', "line 2"),
         (b"t1 \xff", "not UTF-8"),
-        pytest.param(b"x" * 1_000_001, "longer than", id="long"),
+        pytest.param(b"x" * 1_000_001, "over the limit", id="long"),
     ],
 )
 def test_a_bad_line_is_named(cli, own, line, cause):
-    Path("answers.txt").write_bytes(b"t0 t0_1\n" + line)
+    Path("answers.txt").write_bytes(
+        (b'{"id": "t0", "marked": [0]}\n' if line[:1] == b"{" else b"t0 t0_1\n") + line
+    )
     result = cli("score", "--corpus", "toy.jsonl", "answers.txt")
     assert (result.code, result.out) == (2, "")
     assert cause in result.err and "answers.txt" in result.err
@@ -107,11 +103,13 @@ def test_our_own_predictions_score_as_their_row(cli, rows):
     )
 
 
-def test_answers_that_name_no_word_are_counted_and_refused_if_all_are_so(cli, own):
+def test_answers_that_name_no_word_are_counted_and_refused_if_most_are_so(cli, own):
     Path("answers.txt").write_text("t0 0\nt1 2\n", "utf-8")
     refused = cli("score", "--corpus", "toy.jsonl", "answers.txt")
-    assert (refused.code, refused.out) == (2, "") and "`t0 t0_N`" in refused.err
+    assert (refused.code, refused.out) == (2, "") and "--numbers" in refused.err
     Path("answers.txt").write_text("t0 t0_1\nt1 2\nt2 t2_4\n", "utf-8")
+    assert "2 of the 3 answers" in cli("score", "--corpus", "toy.jsonl", "answers.txt").err
+    Path("answers.txt").write_text("t0 t0_1\nt1 2\nt2 t2_4\nt3 t3_3\n", "utf-8")
     result = cli("score", "--corpus", "toy.jsonl", "answers.txt", "--json")
-    assert "2 of 3 answers name no word" in result.err
-    assert json.loads(result.out)["precision"] == 1 / 3
+    assert "2 of 4 answers name no word" in result.err
+    assert json.loads(result.out)["precision"] == 2 / 4

@@ -78,7 +78,7 @@ def test_a_word_that_is_not_in_the_text_is_wrong_and_counted(score):
     found = json.loads(result.out)
     assert (found["precision"], found["recall"], found["not_in_text"]) == (2 / 4, 2 / 4, 1)
     assert "1 of 3 answers name no word of their text" in result.err
-    assert score("en_9\tsoul").out.splitlines()[-1].split() == ["not", "in", "the", "text", "1"]
+    assert score(content).out.splitlines()[-1].split() == ["not", "in", "the", "text", "1"]
 
 
 def test_the_gold_does_not_choose_between_two_places(cli):
@@ -95,24 +95,24 @@ def test_numbers_need_to_be_explained(score, form):
     content = lines(form, {"en_9": 5, "en_10": 4, "en_11": 6, "en_12": 7})
     refused = score(content)
     assert (refused.code, refused.out) == (2, "") and "--numbers 0" in refused.err
-    found = [json.loads(score(content, "--json", "--numbers", how).out) for how in ("0", "1", "words")]
-    assert [(own["f1"], own["not_in_text"]) for own in found] == [(0.75, 0), (0.25, 0), (0, 4)]
+    assert [json.loads(score(content, "--json", "--numbers", how).out)["f1"] for how in "01"] == [0.75, 0.25]
+    assert "4 of the 4 answers" in score(content, "--numbers", "words").err
 
 
 @pytest.mark.parametrize(
     ("content", "flags", "cause"),
     [
-        ("id,pun,prediction\nen_9,sole,his", (), "both `pun` and `prediction`"),
-        ("id,guess\nen_9,sole", (), "line 2: found no answer"),
-        ("id,pun\nen_9,his,sole", (), "more cells"),
+        ("id,pun,prediction\nen_9,sole,his", (), "both 'prediction' and 'pun'"),
+        ("id,guess\nen_9,sole", (), "found no answer"),
+        ("id,pun\nen_9,his,sole", (), "has 3 fields"),
         ("id,pun,pun\nen_9,his,sole", (), "two columns"),
         ("key,pun\nen_9,sole", (), "must call that column `id`"),
-        (json.dumps(JOKER * 2), (), "item 5: en_9 is answered twice"),
+        (json.dumps(JOKER * 2), (), "record 5: 'en_9' is answered twice"),
         (json.dumps(JOKER)[:-1], (), "not valid JSON"),
-        ('["sole"]', (), "item 1: not a JSON object"),
+        ('["sole"]', (), "record 1: not a JSON object"),
         ('{"id": "en_9", "pun": true}', (), "must be words"),
-        ("en_9\nen_10", (), "ids alone"),
-        ("en_9 en_9_99", (), "No answer"),
+        ("en_9\nen_10", (), "Put each after its id"),
+        ("en_9 en_9_99", (), "name no word"),
         ('{"id": "en_9", "answer": 6}', ("--numbers", "1"), "count from 0"),
         ("en_9 6", ("--numbers", "2"), "Choose from"),
     ],

@@ -7,17 +7,22 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from corpora.alignment import align
+from corpora.alignment import align, means_no_pun
+from corpora.files import columns, conll, json_files, tables
+from corpora.files import rows as reader
+from corpora.files.file import UserFile
+from corpora.files.formats import READERS
+from corpora.files.load import Reading
+from corpora.files.rows import Row
 from corpora.tokens import tokenize
-from corpora.user import conll, jsonl, table
-from corpora.user.columns import NAMES, SPAN_NAMES
-from corpora.user.load import READERS, Reading
-from corpora.user.missing import is_marker
-from corpora.user.rows import Row
-from corpora.user.source import Source
 
 # Under these names, a field that was not read could be read in the copy.
-_TAKEN = {*(name for names in NAMES.values() for name in names), *SPAN_NAMES, "annotation_id", "answer"}
+_TAKEN = {
+    *(name for names in columns.NAMES.values() for name in names),
+    *columns.SPAN_NAMES,
+    "annotation_id",
+    "answer",
+}
 _FORMULA = ("=", "+", "-", "@")
 
 
@@ -27,13 +32,19 @@ def _pun(row: Row, text: str, by_character: bool) -> Any:
         return ""
     pieces = tokenize(text, by_character)
     words = text[pieces[row.gold[0]][1] : pieces[row.gold[-1]][2]]
-    if align(row.tokens, words) == [row.gold] and not is_marker(words) and words[0].isalnum():
+    if align(row.tokens, words) == [row.gold] and not means_no_pun((), words) and words[0].isalnum():
         return words
     return [[*pieces[index][1:], "PUN"] for index in row.gold]
 
 
 def _records(reading: Reading, as_cells: bool) -> list[dict[str, Any]]:
-    corpus, by_character = reading.corpus, reading.source.found.by_character
+    corpus, file = reading.corpus, reading.file
+    unread = {name for row in reading.rows for name in row.others if name and not name.isdecimal()}
+    # A column that lost to the user's choice would be a rival again in the copy.
+    names = {
+        name: f"given_{name}" if name in _TAKEN or (file.chosen and columns.may_tell_pun(name)) else name
+        for name in unread - set(file.columns.values())
+    }
     split = {item.id: part for part in ("train", "dev", "test") for item in getattr(corpus.folds[0], part)}
     as_text = all(row.text for row in reading.rows)
     # With a split and a group on every text there is no search for near-duplicates, so its result is written.
@@ -44,24 +55,22 @@ def _records(reading: Reading, as_cells: bool) -> list[dict[str, Any]]:
         if as_text:
             text = _as_text(row.text) if as_cells else row.text
             text = text.replace("\r", " ") if as_cells else text
-            record |= {"text": text, "pun": _pun(row, text, by_character)}
+            record |= {"text": text, "pun": _pun(row, text, file.by_character)}
         else:
             record |= {"tokens": row.tokens, "labels": [int(i in row.gold) for i in range(len(row.tokens))]}
         record["split"] = split[item.id]
         if row.group:
             record["group"] = item.example.group if all_grouped else row.group
-        if corpus.language != "en" or row.language:
+        if corpus.language != "en" or not file.detected:
             record["language"] = corpus.language
-        others = {
-            f"given_{name}" if name in _TAKEN else name: own for name, own in row.others.items() if name
-        }
+        others = {names[name]: value for name, value in row.others.items() if name in names}
         records.append(record | others)
     return records
 
 
 def _as_text(cell: str) -> str:
     """A space keeps a spreadsheet from taking it for a formula, and changes no token."""
-    return " " * cell.startswith(_FORMULA) + cell
+    return f" {cell}" if cell.startswith(_FORMULA) else cell
 
 
 def _table(records: Sequence[dict[str, Any]], separator: str) -> str:
@@ -80,8 +89,8 @@ def _table(records: Sequence[dict[str, Any]], separator: str) -> str:
 def _conll(records: Sequence[dict[str, Any]], rows: Sequence[Row]) -> str:
     lines = []
     for record, row in zip(records, rows, strict=True):
-        fields = {name: own for name, own in record.items() if name not in ("tokens", "labels", "pun")}
-        lines += [f"# {name} = {' '.join(str(own).split())}" for name, own in fields.items()]
+        fields = {name: value for name, value in record.items() if name not in ("tokens", "labels", "pun")}
+        lines += [f"# {name} = {' '.join(str(value).split())}" for name, value in fields.items()]
         tags = (
             "O" if i not in row.gold else "I-PUN" if i - 1 in row.gold else "B-PUN"
             for i in range(len(row.tokens))
@@ -91,8 +100,8 @@ def _conll(records: Sequence[dict[str, Any]], rows: Sequence[Row]) -> str:
 
 
 def require_writable(path: Path) -> None:
-    copy, suffix = Source(path, "utf-8"), path.suffix.lower()
-    if READERS.get(suffix) not in (table.read, jsonl.read, conll.read) or suffix == ".conllu":
+    copy, suffix = UserFile(path), path.suffix.lower()
+    if READERS.get(suffix) not in (tables.read, json_files.read, conll.read) or suffix == ".conllu":
         raise copy.error("cannot write this kind of file. Name a .csv, .tsv, .jsonl, .json or .conll file.")
     if path.exists():
         raise copy.error("the file exists. Name a new one.")
@@ -103,12 +112,12 @@ def require_writable(path: Path) -> None:
 def write(reading: Reading, path: Path) -> None:
     """In the format that the suffix names. The copy is kept only if it reads back as the same texts."""
     require_writable(path)
-    copy, suffix = Source(path, "utf-8"), path.suffix.lower()
-    reader = READERS[suffix]
-    records = _records(reading, as_cells=reader is table.read)
-    if reader is table.read:
+    copy, suffix = UserFile(path), path.suffix.lower()
+    form = READERS[suffix]
+    records = _records(reading, as_cells=form is tables.read)
+    if form is tables.read:
         content = _table(records, "\t" if suffix == ".tsv" else ",")
-    elif reader is conll.read:
+    elif form is conll.read:
         content = _conll(records, reading.rows)
     else:
         lines = [json.dumps(record, ensure_ascii=False) for record in records]
@@ -118,7 +127,7 @@ def write(reading: Reading, path: Path) -> None:
     try:
         with file:
             file.write(content)
-        if [(row.id, row.tokens, row.gold) for row in reader(copy)] != wanted:
+        if [(row.id, row.tokens, row.gold) for row in reader.read(copy)] != wanted:
             raise copy.error("this format cannot hold these texts as they are. Name a .jsonl file.")
     except BaseException:
         path.unlink()

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from corpora.corpus import Fold, Item
+from corpora.files.load import Reading
+from corpora.files.rows import Row
 from corpora.tokens import tokenize
 from corpora.twins import twins_of
-from corpora.user.load import Reading
-from corpora.user.rows import Row
 
 
 def _as_typed(row: Row, twin: Item) -> str:
@@ -38,4 +38,4 @@ def with_twins(reading: Reading, words: Mapping[str, Sequence[str]]) -> Reading:
 
     (fold,) = corpus.folds
     folds = (Fold(0, grown(fold.train), grown(fold.dev), grown(fold.test)),)
-    return Reading(replace(corpus, items=grown(corpus.items), folds=folds), reading.source, rows)
+    return Reading(replace(corpus, items=grown(corpus.items), folds=folds), reading.file, rows)

@@ -1,0 +1,270 @@
+"""From a file of an outside system's answers to the tokens that it marks in each test text."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from corpora.alignment import answered
+from corpora.corpus import Item
+from corpora.files import columns, formats, marks
+from corpora.files.cells import decoded, is_strings
+from corpora.files.file import BadRow, Record, UserFile, most
+from corpora.files.marks import Column, Entry, Mark
+from corpora.files.rows import all_names
+from corpora.files.subwords import letters
+from corpora.quoting import quoted
+
+_ANSWER_NAMES = ("marked", "answer", "word", "words", "word_id")
+# These go with an answer, and are none.
+_NOTES = re.compile(
+    r"|fold|split|language|group|scores|details|best_guess|sounds_like|manual|relations|index|unnamed: 0"
+    r"|.*_id|sentence #|annotator|(cre|upd)ated_at|lead_time|_\w+_hash"
+)
+_OF_THE_GOLD = re.compile(r"(?<![a-z])(gold|true|truth|expected|references?)(?![a-z])")
+_NUMBER = re.compile(r"(-?\d{1,9})(?:\.0+)?")
+_FRACTION = re.compile(r"-?\d*\.\d+(?:e-?\d+)?")
+_WORD_ID = re.compile(rf"(\S+?)_(\d{{1,9}})(?:\s+{_FRACTION.pattern})?")
+
+
+class Answer(NamedTuple):
+    """`fields` are those of its record, which may say more than where the pun is."""
+
+    line: int
+    mark: Mark
+    fields: Mapping[str, Any]
+
+
+def _numbers(phrases: Sequence[Any]) -> list[int]:
+    """Empty unless they are numbers alone."""
+    found = [_NUMBER.fullmatch(part) for part in re.findall(r"[^\s,;\[\]()]+", " ".join(map(str, phrases)))]
+    return [int(match[1]) for match in found if match] if all(found) else []
+
+
+class _AnswerColumn(Column):
+    """Its words may also be numbers or SemEval's word ids, and one that is not in the text is just wrong."""
+
+    def __init__(self, file: UserFile, name: str, items: Mapping[Entry, Item], numbers: str) -> None:
+        cells = {entry: entry.record.fields[name] for entry in items if name in entry.record.fields}
+        super().__init__(file, name, cells, takes_words=True)
+        self._items_of, self._numbers = items, "0" if name == "marked" else numbers
+        self.holds_labels = self.holds_labels and name != "marked"
+
+    def from_words(self, entry: Entry, phrases: Sequence[Any]) -> Mark:
+        tokens, wrong = entry.known, Mark(entry.known, not_in_text=True)
+        if any(isinstance(phrase, bool | dict | list) for phrase in phrases):
+            raise BadRow(f"{quoted(self.name)} must be words, a list of words, or null. Correct it.")
+        phrases = [str(phrase).strip() for phrase in phrases if phrase is not None]
+        marks.check_size(text="".join(phrases))
+        word_id = _WORD_ID.fullmatch(" ".join(phrases))
+        if word_id and word_id[1].lower() == self._items_of[entry].id.lower():
+            return Mark(tokens, [int(word_id[2]) - 1]) if 0 < int(word_id[2]) <= len(tokens) else wrong
+        if self._numbers.isdecimal() and (numbers := _numbers(phrases)):
+            indices, size = sorted({n - int(self._numbers) for n in numbers}), len(entry.tokens or tokens)
+            if 0 <= indices[0] <= indices[-1] < size:
+                return self.on_tokens(entry, indices)
+            if self.name == "marked":
+                raise BadRow(f"`marked` must hold indices from 0 to {size - 1}. Check how they count.")
+            return wrong
+        found = answered(tokens, phrases, self.file.language)
+        return wrong if found is None else Mark(tokens, found)
+
+    def refuse_unclear(self) -> None:
+        super().refuse_unclear()
+        found = [_numbers([self.cells[entry]]) for entry in self.filled if entry not in self.spans]
+        # A few numbers among words are words.
+        if self._numbers or self.holds_labels or not most(found):
+            return
+        if all(numbers in ([0], [1]) for numbers in found):
+            raise self.file.error(
+                f"{quoted(self.name)} has a 0 or 1 for each text, which does not say where its pun is. "
+                "Give the pun's words, or a label for each token."
+            )
+        raise self.file.error(
+            f"the answers in {quoted(self.name)} are numbers. Say how they count the tokens, with "
+            "--numbers 0 or --numbers 1, or give --numbers words if they are the words themselves."
+        )
+
+
+def _with_indices(record: Record, numbers: str) -> Record:
+    """An `answer` that is a number in JSON counts from 0, as in our own predictions."""
+    fields = record.fields
+    if "marked" not in fields and type(fields.get("answer")) is int:
+        fields = fields | {"marked": [fields["answer"]]}
+    if fields.get("marked") and numbers not in ("", "0"):
+        raise BadRow("`marked` and `answer` count from 0. Call it `location`, or drop --numbers.")
+    return record._replace(fields=fields)
+
+
+def _text_columns(file: UserFile, records: Sequence[Record], texts: Mapping[str, Any]) -> dict[str, str]:
+    """Those that hold the text and its tokens: by the user's choice, by name, or since they spell it."""
+    found = {}
+    for name, first in records[0].fields.items():
+        cells = (decoded(record.fields.get(name)) for record in records)
+        spells_text = most((isinstance(c, str) or is_strings(c)) and letters(c) in texts for c in cells)
+        if name in ("text", "tokens") or (spells_text and not columns.is_prediction(name)):
+            found["tokens" if name == "tokens" or is_strings(decoded(first)) else "text"] = name
+    found = {role: name for role, name in found.items() if name != file.chosen.get("pun")}
+    return found | {role: file.chosen[role] for role in ("text", "tokens") if role in file.chosen}
+
+
+def _entries(
+    file: UserFile, records: Sequence[Record], names: Sequence[str], items: Mapping[str, Item], numbers: str
+) -> Iterator[tuple[Entry, Item]]:
+    """A record is matched to its test text by its id, or else by its words."""
+    by_text = defaultdict(list)
+    for item in items.values():
+        by_text[letters(item.example.tokens)].append(item.id)
+    by_text.pop("", None)
+    file.columns |= (named := _text_columns(file, records, by_text))
+    usual = [name for name in names if columns.plain(name) in ("id", "text_id", "1", "")]
+    id_name = file.chosen.get("id") or max(usual, key=lambda name: (name == "id", name), default="id")
+    ids = [str(record.fields.get(id_name)).strip() for record in records]
+    ids = [next((x for x in (key, key.lower(), key.removesuffix(".0")) if x in items), key) for key in ids]
+    has_ids = not named or most(key in items for key in ids)
+    if has_ids and id_name not in names:
+        raise file.error(
+            f"no column holds the ids or the texts, among {columns.listed(names)}. "
+            f"Name the ids with {file.flag('id', 'NAME')}."
+        )
+    file.columns["id"], seen = id_name, set()
+    for record, key in zip(records, ids, strict=True):
+        with file.row(record.line):
+            text, tokens = (
+                record.fields.get(named[role]) if role in named else None for role in ("text", "tokens")
+            )
+            entry = Entry.of(file, _with_indices(record, numbers), text, tokens)
+            spelt = entry.text or re.sub(r"Ġ|\[(CLS|SEP|PAD)]|</?s>|<pad>", "", "".join(entry.tokens))
+            same = by_text.get(letters(spelt), [])
+            if not has_ids:
+                if not same:
+                    raise BadRow(
+                        f"this corpus has no test text {quoted(spelt)}. Check --corpus, or give ids."
+                    )
+                key = next((other for other in same if other not in seen), same[0])
+            if key not in items:
+                raise BadRow(
+                    f"this corpus has no test text with the id {quoted(key)}. "
+                    "Check --corpus, and answer its test texts alone. A header must call that column `id`."
+                )
+            if same and key not in same:
+                raise BadRow(
+                    f"its id is {quoted(key)}, but its text is that of {quoted(same[0])}. Check the ids."
+                )
+            if key in seen:
+                raise BadRow(f"{quoted(key)} is answered twice. Keep one line for each text.")
+            seen.add(key)
+            entry.known = items[key].example.tokens
+            yield entry, items[key]
+
+
+def _with_texts(file: UserFile, items: Mapping[Entry, Item], names: Sequence[str]) -> dict[Entry, Item]:
+    """Offsets without a text count in the corpus's, or in its exported tokens with spaces between them."""
+
+    def fits(way: Mapping[Entry, Item]) -> int:
+        found = _columns(file, way, names, "")
+        return sum(column.spans_that_fit() for column in found)
+
+    typed = {replace(e, text=e.text or item.text or " ".join(e.known)): item for e, item in items.items()}
+    spaced = {replace(e, text=e.text or " ".join(e.known)): item for e, item in items.items()}
+    return max(typed, spaced, key=fits) if any(item.text for item in items.values()) else spaced
+
+
+def _columns(file: UserFile, items: Mapping[Entry, Item], names: Sequence[str], numbers: str) -> list[Column]:
+    """Every column that is not known to be something else."""
+    named = columns.roles(names, file.chosen)
+    pair = [named["start"], named["end"]] if {"start", "end"} <= named.keys() else []
+    others = {*file.columns.values(), *pair, "answer" if "marked" in names else ""}
+    others |= {name for name in names if _NOTES.fullmatch(name) and not _is_named(name)}
+    wanted = [file.chosen[role] for role in ("pun", "labels", "start") if role in file.chosen][:1]
+    free = wanted or [name for name in names if name not in others and not _OF_THE_GOLD.search(name)]
+    found: list[Column] = [_AnswerColumn(file, name, items, numbers) for name in free if name not in pair[:1]]
+    if pair and wanted in ([], pair[:1]):
+        found.append(Column(file, pair[0], marks.offset_cells(list(items), named), takes_words=False))
+    return found
+
+
+def _is_named(name: str) -> bool:
+    usual = (*_ANSWER_NAMES, *columns.NAMES["start"], "tag")
+    return (
+        columns.is_prediction(name)
+        or columns.is_usual(name)
+        or columns.plain(name) in usual
+        or name.isdecimal()
+    )
+
+
+def _is_inert(column: Column) -> bool:
+    """A probability, whether the text has a pun, or the nothing after a row's last separator."""
+    cells = [str(cell).strip().lower() for cell in column.cells.values()]
+    if not any(cells):
+        return column.name.isdecimal()
+    is_fraction = most(map(_FRACTION.fullmatch, cells)) and not all(
+        map(_NUMBER.fullmatch, filter(None, cells))
+    )
+    return is_fraction or set(cells) <= {"0", "1", "true", "false"}
+
+
+def _answering(file: UserFile, found: Sequence[Column], items: Mapping[Entry, Item]) -> list[Column]:
+    """The columns to read. The test rows may stand beside the answers, so two that differ are refused."""
+    if any(columns.is_prediction(column.name) for column in found):
+        # A training script writes the gold beside its predictions, as `labels`.
+        found = [c for c in found if columns.plain(c.name) not in (*columns.NAMES["labels"], "tag")]
+    live = [column for column in found if not _is_inert(column)]
+    claimed = [column for column in live if columns.is_prediction(column.name) or column.name == "marked"]
+    claimed = claimed or [column for column in found if columns.is_prediction(column.name)]
+    live.sort(key=lambda column: -column.rank)
+    named = [column for column in dict.fromkeys([*claimed, *(live or found)]) if _is_named(column.name)]
+    if not named:
+        return []
+    first = named[0]
+    golds = {entry: Mark(entry.known, item.example.gold) for entry, item in items.items()}
+    read = [(mark, golds[entry]) for entry, mark in first.marks.items() if isinstance(mark, Mark)]
+    # A column without one mistake may be the gold itself, and then any other may be a poor system's.
+    may_be_gold = not claimed and first.rank and all(m.not_in_text or m.agrees(gold) for m, gold in read)
+    for other in live:
+        if may_be_gold or other in claimed or other.rank == 2:
+            marks.refuse_rivals(file, first, other, strictly=bool(may_be_gold) or other in claimed)
+    return named
+
+
+def read(file: UserFile, items: Mapping[str, Item], numbers: str) -> dict[str, Answer]:
+    """By text id. `numbers` says what a bare number is: a token counted from "0" or "1", or "words".
+
+    The bad rows are in `file.faults`. One whose text is known is a wrong answer, never an abstention.
+    """
+    if not (records := formats.records(file)):
+        file.refuse_bad_rows(0)
+        raise file.error("the file has no answers. Give a line for each test text.")
+    names = all_names(file, records)
+    matched = dict(_entries(file, records, names, items, numbers))
+    if len(file.faults) > len(matched):
+        file.refuse_bad_rows(len(matched))
+    names = all_names(file, [entry.record for entry in matched])
+    matched = _with_texts(file, matched, names)
+    found = _columns(file, matched, names, numbers)
+    if not file.chosen.keys() & {"pun", "labels", "start"}:
+        found = _answering(file, found, matched)
+    if not found:
+        raise file.error(
+            f"found no answer among the columns {columns.listed(names)}. "
+            f"Put each after its id, or name its column with {file.flag('pun', 'NAME')}."
+        )
+    good = dict(marks.read(file, list(matched), found))
+    file.refuse_bad_rows(len(good))
+    given = [(entry, mark) for entry, mark in good.items() if mark.indices or mark.not_in_text]
+    if most(mark.not_in_text for _, mark in given):
+        first, *others = (entry for entry, mark in given if mark.not_in_text)
+        raise file.error(
+            f"{len(others) + 1:,} of the {len(given):,} answers in {quoted(found[0].name)} name no word of "
+            f"their text, such as {quoted(found[0].cells.get(first))}. Check --corpus, and give the pun's "
+            f"words alone, or name their column with {file.flag('pun', 'NAME')}.",
+            first.record.line,
+        )
+    return {
+        item.id: Answer(entry.record.line, good[entry], entry.record.fields)
+        if entry in good
+        else Answer(entry.record.line, Mark(entry.known, not_in_text=True), {})
+        for entry, item in matched.items()
+    }

@@ -1,0 +1,82 @@
+"""A table of one token a row, as one record a text."""
+
+import re
+from collections.abc import Sequence
+from itertools import accumulate, groupby
+from typing import Any
+
+from corpora.files import columns
+from corpora.files.cells import is_label
+from corpora.files.file import Record, UserFile, most
+
+_OF_A_SENTENCE = re.compile(
+    r"(sent(ence)?|doc(ument)?|text|joke|tweet|headline|example|)[ _:]*(id|idx|index|num(ber)?|n[or]|#|)"
+)
+
+
+def _is_short(value: object, words: int) -> bool:
+    return (
+        isinstance(value, str | int | float) and len(str(value).split()) <= words and str(value)[:2] != "['"
+    )
+
+
+def _filled_down(rows: Sequence[Record], name: str) -> list[str]:
+    """Some tables give a sentence's id on its first row alone."""
+    values = [""]
+    for row in rows:
+        values.append(values[-1] if row.fields.get(name) in ("", None) else str(row.fields[name]))
+    return values[1:]
+
+
+def as_texts(file: UserFile, records: Sequence[Record]) -> list[Record]:
+    """The records as they are, less the empty ones, unless each is a token with its label."""
+    rows = [record for record in records if record.fields]
+    names = list(rows[0].fields) if rows else []
+    chosen = [file.chosen[role] for role in ("pun", "labels") if role in file.chosen]
+    wanted = [file.chosen.get("tokens"), file.chosen.get("text"), *columns.TOKEN_NAMES, "text"]
+    token = next((name for name in wanted if name in names and name not in chosen), None)
+    if token is None or not most(_is_short(row.fields.get(token), 1) for row in rows):
+        return rows
+    labels = [
+        name
+        for name in names
+        if name != token and (name in chosen or columns.may_tell_pun(name) or columns.is_prediction(name))
+        if most(is_label(row.fields.get(name)) for row in rows)
+    ]
+    if not labels:
+        return rows
+    ids = (
+        [file.chosen["id"]] if "id" in file.chosen else filter(_OF_A_SENTENCE.fullmatch, filter(None, names))
+    )
+    filled = {name: _filled_down(rows, name) for name in ids if name != token}
+    filled = {
+        name: values
+        for name, values in filled.items()
+        if values[0]
+        and 3 * len(list(groupby(values))) <= 2 * len(rows)
+        and most(_is_short(v, 2) for v in values)
+    }
+    gaps = accumulate(not record.fields for record in records)
+    blocks = [block for block, record in zip(gaps, records, strict=True) if record.fields]
+    if not filled and blocks[0] == blocks[-1]:
+        if file.ids or token == "text" or "text" in columns.roles(names, file.chosen):
+            return rows
+        raise file.error(
+            "each row is one token, but no column tells the sentences apart. "
+            f"Name the one that does with {file.flag('id', 'NAME')}, or put an empty row after each."
+        )
+    file.form += ", a token a row"
+    keys = ["-".join(parts) for parts in zip(*filled.values(), strict=True)] or blocks
+    texts = []
+    for key, group in groupby(zip(keys, rows, strict=True), key=lambda pair: pair[0]):
+        sentence = [row for _, row in group]
+        fields: dict[str, Any] = {name: [row.fields.get(name) for row in sentence] for name in names}
+        words = ["" if word is None else str(word) for word in fields.pop(token)]
+        for name, values in fields.items():
+            given = [value for value in values if value not in ("", None)] or [""]
+            if name not in labels and given.count(given[0]) == len(given):
+                fields[name] = given[0]
+        fields[file.chosen.get("id", "id")] = key if filled else None
+        fields[token if token in file.chosen.values() else "tokens"] = words
+        texts.append(Record(sentence[0].line, fields))
+    return texts

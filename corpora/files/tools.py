@@ -1,0 +1,75 @@
+"""The records of annotation tools, made flat: Label Studio, Prodigy, doccano and spaCy."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from corpora.files.columns import OPTIONAL_FIELDS
+from corpora.files.file import BadRow, Record, UserFile
+
+_LEFT_OUT = "the annotation is absent, skipped or rejected, so the text is left out."
+_OF_ONE_ANNOTATOR = {"annotation_id", "annotator", "created_at", "updated_at", "lead_time"}
+
+
+def lower_keys(fields: Mapping[str, Any]) -> dict[str, Any]:
+    return {str(name).strip().lower(): value for name, value in fields.items()}
+
+
+def _objects(value: object) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def _task(task: dict[str, Any]) -> dict[str, Any] | None:
+    """Label Studio's full export. A model's `predictions` are no annotation."""
+    done = [
+        a for a in _objects(task.get("annotations", task.get("completions"))) if not a.get("was_cancelled")
+    ]
+    done = [annotation for annotation in done if annotation.get("ground_truth")] or done
+    values = [[result.get("value") for result in _objects(annotation.get("result"))] for annotation in done]
+    marked = [[value for value in _objects(found) if {"start", "labels"} <= value.keys()] for found in values]
+    if len({frozenset(repr((s["start"], s.get("end"), s["labels"])) for s in spans) for spans in marked}) > 1:
+        raise BadRow("its annotators disagree. Keep one annotation, or mark one as ground truth.")
+    outer = {name: task[name] for name in OPTIONAL_FIELDS if name in task}
+    return outer | lower_keys(task["data"]) | {"spans": marked[0]} if marked else None
+
+
+def _record(line: int, fields: dict[str, Any], is_prodigy: bool) -> Record | None:
+    """None for a text that nobody has annotated, which is not a text without a pun."""
+    is_ours = {"tokens", "labels"} <= fields.keys() or (
+        "text" in fields and isinstance(fields.get("pun", 0), str | None)
+    )
+    if is_ours and not fields.keys() & {"annotation_id", "_task_hash"}:
+        return Record(line, fields)
+    if "paragraphs" in fields and "text" not in fields:
+        raise BadRow("spaCy 2's training JSON is not read. Write each Doc with to_json().")
+    if isinstance(fields.get("data"), dict):
+        task = _task(fields)
+        return None if task is None else Record(line, task, annotated=True)
+    if isinstance(meta := fields.get("meta"), dict):
+        fields = lower_keys(meta) | fields
+    verdict = fields.pop("answer", None) if is_prodigy else None
+    if verdict in ("reject", "ignore") or fields.get("annotation_id", 1) in ("", None):
+        return None
+    return Record(line, fields, "annotation_id" in fields or verdict == "accept")
+
+
+def flattened(file: UserFile, records: Sequence[Record]) -> Iterator[Record]:
+    """Label Studio's short exports have a record for each annotator. Those that agree count once."""
+    agreed: dict[str, dict[str, Any]] = {}
+    by_annotator = any("annotation_id" in record.fields for record in records)
+    is_prodigy = all(r.fields.get("answer") in ("accept", "reject", "ignore", None) for r in records)
+    for line, fields, _ in records:
+        with file.row(line):
+            record = _record(line, fields, is_prodigy and "text" in fields and bool(fields.get("answer")))
+            if record is None or (
+                by_annotator and not (record.annotated or fields.keys() & {"pun", "labels"})
+            ):
+                file.doubts[_LEFT_OUT].append(line)
+                continue
+            if "annotation_id" in fields and "id" in fields:
+                said = {name: value for name, value in fields.items() if name not in _OF_ONE_ANNOTATOR}
+                first = agreed.setdefault(str(fields["id"]), said)
+                if first != said:
+                    raise BadRow("its annotators disagree. Keep one annotation of each id.")
+                if first is not said:
+                    continue
+            yield record
