@@ -5,8 +5,8 @@ import re
 from collections import Counter
 
 import pytest
-from bench.audit import audit
 
+from bench.studies.audit import audit
 from corpora import catalog, unintended
 from corpora.corpus import CorpusError, CorpusUnavailable
 from corpora.protocols import dev_part
