@@ -420,7 +420,7 @@ def test_a_breakdown_slices_by_a_column_or_a_field_of_the_spans(cli):
     }
     assert list(row["breakdowns"]["desk"]) == ["news", "sport"]
     stored = "reports/latest/predictions/a/last-word.jsonl"
-    assert re.search("kind: Last +puns found 1.0000", cli("score", "--corpus", "a.csv", stored, *flags).out)
+    assert re.search("kind: Last +f1 1.0000", cli("score", "--corpus", "a.csv", stored, *flags).out)
     assert "'desk'" in cli("score", "--corpus", "a.csv", stored, "--breakdown", "dsk").err
 
 

@@ -78,7 +78,7 @@ def test_a_word_that_is_not_in_the_text_is_wrong_and_counted(score):
     found = json.loads(result.out)
     assert (found["precision"], found["recall"], found["not_in_text"]) == (2 / 4, 2 / 4, 1)
     assert "1 of 3 answers name no word of their text" in result.err
-    assert score(content).out.splitlines()[-1].split() == ["not", "in", "the", "text", "1"]
+    assert "not in the text  1\n" in score(content).out
 
 
 def test_the_gold_does_not_choose_between_two_places(cli):
