@@ -20,7 +20,8 @@ class UnsupportedLanguage(LocatorError):
 class Location:
     """One score per token, and the indices claimed as the pun. `details` is JSON, stored with them.
 
-    `not_in_text` says that the locator named a word that the text lacks. It marks nothing, and is wrong.
+    `not_in_text` says that the locator named a word that the text lacks, or gave a reply that cannot be read.
+    It marks nothing, and is wrong.
 
     >>> Location([0.1, 0.7, 0.7], marked=[1, 2]).answer
     2
@@ -64,8 +65,14 @@ class Remote(Locator, Protocol):
     """A locator that asks a server, and whose entry says so. Each text may cost money, so it gets only the
     texts that are scored. Its `fit` is quick and sends nothing. `details` are those of its Locations."""
 
+    sent: int  # how many replies the last `locate` got from the server
+
     def requests(self, texts: Sequence[Text]) -> set[str]:
         """A key for each request that `locate` would send now."""
+
+    @staticmethod
+    def facts(details: Sequence[Mapping[str, Any]]) -> dict[str, str]:
+        """The settings as the server really had them, such as the model that answered. They name the row."""
 
     @staticmethod
     def counts(details: Sequence[Mapping[str, Any]]) -> dict[str, int]:

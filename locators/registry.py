@@ -215,7 +215,8 @@ LOCATORS = {
         "A prompted language model on a server, named by llm.model",
         5,  # before any training, so that a wrong key shows at once
         caveats=(_MAY_HAVE_READ,),
-        remark="A refused, cut-off or unreadable reply is no answer, so it raises no false alarm.",
+        remark="A refused, cut-off or unreadable reply, or a text that is too long, counts as a wrong "
+        "answer, also where there is no pun.",
         needs="model",
         remote=True,
     ),
