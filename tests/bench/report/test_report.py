@@ -13,6 +13,7 @@ from bench.scoring.verification import wrong_keys
 from tests.bench import made_up
 
 LATEST = Path("reports/latest")
+NO_ANSWER = '{"id": "t0", "marked": []}'
 COMMITTED = [path.parent for path in (Path(__file__).parents[3] / "reports").glob("*/results.json")]
 
 
@@ -104,8 +105,8 @@ def test_only_the_built_in_locators_that_ran_are_described(run):
 
 def test_a_row_that_marks_nothing_is_named(cli, run):
     run("last-word")
-    Path("none.txt").touch()
-    cli("score", "--corpus", "toy.jsonl", "none.txt", "--out", LATEST)
+    Path("none.jsonl").write_text(NO_ANSWER, "utf-8")
+    cli("score", "--corpus", "toy.jsonl", "none.jsonl", "--out", LATEST)
     assert "none marks nothing" in text("leaderboard.md") and "last-word marks" not in text("leaderboard.md")
     assert "| &lt;0.001 |" in text("leaderboard.md")
 
@@ -151,8 +152,8 @@ def test_a_newer_format_is_refused(cli, run):
 def test_a_users_names_stay_text(cli, run):
     name = "=1|<b>$\\x$\x1b[2J/../y"
     result = run("random", "--set", "random.seed=1", "--tag", name)
-    Path("none.txt").touch()
-    added = cli("score", "--corpus", "toy.jsonl", "none.txt", "--out", LATEST, "--name", name)
+    Path("none.jsonl").write_text(NO_ANSWER, "utf-8")
+    added = cli("score", "--corpus", "toy.jsonl", "none.jsonl", "--out", LATEST, "--name", name)
     assert (result.code, added.code) == (0, 0)
     outputs = [result.out, result.err, added.err, *(text(f"leaderboard.{k}") for k in ("md", "csv", "tex"))]
     assert not any("\x1b" in output for output in outputs)
