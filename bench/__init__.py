@@ -1,9 +1,12 @@
 """What runs and compares: plan, run, store, score, render."""
 
+import os
 import time
 
 __version__ = "0.1.0"
 IMPORTED_AT = time.time()
+# The hub's client goes to the network for its telemetry, even when every file is cached.
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 
 class UsageError(ValueError):

@@ -121,8 +121,8 @@ def _type_of(value: Any) -> Any:
 @cache
 def rule_of(cls: Any, name: str) -> Rule:
     """The default's type helps out where the annotation is vague, unknown, or untrue of the default."""
-    (own,) = (own for own in fields(cls) if own.name == name)
-    default = own.default if own.default_factory is MISSING else own.default_factory()
+    (declared,) = (declared for declared in fields(cls) if declared.name == name)
+    default = declared.default if declared.default_factory is MISSING else declared.default_factory()
     like: tuple[TypeAdapter[Any], ...] = ()
     with suppress(PydanticUserError):
         like = (TypeAdapter(_type_of(default)),)
@@ -142,7 +142,7 @@ class Checked:
     def __post_init__(self) -> None:
         # A subclass that only gives a setting a new default is still held to its base's range.
         for cls in filter(is_dataclass, reversed(type(self).__mro__)):
-            for own in fields(cls):
-                if own.name in get_annotations(cls) and hasattr(self, own.name):
-                    value = rule_of(cls, own.name).checked(getattr(self, own.name))
-                    object.__setattr__(self, own.name, value)
+            for declared in fields(cls):
+                if declared.name in get_annotations(cls) and hasattr(self, declared.name):
+                    value = rule_of(cls, declared.name).checked(getattr(self, declared.name))
+                    object.__setattr__(self, declared.name, value)

@@ -38,19 +38,21 @@ def _by_name(locators: Any) -> tuple[str, dict[str, object]]:
     if isinstance(locators, Mapping):
         pairs = list(locators.items())
     else:
-        pairs = [(getattr(own, "__name__", type(own).__name__), own) for own in _several(locators)]
+        pairs = [
+            (getattr(locator, "__name__", type(locator).__name__), locator) for locator in _several(locators)
+        ]
     names = []
     given: dict[str, object] = {}
-    for name, own in pairs:
-        if isinstance(own, str):
-            if isinstance(locators, Mapping) and name != own:
+    for name, locator in pairs:
+        if isinstance(locator, str):
+            if isinstance(locators, Mapping) and name != locator:
                 raise UsageError(
-                    f"{own} keeps its name. Rename it in the table: rename={{'{own}': '{name}'}}."
+                    f"{locator} keeps its name. Rename it in the table: rename={{'{locator}': '{name}'}}."
                 )
-            names.append(own)
-        elif not (hasattr(own, "fit") and hasattr(own, "locate")):
+            names.append(locator)
+        elif not (hasattr(locator, "fit") and hasattr(locator, "locate")):
             raise UsageError(f"{name} is no locator. It needs the methods fit(train, dev) and locate(texts).")
-        elif given.setdefault(name, own) is not own:
+        elif given.setdefault(name, locator) is not locator:
             raise UsageError(f"Two locators are named {name}. Give a dictionary, from names to locators.")
     return ",".join(names), given
 

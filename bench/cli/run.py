@@ -40,7 +40,7 @@ def _say_scores(folder: Path, done: "Done") -> None:
     for row in done.rows:
         if row["status"] != "ok":
             old = stored.row(row["locator"], row["corpus"])
-            kept = " (Its earlier row is kept.)" * bool(old and old["status"] == "ok")
+            kept = " (Its earlier row is kept.)" if old and old["status"] == "ok" else ""
             tell(f"{row['locator']} on {row['corpus']} {row['status']}: {row['reason']}{kept}")
     if (folder / "leaderboard.md").exists():
         say()

@@ -97,6 +97,6 @@ def from_format_1(row: Row) -> Row:
     given = [value for flag, value in pairwise(shlex.split(row["flags"])) if flag == "--set"]
     printed = row["signature"].rpartition("|seeds:")[2].split("|")[1:]
     return row | {
-        "assignments": [own.removeprefix(f"{row['runs']}.") for own in given],
+        "assignments": [text.removeprefix(f"{row['runs']}.") for text in given],
         "facts": {name: value for name, _, value in (fact.partition(":") for fact in printed)},
     }

@@ -15,13 +15,9 @@ def _path(key: str) -> Path:
     return cache_folder() / f"jobs-{FORMAT}" / key
 
 
-def has(key: str) -> bool:
-    return _path(key).is_file()
-
-
 def read(key: str) -> Finished | None:
     """None if the entry is absent or damaged. The job then runs again."""
-    stated, _, body = (_path(key).read_bytes() if has(key) else b"").partition(b"\n")
+    stated, _, body = (_path(key).read_bytes() if _path(key).is_file() else b"").partition(b"\n")
     if stated != checksum(body).encode():
         return None
     stored = json.loads(body)

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 from bench import UsageError
 from bench.results import machine
 from bench.running import jobs
-from bench.running.isolation import UserCode
+from bench.running.isolation.process import UserCode
 from bench.running.jobs import Job
 from bench.running.outcomes import Outcome, Unfinished
 from bench.running.progress import RunProgress
@@ -21,6 +22,8 @@ except ImportError as error:
 
 _CONNECT_TIMEOUT_S = 15
 _WORKER_TIMEOUT_S = 3600  # a batch queue can be slow
+# Two fits in one process would draw from the same generators, and slow each other's timing.
+_ONE_JOB = threading.Lock()
 
 
 class DaskWorkers:
@@ -65,7 +68,8 @@ def _fingerprint(arguments: _Opaque) -> tuple[dict[str, Any], str]:
 
 def _execute(job: _Opaque, before: Outcome | None) -> Outcome:
     """`before` is how the previous job of its series ended."""
-    return before if isinstance(before, Unfinished) else jobs.execute(job.value)
+    with _ONE_JOB:
+        return before if isinstance(before, Unfinished) else jobs.execute(job.value)
 
 
 def worker_environments(count: int, gpus: Sequence[str], cores: int) -> list[dict[str, str]]:

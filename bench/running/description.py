@@ -6,10 +6,10 @@ from pathlib import PosixPath
 from typing import Any
 
 from bench.results.files import checksum, digest
-from bench.running import isolation
 from bench.running.fitting import Typed
-from bench.running.instances import GIVEN
-from bench.running.isolation import UserCode
+from bench.running.isolation import process
+from bench.running.isolation.instances import GIVEN
+from bench.running.isolation.process import UserCode
 from locators import registry
 from locators.settings import as_typed, parse
 
@@ -47,7 +47,7 @@ def _is_plain(value: Any) -> bool:
 
 
 def _inspect(name: str, typed: Mapping[str, str], seeds: int) -> tuple[Description, dict[str, Any]]:
-    cls, sources = registry.locator_class(name), dict(isolation.loaded_sources)
+    cls, sources = registry.locator_class(name), dict(process.loaded_sources)
     defaults = registry.default_settings(name)
     overrides = {setting: parse(name, setting, text) for setting, text in typed.items()}
     if overrides:

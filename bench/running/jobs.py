@@ -11,7 +11,7 @@ from bench.results.files import digest
 from bench.results.predictions import NO_SUCH_WORD, Prediction, rounded
 from bench.results.row import SERVER
 from bench.running import fitting, provenance
-from bench.running.isolation import UserCode
+from bench.running.isolation.process import UserCode
 from bench.running.outcomes import Finished, Outcome, Unfinished
 from corpora import Text
 from corpora.corpus import Fold

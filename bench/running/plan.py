@@ -9,7 +9,7 @@ from bench import __version__
 from bench.results.files import digest
 from bench.results.gold import Gold
 from bench.running.fitting import plain_fingerprint
-from bench.running.isolation import UserCode
+from bench.running.isolation.process import UserCode
 from bench.running.jobs import Job, fingerprint
 from bench.running.outcomes import Unfinished
 from bench.running.recipes import Recipe

@@ -9,10 +9,11 @@ from bench import UsageError
 from bench.results.files import digest
 from bench.results.presets import Preset
 from bench.results.sources import Source
-from bench.running import description, instances
+from bench.running import description
 from bench.running.description import Description
-from bench.running.instances import GIVEN
-from bench.running.isolation import UserCode
+from bench.running.isolation import instances
+from bench.running.isolation.instances import GIVEN
+from bench.running.isolation.process import UserCode
 from bench.running.outcomes import Stopped
 from locators import registry
 from locators.settings import as_typed, parse

@@ -3,15 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bench.results.gold import Gold
 from bench.results.predictions import Prediction
 from bench.results.row import Row, unscored
-from bench.running.marking import marked_again
+from bench.running.jobs import Job
 from bench.running.outcomes import Finished, Outcome, Unfinished
 from bench.running.plan import PlannedRow
-from locators import LocatorError, registry
+from bench.running.recipes import Recipe
+from locators import Location, LocatorError, registry
 
 
 class NewRow(NamedTuple):
@@ -20,6 +21,25 @@ class NewRow(NamedTuple):
     row: Row
     gold: Gold
     by_seed: Sequence[Sequence[Prediction]]
+
+
+def _with_marks(found: Prediction, marked: list[int]) -> Prediction:
+    answer = Location(found.scores, marked).answer
+    # The stored answer was taken before rounding, so it settles a tie that rounding made.
+    if answer is not None and found.answer in marked and found.scores[found.answer] == found.scores[answer]:
+        answer = found.answer
+    return found._replace(marked=marked, answer=answer)
+
+
+def _marked_again(recipe: Recipe, job: Job, finished: Finished) -> tuple[list[Prediction], float]:
+    """A fit's scores, marked at the row's own threshold, so that none needs a refit; and that threshold."""
+    name = recipe.locator
+    fitted_as = registry.create(job.locator, **recipe.settings(job.language, job.repeat))
+    locator: Any = registry.as_variant(fitted_as, name)
+    train, dev = ([item.example for item in part] for part in (job.fold.train, job.fold.dev))
+    locator.learn_marking(train, dev, finished.dev_scores.get(name, []))
+    found = [_with_marks(one, locator.marked(one.scores)) for one in finished.predictions[name]]
+    return found, locator.threshold
 
 
 def _texts_per_s(locator: str, folds: Sequence[Finished]) -> float | None:
@@ -65,7 +85,7 @@ def assemble(planned: PlannedRow, outcomes: Mapping[str, Outcome]) -> NewRow:
     done = [[(j, o) for j in folds if isinstance(o := outcomes[j.key], Finished)] for folds in planned.jobs]
     row, found = _unscored(planned), [[fold.predictions[locator] for _, fold in folds] for folds in done]
     if recipe.marking:
-        marked = [[marked_again(recipe, job, fold) for job, fold in folds] for folds in done]
+        marked = [[_marked_again(recipe, job, fold) for job, fold in folds] for folds in done]
         found = [[predictions for predictions, _ in folds] for folds in marked]
         row["thresholds"] = [threshold for _, threshold in marked[0]]
     pooled = [{prediction.id: prediction for fold in folds for prediction in fold} for folds in found]

@@ -22,7 +22,6 @@ from locators import registry
 Reuse = Literal["none", "built-in", "all"]
 # Storing rows scores the whole folder again, so it may take only this share of a run's time.
 _SHARE_FOR_STORING = 0.03
-_RESUME = "--resume (in Python, resume=True)"
 
 
 def cached_outcomes(rows: Sequence[PlannedRow], reuse: Reuse = "built-in") -> dict[str, Outcome]:
@@ -41,41 +40,28 @@ def requests_ahead(rows: Sequence[PlannedRow]) -> list[str]:
     return [f"{name} will make {counted(len(unsent), 'request')}." for name, unsent in keys.items()]
 
 
-def _superseded(todo: Sequence[Job], tell: Callable[[str], None]) -> list[str]:
-    """The user's jobs of an earlier run, which a later `--resume` must not mix with this run's.
-
-    Those of a run that was cut short are returned, to be forgotten only once there is a newer one.
-    """
-    keys = [job.key for job in todo if job.user_code]
-    earlier = list(filter(cache.has, keys))
-    if 0 < len(earlier) < len(keys):
-        tell(
-            f"An earlier run finished {len(earlier)} of your {len(keys)} jobs. {_RESUME} goes on from there."
-        )
-        return earlier
-    if len(keys) > 1:
-        tell(f"If this run is cut short, {_RESUME} goes on from there.")
-    for key in earlier:
-        cache.forget(key)
-    return []
-
-
 def _executed(
     todo: Sequence[Job], workers: Workers, tell: Callable[[str], None]
 ) -> Generator[tuple[Job, Outcome], None, None]:
-    superseded = _superseded(todo, tell)
+    users_jobs = [job for job in todo if job.user_code]
+    for job in users_jobs:  # or a later --resume would mix an earlier run's folds with this one's
+        cache.forget(job.key)
+    go_on = (
+        "run the same command with --resume (in Python, resume=True)"
+        if users_jobs
+        else "run the same command"
+    )
+    if len(users_jobs) > 1:  # a kill leaves no time to say it
+        tell(f"If this run is cut short, {go_on} to go on from there.")
     try:
         with RunProgress(todo, tell) as watcher:
             for job, outcome in workers.execute(todo, watcher):
-                while job.user_code and superseded:
-                    cache.forget(superseded.pop())
                 if isinstance(outcome, Finished) and outcome.reusable:
                     cache.write(job.key, outcome)
                 watcher.finish(job, outcome)
                 yield job, outcome
     except (KeyboardInterrupt, GeneratorExit):
-        how = f"with {_RESUME}" if any(job.user_code for job in todo) else "again, without --force"
-        tell(f"Finished jobs are kept. To go on from there, run the same command {how}.")
+        tell(f"Finished jobs are kept: {go_on} to go on.")
         raise
 
 

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from bench import UsageError
 from bench.running import jobs
-from bench.running.isolation import UserCode
+from bench.running.isolation.process import UserCode
 from bench.running.jobs import Job
 from bench.running.outcomes import Outcome, Unfinished
 from bench.running.progress import RunProgress

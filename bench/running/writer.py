@@ -37,34 +37,36 @@ class Writer:
             store.require_ours(self.folder, {*targets, *store.RENDERED}, inputs)
 
     def add(self, new: Sequence[NewRow], last: bool = True) -> None:
-        scored = [own for own in new if own.row["status"] == "ok"]
-        self._unplaced += [own for own in new if own.row["status"] != "ok"]
+        scored = [added for added in new if added.row["status"] == "ok"]
+        self._unplaced += [added for added in new if added.row["status"] != "ok"]
         with store.locked(self.folder):
             # Only a row with a score may make the folder give up another preset, or a corpus's old version.
             if scored or not store.has_scores(self.folder):
-                golds = [own.gold for own in scored or self._unplaced]
+                golds = [added.gold for added in scored or self._unplaced]
                 run = store.read_for(self.folder, self.preset, golds, self.names)
             else:
                 run = store.read(self.folder)
-            for own in scored:
-                run.put(*own)
-            if not (scored or any(run.holds(self.preset, own.gold.source.part) for own in self._unplaced)):
+            for added in scored:
+                run.put(*added)
+            if not (
+                scored or any(run.holds(self.preset, added.gold.source.part) for added in self._unplaced)
+            ):
                 return
             self._place_unscored(run)
-            if any(not (own.row.get("published") or own.row.get("outside")) for own in new):
+            if any(not (added.row.get("published") or added.row.get("outside")) for added in new):
                 run.results["environment"] = machine.environment()
-            if any(own.row.get("published") for own in new):
+            if any(added.row.get("published") for added in new):
                 speed_records.copy(published.FOLDER, self.folder, "published-")
             self._save(run, last)
 
     def _place_unscored(self, run: Run) -> None:
         waiting, self._unplaced = self._unplaced, []
-        for own in waiting:
-            if own.gold.name in run.corpora and run.gold(own.gold.name).digest != own.gold.digest:
-                run.note_rerun(own.row)
-                self._unplaced.append(own)
+        for added in waiting:
+            if added.gold.name in run.corpora and run.gold(added.gold.name).digest != added.gold.digest:
+                run.note_rerun(added.row)
+                self._unplaced.append(added)
             else:
-                run.put(*own)
+                run.put(*added)
 
     def _save(self, run: Run, last: bool) -> None:
         tables, lost = score_all(run), list(run.replaced)

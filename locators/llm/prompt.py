@@ -35,19 +35,19 @@ def _pun(example: Example) -> str:
 
 def _can_be_said(example: Example) -> bool:
     """Whether its answer, as words, would be scored as right."""
-    return location_of(example.tokens, [_pun(example)]).marked == example.gold
+    return location_of(example.tokens, [_pun(example)], example.language).marked == example.gold
 
 
 def draw(train: Sequence[Example], count: int, seed: int) -> list[Example]:
     """Texts with and without a pun in equal numbers, as far as `train` has both, and one of a group."""
     chance = random.Random(seed)
     shuffled = chance.sample(list(train), len(train))
-    puns, plain = [own for own in shuffled if own.gold], [own for own in shuffled if not own.gold]
+    puns, plain = [one for one in shuffled if one.gold], [one for one in shuffled if not one.gold]
     turns = (filter(_can_be_said, puns), plain)
     chosen: list[Example] = []
     groups: set[object] = set()
     # Each kind goes on to its next unused group, so that a twin does not cost it a turn.
-    fresh = [(own for own in kind if (own.group or own.tokens) not in groups) for kind in turns]
+    fresh = [(one for one in kind if (one.group or one.tokens) not in groups) for kind in turns]
     while len(chosen) < count and fresh:
         kind = fresh.pop(0)
         if example := next(kind, None):

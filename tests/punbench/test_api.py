@@ -125,3 +125,22 @@ def test_a_language_is_read_as_in_the_shell(here, lang, code):
     for corpus, flags in [("toy.jsonl", {"lang": lang}), (punbench.load("toy.jsonl", lang=lang), {})]:
         assert punbench.evaluate("vechtomova", corpus, out=code, **flags).scores.status.tolist() == ["ok"]
         assert store.read(Path(code)).gold("toy").language == code
+
+
+def test_a_file_is_read_as_it_was_loaded_or_as_the_keywords_say(here):
+    lines = [f"The {n} grapes let out a whine,whine,{'ab'[n % 2]}" for n in range(30)]
+    Path("jokes.csv").write_text("\n".join(["text,pun,kind", *lines, "No such word,zebra,a"]), "utf-8")
+    flags = {"lang": "en", "skip_bad_rows": True, "breakdown": "kind"}
+    for corpus, keywords in [(punbench.load("jokes.csv", **flags), {}), ("jokes.csv", flags)]:
+        punbench.evaluate("last-word", corpus, folds=2, out="board", **keywords)
+        (row,) = store.read(Path("board")).rows
+        assert row["n"] == 30 and row["breakdowns"]["kind"].keys() == {"a", "b"}
+        assert "--breakdown kind --skip-bad-rows" in row["flags"]
+
+
+def test_a_language_that_a_locator_cannot_read_is_skipped_by_name(here):
+    lines = [f"Der Bäcker hat heute {n} Brötchen für die Kinder gebacken,gebacken" for n in range(30)]
+    Path("witze.csv").write_text("\n".join(["text,pun", *lines]), "utf-8")
+    with pytest.warns(UserWarning, match=r"ranker on witze skipped: .*\b(de|German)\b"):
+        scores = punbench.evaluate(["ranker", "last-word"], "witze.csv", sample=3).scores
+    assert dict(zip(scores.locator, scores.status, strict=True)) == {"last-word": "ok", "ranker": "skipped"}

@@ -1,6 +1,8 @@
 """`evaluate` scores a class or an instance as it is in memory, under a name that it has earned."""
 
 import importlib
+import os
+import subprocess
 import sys
 import threading
 from dataclasses import dataclass
@@ -61,7 +63,9 @@ def fits(own, tmp_path, monkeypatch):
     """The user's module, imported as in a notebook. The other tests' modules are none of that user's."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr("bench.running.by_value.is_the_users", lambda path: str(tmp_path) in str(path))
+    monkeypatch.setattr(
+        "bench.running.isolation.by_value.is_the_users", lambda path: str(tmp_path) in str(path)
+    )
     Path("kit").mkdir()
     files = {"kit/config.py": CONFIG, "fits.py": FITS, "unloaded.py": "from kit.config import PLACE"}
     for name, content in files.items():
@@ -85,6 +89,11 @@ def test_a_file_that_was_edited_after_its_import_is_not_read(fits):
 def test_changed_values_that_cannot_be_copied_are_refused(fits):
     fits.OPTIONS.lock = threading.Lock()
     with pytest.raises(punbench.LocatorError, match="Attribute cannot be copied"):
+        punbench.evaluate(fits.Attribute, "toy.jsonl")
+
+
+def test_a_connection_that_is_not_the_files_own_is_refused(fits):
+    with Path("mine.py").open("ab") as fits.config.LOCK, pytest.raises(punbench.LocatorError, match="LOCK"):
         punbench.evaluate(fits.Attribute, "toy.jsonl")
 
 
@@ -129,3 +138,22 @@ def test_such_an_instance_is_scored_as_it_is(own, tmp_path):
     assert (
         punbench.evaluate(Derives(Derives.Settings(), extra=1), tmp_path / "toy.jsonl").scores.f1[0] == 0.25
     )
+
+
+SCRIPT = """
+import punbench, mine
+WORDS = SAME = {"a", "b", "c", "d", "e"}
+class Scripted(mine.Mine):
+    def fit(self, train, dev):
+        assert WORDS is SAME and train[0].language in {"en", "pt", "de"}
+        super().fit(train, dev)
+print(punbench.evaluate(Scripted, "toy.jsonl", lang="en", resume=True).scores.f1[0])
+"""
+
+
+def test_a_new_process_resumes_the_same_code(own, tmp_path):
+    for hash_seed in "12":
+        variables = {"PYTHONHASHSEED": hash_seed, "PYTHONPATH": str(Path(punbench.__file__).parents[1])}
+        command = [sys.executable, "-c", SCRIPT]
+        assert subprocess.check_output(command, cwd=tmp_path, env=os.environ | variables) == b"0.75\n"
+    assert (tmp_path / "fits.log").read_bytes() == b"Scripted\n"

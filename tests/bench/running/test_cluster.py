@@ -3,7 +3,9 @@
 import json
 import os
 import signal
+import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -14,7 +16,7 @@ from bench.results import machine  # noqa: E402
 from bench.running import fitting, workers  # noqa: E402
 from bench.running.cluster import worker_environments  # noqa: E402
 from bench.running.description import of_users  # noqa: E402
-from bench.running.isolation import UserCode  # noqa: E402
+from bench.running.isolation.process import UserCode  # noqa: E402
 from locators import registry  # noqa: E402
 
 # A sum split over other threads differs in its last digits.
@@ -135,6 +137,20 @@ def test_a_worker_without_the_users_files_gets_them_with_the_job(cli, own):
     code = of_users(UserCode("mine:Seeded")).user_code
     Path("mine.py").unlink()
     assert code.call(registry.default_settings, "mine:Seeded") == {"seed": 0}
+
+
+def test_a_worker_with_several_threads_runs_one_job_at_a_time(run, monkeypatch):
+    second_fit, overlaps = threading.Barrier(2, timeout=0.3), []
+
+    def fit(self, train, dev):
+        with suppress(threading.BrokenBarrierError):
+            overlaps.append(second_fit.wait())
+
+    monkeypatch.setattr("locators.baselines.LastWord.fit", fit)
+    quiet = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None}
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=2, processes=False, **quiet) as cluster:
+        assert run("last-word", "--seeds", "2", "--scheduler", cluster.scheduler_address).code == 0
+    assert not overlaps
 
 
 @pytest.mark.parametrize(("device", "dealt"), [("auto", True), ("cuda:1", False)])

@@ -11,7 +11,7 @@ import pytest
 import bench
 import punbench
 from bench.running.description import of_users
-from bench.running.isolation import UserCode
+from bench.running.isolation.process import UserCode
 from bench.running.provenance import is_the_users
 from locators.registry import default_settings
 
@@ -138,8 +138,6 @@ def test_resume_goes_on_from_the_stopped_run_and_takes_nothing_from_one_before(c
     assert configured("--folds", "2", place=2).fits == 2
     stopped = configured("--folds", "2", place=0, dies_after=1)
     assert stopped.code == 130 and "run the same command with --resume" in stopped.err
-    forgetful = configured("--folds", "2", place=0, dies_after=0)
-    assert "An earlier run finished 1 of your 2 jobs. --resume" in forgetful.err
     assert configured("--folds", "2", "--resume", place=0).fits == 1
     assert rows()["configured:Configured"]["f1"] == 0.25
 

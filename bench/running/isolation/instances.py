@@ -15,14 +15,14 @@ _MEMBERS = ("fit", "locate", "version", "fingerprint")
 
 
 def copy_of(locator: object) -> bytes:
-    from bench.running import by_value
+    from bench.running.isolation import by_value
 
     return by_value.dumps(locator)
 
 
 def install(copy: bytes) -> None:
     """Make the copy importable as GIVEN."""
-    from bench.running import by_value
+    from bench.running.isolation import by_value
 
     given = by_value.loads(copy)
     module, _, name = GIVEN.partition(":")

@@ -22,7 +22,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, NamedTuple, TypeVar
 
-from bench.running import instances
+from bench.running.isolation import instances
 from bench.running.outcomes import Stopped, Unfinished
 from bench.running.provenance import is_the_users
 from locators import LocatorError, progress, registry

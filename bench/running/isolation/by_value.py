@@ -12,6 +12,7 @@ import re
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import MISSING
 from functools import cache, lru_cache, partial
 from importlib.machinery import ModuleSpec, SourceFileLoader
@@ -23,9 +24,11 @@ from typing import Any
 
 import cloudpickle
 
+from bench.results.files import checksum
 from bench.running.provenance import is_the_users
 from locators import LocatorError
 
+_CURE = "Open files, locks and connections inside fit, or name the class as 'module:Class'."
 _CACHED_FUNCTION = type(cache(print))
 # What the user may have changed, and so is never taken from a file.
 _HOLDERS = (type, FunctionType, partial, dict, list, tuple, Namespace, SimpleNamespace)
@@ -75,11 +78,17 @@ class _Pickler(cloudpickle.Pickler):
         self.later: list[Any] = []
         self._modules, self._copyable, self._followed = modules, copyable, set[str]()
         self._homes = {id(value): (m, name) for m in modules for name, value in vars(modules[m]).items()}
-        self._blanks = {}
+        self._blanks, self._sorted_sets = {}, dict[int, tuple[Any, _Call]]()
         for name, module in modules.items():
             path, folders = vars(module).get("__file__"), list(vars(module).get("__path__", ())) or None
             self._blanks[name] = _Call(_blank_module, name, path, folders, sorted(_public(module)))
             self.globals_ref[id(vars(module))] = _Call(vars, self._blanks[name])
+
+    def persistent_id(self, value: Any) -> _Call | None:
+        """A set of words has another order in each process, and would make the same code a new system."""
+        if type(value) not in (set, frozenset) or not all(type(item) is str for item in value):
+            return None
+        return self._sorted_sets.setdefault(id(value), (value, _Call(type(value), sorted(value))))[1]
 
     def reducer_override(self, value: Any) -> Any:
         if value is MISSING:  # a dataclass's fields know it by its identity
@@ -93,7 +102,7 @@ class _Pickler(cloudpickle.Pickler):
             return self.dispatch_table[CodeType](value)
         if self._is_connection(value):
             module, name = self._homes[id(value)]
-            return _from_file, (self._blanks[module], name)
+            return _opened_again, (self._blanks[module], name, _looks(value))
         if (reduced := super().reducer_override(value)) is NotImplemented:
             return reduced
         self._note_lookups(value)
@@ -106,7 +115,7 @@ class _Pickler(cloudpickle.Pickler):
         if (
             id(value) not in self._homes
             or isinstance(value, _HOLDERS)
-            or type(value).__module__ in self._modules
+            or type(value).__module__ in (*self._modules, "__main__")
         ):
             return False
         if id(value) not in self._copyable:
@@ -141,6 +150,12 @@ class _Pickler(cloudpickle.Pickler):
                 self._follow(name.partition(".")[0])
 
 
+def _looks(connection: Any) -> str:
+    """What can be seen of it from outside, less the addresses in memory."""
+    shown = repr([connection, getattr(connection, "__dict__", {})])
+    return checksum(re.sub(r"0x[0-9a-fA-F]+", "", shown).encode(errors="replace"))
+
+
 def _public(module: ModuleType) -> dict[str, Any]:
     kept = ("__all__", "__getattr__", "__version__")
     return {name: value for name, value in vars(module).items() if name in kept or not name.startswith("__")}
@@ -159,7 +174,7 @@ def dumps(value: object) -> bytes:
     except (TypeError, pickle.PicklingError) as error:
         raise LocatorError(
             f"{getattr(value, '__name__', type(value).__name__)} cannot be copied to a process of its own "
-            f"({error}). Open files, locks and connections inside fit, or name the class as 'module:Class'."
+            f"({error}). {_CURE}"
         ) from error
     finally:
         for name in registered:
@@ -170,8 +185,13 @@ def dumps(value: object) -> bytes:
 # What follows runs in the new process.
 
 
+class _Unpickler(pickle.Unpickler):
+    def persistent_load(self, made: Any) -> Any:
+        return made
+
+
 def loads(content: bytes) -> Any:
-    unpickler = pickle.Unpickler(file := io.BytesIO(content))
+    unpickler = _Unpickler(file := io.BytesIO(content))
     value = unpickler.load()
     while file.tell() < len(content):
         unpickler.load()
@@ -195,6 +215,13 @@ def _from_file(module: ModuleType, name: str) -> Any:
         _run_again[module.__name__] = again
         SourceFileLoader(again.__name__, str(module.__file__)).exec_module(again)
     return getattr(_run_again[module.__name__], name)
+
+
+def _opened_again(module: ModuleType, name: str, looks: str) -> Any:
+    with suppress(AttributeError):
+        if _looks(connection := _from_file(module, name)) == looks:
+            return connection
+    raise LocatorError(f"{module.__name__}.{name} cannot be copied, and is not as its file makes it. {_CURE}")
 
 
 def _blank_module(name: str, file: str | None, folders: list[str] | None, names: list[str]) -> ModuleType:
