@@ -15,7 +15,8 @@ from bench.results import store
 from punbench import Location
 
 CONFIG = """
-import functools, threading, types
+import functools, threading, types, typing
+Word = typing.NewType("Word", str)
 PLACE = 2
 OPTIONS = types.SimpleNamespace(place=2)
 LOCK = threading.Lock()
@@ -60,12 +61,9 @@ class Annotated(mine.Mine):
 
 @pytest.fixture
 def fits(own, tmp_path, monkeypatch):
-    """The user's module, imported as in a notebook. The other tests' modules are none of that user's."""
+    """The user's module, imported as in a notebook."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(
-        "bench.running.isolation.by_value.is_the_users", lambda path: str(tmp_path) in str(path)
-    )
     Path("kit").mkdir()
     files = {"kit/config.py": CONFIG, "fits.py": FITS, "unloaded.py": "from kit.config import PLACE"}
     for name, content in files.items():

@@ -15,9 +15,11 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import MISSING
 from functools import cache, lru_cache, partial
+from importlib import import_module
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from operator import getitem
+from pathlib import Path
 from pkgutil import resolve_name
 from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
@@ -95,6 +97,8 @@ class _Pickler(cloudpickle.Pickler):
             return resolve_name, ("dataclasses:MISSING",)
         if isinstance(value, ModuleType) and self._modules.get(value.__name__) is value:
             return getitem, ([self._blanks[value.__name__]], 0), _public(value), None, None, _fill
+        if isinstance(value, ModuleType) and sys.modules.get(value.__name__) is value:
+            return import_module, (value.__name__,)  # cloudpickle refuses a subclass, as torch's backends are
         if isinstance(value, _CACHED_FUNCTION) and value.__module__ in (*self._modules, "__main__"):
             return _cached, (value.__wrapped__, value.cache_parameters())
         if isinstance(value, CodeType):  # a notebook's folder for its cells is new with each kernel
@@ -139,15 +143,22 @@ class _Pickler(cloudpickle.Pickler):
             self.later.append(_Call(_fill, self._blanks[value.__module__], found))
 
     def _follow(self, package: str) -> None:
-        """A module that is not loaded yet will come from its file, and may import any that is."""
+        """A module that is not loaded yet will come from its file, but may import one that is."""
         if package in self._followed:
             return
         self._followed.add(package)
         self.later += [module for name, module in self._modules.items() if name.partition(".")[0] == package]
         spec = find_spec(package) if package and package not in sys.modules else None
-        if spec and spec.has_location and is_the_users(str(spec.origin)):
-            for name in self._modules:
-                self._follow(name.partition(".")[0])
+        if spec is None:
+            return
+        folders = filter(is_the_users, spec.submodule_search_locations or ())
+        files = [file for folder in folders for file in Path(folder).rglob("*.py")]
+        if spec.has_location and is_the_users(str(spec.origin)):
+            files.append(Path(str(spec.origin)))
+        for file in sorted(files):
+            with suppress(SyntaxError, ValueError):  # its import will say so
+                for other in _imports(compile(file.read_bytes(), file, "exec"), package):
+                    self._follow(other)
 
 
 def _looks(connection: Any) -> str:
