@@ -152,14 +152,11 @@ def corpus_order(run: Run) -> list[str]:
     return [*built_in, *sorted(set(run.corpora) - set(built_in))]
 
 
-def score_all(run: Run, kept: Sequence[Table] = ()) -> list[Table]:
-    """The tables, built-in corpora first. Each row gets its scores, and keeps no earlier one.
-
-    `kept` are tables of an earlier call whose rows have not changed since.
-    """
-    order, known = corpus_order(run), {table.name: table for table in kept}
+def score_all(run: Run) -> list[Table]:
+    """The tables, built-in corpora first. Each row gets its scores, and keeps no earlier one."""
+    order = corpus_order(run)
     run.rows.sort(key=lambda row: (order.index(row["corpus"]), row["locator"]))
-    tables = [known.get(corpus) or score_table(run, corpus) for corpus in order]
+    tables = [score_table(run, corpus) for corpus in order]
     for line in (line for table in tables for line in table.lines if line.row):
         row = cast(dict[str, Any], line.row)
         for name in Scores.__annotations__.keys() - line.scores.keys():
