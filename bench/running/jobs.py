@@ -70,7 +70,7 @@ def requests(job: Job) -> set[str]:
     return locator.requests([item.example.text for item in job.fold.test])
 
 
-def _ask(job: Job, locator: Any, ids: Sequence[str], texts: Sequence[Text], fit_s: float) -> Finished:
+def _ask(job: Job, locator: Remote, ids: Sequence[str], texts: Sequence[Text], fit_s: float) -> Finished:
     """The replies are kept, and the job is not. The pace is that of the requests that are sent."""
     start = time.perf_counter()
     predictions = _predictions(job, ids, texts, locator.locate(list(texts)))
@@ -90,7 +90,7 @@ def _fit_and_locate(job: Job) -> Finished:
         locator = fitting.fit(job.locator, job.settings, train, dev)
     fit_s = time.perf_counter() - start + use.saved_s
     if registry.entry(job.locator).remote:
-        return _ask(job, locator, ids, texts, fit_s)
+        return _ask(job, cast(Remote, locator), ids, texts, fit_s)
     warm_up = [*(example.text for example in (dev or train)[:_WARM_UP_TEXTS]), Text(_COINAGE, job.language)]
     found: dict[str, list[Location]] = {}
     locate_s: dict[str, float] = {}
