@@ -48,11 +48,12 @@ def export(
     part: common.Part = "test",
     folds: common.Folds = 0,
     columns: common.Columns = "",
+    skip_bad_rows: common.SkipBadRows = False,
 ) -> None:
     """Write every fold as JSONL, for a system outside."""
     from bench.running import exchange
 
-    source = Source(corpus, lang, encoding, folds, part, columns=columns)
+    source = Source(corpus, lang, encoding, folds, part, columns=columns, skip_bad_rows=skip_bad_rows)
     for path in exchange.export(source.load(presets.load(preset), every_fold=True), out):
         say(str(path))
 
@@ -63,11 +64,15 @@ def audit(
     lang: common.Language = None,
     encoding: common.Encoding = "utf-8",
     columns: common.Columns = "",
+    skip_bad_rows: common.SkipBadRows = False,
 ) -> None:
     """Look for leakage between a corpus's parts."""
     from bench.studies import audit as leakage
 
-    found = leakage.audit(catalog.load(corpus, language=lang, encoding=encoding, columns=columns))
+    loaded = catalog.load(
+        corpus, language=lang, encoding=encoding, columns=columns, skip_bad_rows=skip_bad_rows
+    )
+    found = leakage.audit(loaded)
     print(json.dumps(leakage.as_json(found)) if as_json else leakage.as_text(found))
 
 

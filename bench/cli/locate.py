@@ -55,6 +55,7 @@ def train(
     lang: common.Language = None,
     encoding: common.Encoding = "utf-8",
     columns: common.Columns = "",
+    skip_bad_rows: common.SkipBadRows = False,
 ) -> None:
     """Fit a locator on a corpus's train and dev parts, and save it."""
     from bench.running import saving
@@ -65,7 +66,7 @@ def train(
     recipe, *others = recipes(locator, presets.load(preset), assignments or [], device=device)
     if others:
         raise UsageError("A folder holds one model. Name one locator.")
-    loaded = Source(corpus, lang, encoding, columns=columns).load(recipe.preset)
+    loaded = Source(corpus, lang, encoding, columns=columns, skip_bad_rows=skip_bad_rows).load(recipe.preset)
     fold = loaded.folds[0]
     _warn_of_few_steps(registry.fitted_as(recipe.locator), recipe.settings(loaded.language), len(fold.train))
     try:
@@ -228,10 +229,10 @@ def locate(
 
     if texts and file:
         raise UsageError("Give texts or --input, not both.")
-    if texts:
-        # Unlike pathlib's, this does not raise on a text that is too long for a name.
-        if os.path.isfile(texts[0]):  # noqa: PTH113
-            tell(f"Warning: {texts[0]} is taken as a text. To read that file, give it with --input.")
+    # Unlike pathlib's, isfile does not raise on a text that is too long for a name.
+    if texts and len(texts) == 1 and "." in texts[0] and os.path.isfile(texts[0]):  # noqa: PTH113
+        file = Path(texts[0])
+    elif texts:
         answer([list(map(_as_utf8, texts))])
         return
     path = None if str(file) == "-" else file

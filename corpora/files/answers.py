@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from corpora.alignment import answered
 from corpora.corpus import Item
 from corpora.files import columns, formats, marks
-from corpora.files.cells import decoded, is_strings
+from corpora.files.cells import decoded, is_label, is_strings, marks_pun
 from corpora.files.file import BadRow, Record, UserFile, most
 from corpora.files.marks import Column, Entry, Mark
 from corpora.files.rows import all_names
@@ -21,6 +21,7 @@ _ANSWER_NAMES = ("marked", "answer", "word", "words", "word_id")
 _NOTES = re.compile(
     r"|fold|split|language|group|scores|details|best_guess|sounds_like|manual|relations|index|unnamed: 0"
     r"|.*_id|sentence #|annotator|(cre|upd)ated_at|lead_time|_\w+_hash"
+    r"|(note|remark|comment|explanation|reason)s?"
 )
 _OF_THE_GOLD = re.compile(r"(?<![a-z])(gold|true|truth|expected|references?)(?![a-z])")
 _NUMBER = re.compile(r"(-?\d{1,9})(?:\.0+)?")
@@ -206,6 +207,12 @@ def _is_inert(column: Column) -> bool:
     return is_fraction or set(cells) <= {"0", "1", "true", "false"}
 
 
+def _contradicts(flags: Column, column: Column) -> bool:
+    """Whether it says which texts have a pun, and otherwise than the column does."""
+    said = {entry: marks_pun(cell) for entry, cell in flags.cells.items() if is_label(cell)}
+    return len(set(said.values())) > 1 and {entry for entry in said if said[entry]} != set(column.filled)
+
+
 def _answering(file: UserFile, found: Sequence[Column], items: Mapping[Entry, Item]) -> list[Column]:
     """The columns to read. The test rows may stand beside the answers, so two that differ are refused."""
     if any(columns.is_prediction(column.name) for column in found):
@@ -223,7 +230,9 @@ def _answering(file: UserFile, found: Sequence[Column], items: Mapping[Entry, It
     read = [(mark, golds[entry]) for entry, mark in first.marks.items() if isinstance(mark, Mark)]
     # A column without one mistake may be the gold itself, and then any other may be a poor system's.
     may_be_gold = not claimed and first.rank and all(m.not_in_text or m.agrees(gold) for m, gold in read)
-    for other in live:
+    for other in found if may_be_gold else live:
+        if other not in live and not _contradicts(other, first):
+            continue
         if may_be_gold or other in claimed or other.rank == 2:
             marks.refuse_rivals(file, first, other, strictly=bool(may_be_gold) or other in claimed)
     return named

@@ -31,7 +31,7 @@ def _read(file: UserFile) -> Iterable[Record]:
     if file.ids and reader not in (tables.read_binary, semeval_xml.read):
         # Answers may come through a pipe, or under any name.
         first = next((line for _, line in file.lines(MAX_FILE_BYTES) if line.strip()), "")
-        if first.lstrip().startswith(("{", "[")) and (reader is json_files.read or not conll.is_conll(file)):
+        if reader is json_files.read or (first.lstrip().startswith(("{", "[")) and not conll.is_conll(file)):
             return json_files.read(file)
         is_named_conll = reader is conll.read and suffix != ".txt"
         return conll.read(file) if is_named_conll or conll.is_conll(file) else tables.read(file)

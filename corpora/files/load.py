@@ -60,11 +60,15 @@ def read_file(
         raise file.error(f"the file has no texts{causes}. See docs/your-corpus.md for the formats.")
     if not any(row.gold for row in rows):
         raise file.error("no text has a pun. Mark the pun in each text that has one.")
+    size, marked = sum(len(row.tokens) for row in rows), sum(len(row.gold) for row in rows)
+    is_judged = "labels" in file.columns and size >= _TOKENS_TO_JUDGE_LABELS and "pun" not in named
+    if is_judged and marked > size / 2:
+        raise file.error(
+            "most tokens are marked as puns. Give the others the label 0 or O, and each token its own. "
+            f"If they are right, say so with {file.flag('pun', file.columns['labels'])}."
+        )
     for message in file.warnings():
         _warn(message)
-    size = sum(len(row.tokens) for row in rows)
-    if size >= _TOKENS_TO_JUDGE_LABELS and sum(len(row.gold) for row in rows) > size / 2:
-        _warn(f"{file.place()}: most tokens are marked as puns. Check that 0 is the label of the others.")
     slices = {
         name: _slices(file, rows, name) for name in map(str.strip, breakdown.lower().split(",")) if name
     }

@@ -186,7 +186,7 @@ class Column:
             return self._from_spans(entry, self.spans.get(entry) or spans.parse(cell))
         if self.holds_labels:
             return self._from_labels(entry, self._items(entry))
-        if not self.takes_words:
+        if not self.takes_words or (isinstance(cell, str) and cell.lstrip().startswith("[{")):
             raise BadRow(f"{quoted(self.name)} holds {quoted(cell)}. Write it as a list of spans or labels.")
         if isinstance(cell, list) and len(cell) > MAX_PUNS:
             raise BadRow(spans.TOO_MANY)

@@ -70,7 +70,7 @@ def _span(item: Any) -> Span:
     texts = (
         text for name, text in fields.items() if name in ("text", "word") or str(name).endswith("substring")
     )
-    text = next((text for text in texts if isinstance(text, str)), None)
+    text = next((text for text in texts if isinstance(text, str) and text != "[UNK]"), None)
     return Span(start, end, next(filter(names_pun, labels), labels[0] if labels else ""), text, fields)
 
 
@@ -185,7 +185,11 @@ class Units:
         # A model's spans cover the rest of the text too, as LABEL_0.
         labels = {label for label in labels if not is_label(label) or label == "0" or marks_pun(label)}
         named = set(filter(names_pun, labels))
-        if not named and len(labels) > 1 and not labels <= {"LABEL_1", "LABEL_2"}:
+        # Beside PUN, another label is no pun. Beside "homographic", it may be another kind of pun.
+        is_clear = named == labels or any(
+            "pun" in label.lower() or "play" in label.lower() for label in named
+        )
+        if not is_clear and len(labels) > 1 and not labels <= {"LABEL_1", "LABEL_2"}:
             self.unclear = (
                 f"the spans have the labels {listed(sorted(labels))}, and none is PUN. Name the pun's, "
                 f"as in {self._file.flag('types', '+'.join(sorted(labels)[:20]))}."

@@ -7,7 +7,8 @@ from typing import Any
 
 from corpora.files import columns
 from corpora.files.cells import is_label
-from corpora.files.file import Record, UserFile, most
+from corpora.files.file import BadRow, Record, UserFile, most
+from corpora.files.subwords import letters
 
 _OF_A_SENTENCE = re.compile(
     r"(sent(ence)?|doc(ument)?|text|joke|tweet|headline|example|)[ _:]*(id|idx|index|num(ber)?|n[or]|#|)"
@@ -49,13 +50,8 @@ def as_texts(file: UserFile, records: Sequence[Record]) -> list[Record]:
         [file.chosen["id"]] if "id" in file.chosen else filter(_OF_A_SENTENCE.fullmatch, filter(None, names))
     )
     filled = {name: _filled_down(rows, name) for name in ids if name != token}
-    filled = {
-        name: values
-        for name, values in filled.items()
-        if values[0]
-        and 3 * len(list(groupby(values))) <= 2 * len(rows)
-        and most(_is_short(v, 2) for v in values)
-    }
+    filled = {name: keys for name, keys in filled.items() if 3 * len(list(groupby(keys))) <= 2 * len(rows)}
+    filled = {name: keys for name, keys in filled.items() if keys[0]}
     gaps = accumulate(not record.fields for record in records)
     blocks = [block for block, record in zip(gaps, records, strict=True) if record.fields]
     if not filled and blocks[0] == blocks[-1]:
@@ -66,17 +62,24 @@ def as_texts(file: UserFile, records: Sequence[Record]) -> list[Record]:
             f"Name the one that does with {file.flag('id', 'NAME')}, or put an empty row after each."
         )
     file.form += ", a token a row"
-    keys = ["-".join(parts) for parts in zip(*filled.values(), strict=True)] or blocks
     texts = []
-    for key, group in groupby(zip(keys, rows, strict=True), key=lambda pair: pair[0]):
-        sentence = [row for _, row in group]
+    keys: Sequence[object] = list(zip(*filled.values(), strict=True)) or blocks
+    for _, places in groupby(range(len(rows)), key=keys.__getitem__):
+        first, *others = places
+        sentence = rows[first : first + 1 + len(others)]
         fields: dict[str, Any] = {name: [row.fields.get(name) for row in sentence] for name in names}
-        words = ["" if word is None else str(word) for word in fields.pop(token)]
+        words = ["" if word is None else str(word).strip() or word for word in fields.pop(token)]
         for name, values in fields.items():
             given = [value for value in values if value not in ("", None)] or [""]
             if name not in labels and given.count(given[0]) == len(given):
                 fields[name] = given[0]
-        fields[file.chosen.get("id", "id")] = key if filled else None
+        # A column that tells the sentences apart holds their id, or else their whole text.
+        parts = {name: ids[first] for name, ids in filled.items() if letters(ids[first]) != letters(words)}
+        fields = {name: value for name, value in fields.items() if name not in parts}
+        fields[file.chosen.get("id", "id")] = "-".join(parts.values()) or None
         fields[token if token in file.chosen.values() else "tokens"] = words
-        texts.append(Record(sentence[0].line, fields))
+        with file.row(sentence[0].line):
+            if not all(_is_short(part, 2) for part in parts.values()):
+                raise BadRow("the tokens of these rows do not spell their text. Give a row to each token.")
+            texts.append(Record(sentence[0].line, fields))
     return texts

@@ -92,6 +92,9 @@ BOTH = {
         )
     ),
     "token-rows.jsonl": lines(token_rows(lambda j, i: {"id": j.id, "word": j.tokens[i], "pun": j.labels[i]})),
+    "token-rows-by-text.csv": table(
+        token_rows(lambda j, i: {"sentence": j.text, "word": f" {j.tokens[i]}", "label": j.tags[i]})
+    ),
     "blocks.tsv": "token\ttag\n"
     + "\n".join("".join(f"{a}\t{b}\n" for a, b in zip(j.tokens, j.tags, strict=True)) for j in JOKES),
     "no-ids.txt": "\n".join(
@@ -280,6 +283,20 @@ def test_advice_to_name_a_column_works(score, content, name):
     assert score("a", content, flag, value.replace("NAME", name)).figures["f1"] == 1
 
 
+def test_a_systems_verdicts_beside_the_gold_are_no_answers(score):
+    content = table({"id": j.id, "pun": j.pun, "bert": int(j.id > "b")} for j in JOKES)
+    assert "both 'pun' and 'bert'" in score("a.csv", content).err
+    content = table({"id": j.id, "pun": j.pun, "bert": int(bool(j.pun)), "notes": "odd"} for j in JOKES)
+    assert score("a.csv", content).figures["f1"] == 1
+
+
+def test_conllevals_columns_are_two_answers(score):
+    rows = (zip(j.tokens, j.tags, ["B-PUN", *"O" * 9], strict=False) for j in JOKES)
+    content = "\n".join("".join(" ".join(row) + "\n" for row in text) for text in rows)
+    offered = advice(score("a.txt", content).err)
+    assert [score("a.txt", content, *flags).figures["f1"] for flags in offered] == [0, 1]
+
+
 def test_ids_of_other_texts_are_refused(score):
     moved = zip("bcda", JOKES, strict=True)
     assert (
@@ -358,6 +375,12 @@ UNCLEAR = {
         ),
         [["b", "g", "l"], ["c", "h", "m"]],
     ),
+    "kinds.jsonl": (
+        lines(
+            {"text": j.text, "spans": j.spans(label="idiom" if j.id == "a" else "homophonic")} for j in JOKES
+        ),
+        [RIGHT],
+    ),
     "types.jsonl": (lines({"text": j.text, "spans": j.spans(label=f"Type {j.id}")} for j in JOKES), [RIGHT]),
 }
 
@@ -405,6 +428,9 @@ def test_bad_rows_are_left_out_and_counted(cli):
         json.loads(cli("score", "--corpus", "a.csv", stored, "--skip-bad-rows", "--json").out)["skipped"] == 2
     )
     assert not punbench.read("reports/latest").texts.empty
+    for command in (["export"], ["train", "--locator", "last-word"]):
+        assert cli(*command, "--corpus", "a.csv", "--out", command[0], "--skip-bad-rows").code == 0
+    assert cli("audit", "--corpus", "a.csv", "--skip-bad-rows").code == 0
     save("b.csv", table(headlines(broken=range(60))))
     assert cli("check", "b.csv", "--skip-bad-rows").code == 2
 

@@ -457,6 +457,9 @@ def test_all_bad_rows_are_in_one_message(saved):
     assert re.search("is repeated.*unknown split.*has 2 fields.*'b0' is not in its text", str(caught.value))
 
 
-def test_labels_the_wrong_way_round_are_warned_of(saved):
+def test_labels_the_wrong_way_round_are_refused_unless_confirmed(saved):
     records = ({"tokens": [f"{c}{n}" for c in "abcde"], "ner_tags": [1, 1, 1, 1, 0]} for n in range(10))
-    assert "most tokens are marked" in loaded(saved("a.jsonl", lines(records)))[1]
+    path = saved("a.jsonl", lines(records))
+    with pytest.raises(CorpusError, match=r"most tokens are marked.*--columns pun=ner_tags"):
+        loaded(path)
+    assert puns(loaded(path, "pun=ner_tags")[0])[0] == "a0 b0 c0 d0"

@@ -164,11 +164,15 @@ def test_explain_shows_the_details(cli, mine):
     assert json.loads(cli(*shy, "--explain", "--json").out)["details"]["grid"] == [[1]]
 
 
-def test_an_untrained_class_and_a_file_name_as_a_text_get_a_warning(cli, mine):
+def test_an_untrained_class_gets_a_warning(cli, mine):
     assert cli("locate", "--locator", "mine:Shy", "Hi").err.startswith(
         "Warning: mine:Shy was given no examples"
     )
-    assert "--input" in cli(*LAST_WORD, "mine.py").err
+
+
+def test_a_files_name_alone_reads_the_file(cli):
+    Path("jokes.txt").write_text("a whine\n", "utf-8")
+    assert cli(*LAST_WORD, "jokes.txt").out == "a [whine]\n"
 
 
 def test_escapes_and_markup_stay_text(cli):
