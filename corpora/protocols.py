@@ -85,8 +85,8 @@ def _far_from(items: Sequence[Item], texts: Sequence[Text]) -> Sequence[Item]:
 
 def _named_apart(items: Sequence[Item], corpus: Corpus) -> Sequence[Item]:
     """The items, with a prefix on ids and groups if any of them is also one of the corpus's."""
-    own = [*corpus.items, *(item for fold in corpus.folds for item in (*fold.train, *fold.dev, *fold.test))]
-    ids, groups = {item.id for item in own}, {item.example.group for item in own}
+    known = [*corpus.items, *(item for fold in corpus.folds for item in (*fold.train, *fold.dev, *fold.test))]
+    ids, groups = {item.id for item in known}, {item.example.group for item in known}
     while any(item.id in ids or item.example.group in groups for item in items):
         items = [_prefixed(item, "train:") for item in items]
     return items

@@ -126,8 +126,8 @@ class Signatures:
             yield self._apart(texts[paired[block]][owners], texts[others])
 
         parted = mixed & crowded
-        for own in self._whole_buckets(entries._replace(bucket=bucket).only(parted), after[parted]):
-            yield from self._search(self._by_next_word(own), run + 1)
+        for whole in self._whole_buckets(entries._replace(bucket=bucket).only(parted), after[parted]):
+            yield from self._search(self._by_next_word(whole), run + 1)
 
     def _by_next_word(self, entries: _Entries) -> _Entries:
         counts = self._words_after[entries.place]

@@ -64,7 +64,7 @@ def gaps(tokens: Iterable[str]) -> list[str]:
         spaced = [any(map(str.isalnum, token)) and not has_unspaced(token) for token in tokens]
     else:
         spaced = [True] * len(tokens)
-    return [" " * (index > 0 and spaced[index - 1] and own) for index, own in enumerate(spaced)]
+    return [" " if index and spaced[index - 1] and spaced[index] else "" for index in range(len(tokens))]
 
 
 def joined(tokens: Iterable[str]) -> str:

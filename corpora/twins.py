@@ -41,11 +41,13 @@ def load(folds: int) -> Corpus:
     joint = semeval.load_joint(folds)
     twins = _stored_twins(joint)
 
-    def part(own: Sequence[Item], plain: Sequence[Item]) -> tuple[Item, ...]:
-        return (*(text for item in own for text in (item, *twins.get(item.id, ()))), *plain)
+    def part(items: Sequence[Item], plain: Sequence[Item]) -> tuple[Item, ...]:
+        return (*(text for item in items for text in (item, *twins.get(item.id, ()))), *plain)
 
     split = tuple(
-        Fold(own.index, part(own.train, plain.train), part(own.dev, plain.dev), part(own.test, plain.test))
-        for own, plain in zip(joint.folds, cross_validation(_plain_sentences(), folds), strict=True)
+        Fold(
+            fold.index, part(fold.train, plain.train), part(fold.dev, plain.dev), part(fold.test, plain.test)
+        )
+        for fold, plain in zip(joint.folds, cross_validation(_plain_sentences(), folds), strict=True)
     )
     return Corpus(NAME, "en", joint.metric, tuple(item for fold in split for item in fold.test), split)

@@ -22,13 +22,14 @@ def _marked(example: Example) -> str:
     from corpora.tokens import gaps
 
     gold = set(example.gold)
-    pieces = [
-        gap + "[" * (i in gold and i - 1 not in gold) + token + "]" * (i in gold and i + 1 not in gold)
-        for i, (gap, token) in enumerate(zip(gaps(example.tokens), example.tokens, strict=True))
-    ]
+    pieces = []
+    for i, (gap, token) in enumerate(zip(gaps(example.tokens), example.tokens, strict=True)):
+        opening = "[" if i in gold and i - 1 not in gold else ""
+        closing = "]" if i in gold and i + 1 not in gold else ""
+        pieces.append(gap + opening + token + closing)
     start = max(0, min(min(gold, default=0) - _TOKENS_SHOWN // 2, len(pieces) - _TOKENS_SHOWN))
     end = start + _TOKENS_SHOWN
-    return "..." * (start > 0) + "".join(pieces[start:end]) + " ..." * (end < len(pieces))
+    return ("..." if start else "") + "".join(pieces[start:end]) + (" ..." if end < len(pieces) else "")
 
 
 def _facts(reading: "Reading") -> dict[str, str]:

@@ -19,9 +19,12 @@ def list_() -> None:
     """Show the locators, corpora and presets."""
     sections = {
         "Locators": {name: registry.entry(name).summary for name in registry.names()},
-        "Corpora": {n: e.summary + " (default)" * (n in catalog.DEFAULT) for n, e in catalog.CORPORA.items()},
+        "Corpora": {
+            n: e.summary + (" (default)" if n in catalog.DEFAULT else "") for n, e in catalog.CORPORA.items()
+        },
         "Presets": {
-            n: presets.load(n).summary + " (default)" * (n == presets.DEFAULT) for n in presets.names()
+            n: presets.load(n).summary + (" (default)" if n == presets.DEFAULT else "")
+            for n in presets.names()
         },
     }
     for title, summaries in sections.items():

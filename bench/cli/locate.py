@@ -78,7 +78,7 @@ def train(
         for line in [*problem.trace, f"{recipe.locator} failed: {problem.reason}"]:
             tell(line)
         raise Exit(1) from error
-    flags = ["--model", str(out), *["--locator", recipe.locator] * (":" in recipe.locator)]
+    flags = ["--model", str(out), *(["--locator", recipe.locator] if ":" in recipe.locator else [])]
     say(f"Trained on {len(fold.train):,} texts of {loaded.name}, in {language_name(loaded.language)}.")
     say(f"Use it with: punbench locate {shlex.join(flags)}")
 

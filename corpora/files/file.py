@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from corpora.corpus import CorpusError
-from corpora.limits import MAX_FILE_BYTES, MAX_LINE_BYTES
+from corpora.limits import MAX_ANSWER_COLUMNS, MAX_FILE_BYTES, MAX_LINE_BYTES
 from corpora.quoting import harmless, quoted
 
 _PLACES_IN_MESSAGE = 10
@@ -121,6 +121,11 @@ class UserFile:
             raise self.error(
                 f"the file is over the limit of {MAX_FILE_BYTES:,} bytes. Use JSON Lines or CSV."
             )
+
+    def require_narrow(self, names: Collection[str]) -> None:
+        """Every column of a file of answers is read, since any could hold them."""
+        if self.ids and len(names) > MAX_ANSWER_COLUMNS:
+            raise self.error(f"the file is over the limit of {MAX_ANSWER_COLUMNS} columns. Remove some.")
 
     def whole(self) -> str:
         self.require_small(self.path.stat().st_size)

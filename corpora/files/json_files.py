@@ -35,11 +35,12 @@ def read(file: UserFile) -> Iterator[Record]:
     file.form = "JSON Lines"
     for number, line in file.lines():
         with file.row(number):
-            try:
-                if line.strip():
-                    yield _record(number, json.loads(line))
-            except (json.JSONDecodeError, RecursionError) as error:
-                raise BadRow(_invalid(error)) from None
+            if line.strip():
+                try:
+                    value = json.loads(line)
+                except (ValueError, RecursionError) as error:
+                    raise BadRow(_invalid(error)) from None
+                yield _record(number, value)
 
 
 def _invalid(error: Exception) -> str:

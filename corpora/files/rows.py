@@ -41,6 +41,7 @@ class Row:
 def all_names(file: UserFile, records: Sequence[Record]) -> list[str]:
     """Of the file's columns. One that the user chose must be among them."""
     names = list(dict.fromkeys(name for record in records for name in record.fields))
+    file.require_narrow(names)
     for role, name in columns.named_columns(file.chosen).items():
         if name not in names:
             raise file.error(

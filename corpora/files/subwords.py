@@ -48,7 +48,7 @@ def as_text(tokens: Sequence[str], sign: str, ignored: Sequence[bool]) -> tuple[
         # A character's bytes may be in two subwords. It then goes with the later.
         decode, waiting = ByteLevel().decode, ""
         for index, part in enumerate(parts):
-            parts[index] = decode([waiting + part])
+            parts[index] = decode([(waiting + part).encode(errors="replace").decode()])
             is_cut = parts[index].endswith("\ufffd") and tokens[index] not in _UNKNOWN and len(waiting) < 20
             parts[index], waiting = ("", waiting + part) if is_cut else (parts[index], "")
     return "".join(parts), [index for index, part in enumerate(parts) for _ in part]

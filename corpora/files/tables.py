@@ -4,6 +4,7 @@ import csv
 import json
 import re
 import zipfile
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
@@ -71,12 +72,16 @@ def _records(file: UserFile, header: Cells | None, rows: Sequence[Cells]) -> Ite
     """An empty row is a record without fields. Answers need no header, nor the last cells of a row."""
     if header:
         names = _names(header[1])
-        for name in names:
-            is_read = name in columns.roles([name], file.chosen).values() or columns.is_usual(name)
-            if names.count(name) > 1 and name and (is_read or file.ids):
+        for name, count in Counter(names).items():
+            if (
+                count > 1
+                and name
+                and (file.ids or columns.roles([name], file.chosen) or columns.is_usual(name))
+            ):
                 raise file.error(f"two columns are named {quoted(name)}. Rename one.", header[0])
     else:
         names = [str(number + 1) for number in range(max((len(cells) for _, cells in rows), default=0))]
+    file.require_narrow(names)
     for number, cells in rows:
         with file.row(number):
             if not "".join(cells).strip():

@@ -257,6 +257,8 @@ def test_the_gold_never_scores_in_place_of_a_poor_system(score, column, answer):
         "",
         "id,prediction\n",
         "[]",
+        pytest.param("a,sew" + "," * 500, id="too wide"),
+        pytest.param(('{"id": "a", "pun": ' + "9" * 5000 + "}\n") * 2, id="huge number"),
         "a,soul\nb,sole\nd,shellfish\n",
         "a,1\nb,1\nc,0\n",
         "Traceback (most recent call last):\n",
