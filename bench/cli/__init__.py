@@ -61,8 +61,6 @@ def main(arguments: list[str] | None = None) -> None:
     # Predictions are many small objects without cycles, which the collector would walk again and again.
     gc.set_threshold(100_000)
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
-    # The hub's client goes to the network for its telemetry, even when every file is cached.
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning  # type: ignore[assignment]

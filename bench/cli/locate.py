@@ -3,12 +3,11 @@
 import codecs
 import io
 import json
-import math
 import os
 import re
 import shlex
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
@@ -29,20 +28,8 @@ if TYPE_CHECKING:
     from punbench.finder import Found
 
 _LINES_AT_ONCE = 256
-_FEW_STEPS = 50
 # What `surrogateescape` makes of a byte that it cannot decode.
 _BAD_BYTE = re.compile(r"[\udc80-\udcff]")
-
-
-def _warn_of_few_steps(locator: str, settings: Mapping[str, Any], texts: int) -> None:
-    """The presets' epochs suit corpora of thousands of texts."""
-    if "epochs" in settings and "batch_size" in settings:
-        steps = settings["epochs"] * math.ceil(texts / settings["batch_size"])
-        if steps < _FEW_STEPS:
-            tell(
-                f"Warning: with so few texts the fit has about {steps} of the {_FEW_STEPS} steps that it "
-                f"may need. Raise the epochs with --set {locator}.epochs=N."
-            )
 
 
 def train(
@@ -68,7 +55,6 @@ def train(
         raise UsageError("A folder holds one model. Name one locator.")
     loaded = Source(corpus, lang, encoding, columns=columns, skip_bad_rows=skip_bad_rows).load(recipe.preset)
     fold = loaded.folds[0]
-    _warn_of_few_steps(registry.fitted_as(recipe.locator), recipe.settings(loaded.language), len(fold.train))
     try:
         saving.train(recipe, fold, loaded.language, out, tell)
     except Exception as error:
@@ -176,7 +162,6 @@ def _highlighted(found: "Found", explain: bool) -> str:
 
 
 def _settings(name: str, assignments: Iterable[str]) -> dict[str, Any]:
-    from locators import registry
     from locators.settings import parse
 
     settings = {}

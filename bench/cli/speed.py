@@ -69,6 +69,7 @@ def speed(
     lang: common.Language = None,
     encoding: common.Encoding = "utf-8",
     columns: common.Columns = "",
+    skip_bad_rows: common.SkipBadRows = False,
     pipeline: Annotated[bool, Option("--pipeline", help="Also time the transformers pipeline.")] = False,
     train: Annotated[str, Option(help="Learn from this corpus or file instead.", metavar="CORPUS")] = "",
     puns_only: Annotated[
@@ -92,7 +93,8 @@ def speed(
         raise UsageError("--puns-only is for made-up texts. Use it with --random-weights and no corpus.")
     else:
         try:
-            source, other = Source(corpus or "puntuguese", lang, encoding, columns=columns), None
+            name, other = corpus or "puntuguese", None
+            source = Source(name, lang, encoding, columns=columns, skip_bad_rows=skip_bad_rows)
             if train:
                 teacher = replace(source, name=train)
                 other = teacher.read(chosen, needs=())

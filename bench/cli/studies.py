@@ -38,13 +38,15 @@ def ablate(
     jobs: workers.Jobs = 0,
     scheduler: workers.Scheduler = "",
     columns: common.Columns = "",
+    skip_bad_rows: common.SkipBadRows = False,
 ) -> None:
     """Repeat a paper's ablation, with intervals and paired tests."""
     from bench.results.sources import Source
     from bench.running.recipes import recipes
     from bench.studies.ablation import page, study
 
-    chosen = study.load(locator, Source(corpus, lang, encoding, columns=columns) if corpus else None)
+    source = Source(corpus, lang, encoding, columns=columns, skip_bad_rows=skip_bad_rows)
+    chosen = study.load(locator, source if corpus else None)
     (base,) = recipes(locator, presets.load(preset), assignments or [], device=device)
     out.mkdir(parents=True, exist_ok=True)
     page.require_ours(out, base.locator)

@@ -95,11 +95,11 @@ def _add_jobs(
     target = registry.entry(base).target
     variants = {name: dict(registry.entry(name).settings) for name in registry.variants(base)}
     for repeat in range(row.seeds):
-        settings = recipe.fit_settings(language, repeat)
-        # "auto" and "cpu" may be one device: a built-in's fingerprint has the kind that it came to.
-        decisive = {name: value for name, value in settings.items() if name != "device" or known.user_code}
         row.jobs.append([])
         for fold, fold_data in zip(folds, data, strict=True):
+            settings = recipe.fit_settings(language, repeat, len(fold.train))
+            # "auto" and "cpu" may be one device: a built-in's fingerprint has the kind that it came to.
+            decisive = {key: value for key, value in settings.items() if key != "device" or known.user_code}
             key = digest([target, variants, decisive, row.facts, code, repeat, fold_data])
             label = (recipe.label or base) + recipe.name.removeprefix(recipe.runs) + f" on {trained_together}"
             label += f", fold {fold.index + 1}" if len(data) > 1 else ""

@@ -1,5 +1,6 @@
 """From a request's names, preset and overrides to each locator's settings."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -19,6 +20,8 @@ from locators import registry
 from locators.settings import as_typed, parse
 
 _LONGEST_TAG = 40
+# The presets' epochs suit thousands of texts, and would teach an encoder model nothing from a hundred.
+_FEWEST_STEPS = 50
 
 
 @dataclass(frozen=True)
@@ -83,21 +86,24 @@ class Recipe:
         settings = {name: value for name, value in self.fit_settings(language).items() if name != "device"}
         return digest([self.described.version, settings])[:12]
 
-    def settings(self, language: str, repeat: int = 0) -> dict[str, Any]:
-        """Every setting of the row. Each repeat takes the next seed."""
+    def settings(self, language: str, repeat: int = 0, texts: int = 0) -> dict[str, Any]:
+        """Every setting of the row, for this many training `texts`. Each repeat takes the next seed."""
         base = registry.fitted_as(self.locator)
         settings = dict(self.described.defaults) | self.preset.settings(base, language)
         if "device" in settings and self.device != "auto":
             settings["device"] = self.device
         settings.update(self.overrides)
+        if texts and registry.entry(base).encoder and "epochs" not in self.overrides:
+            steps = math.ceil(texts / settings["batch_size"])
+            settings["epochs"] = max(settings["epochs"], math.ceil(_FEWEST_STEPS / steps))
         if "seed" in settings:
             settings["seed"] += repeat
         return settings
 
-    def fit_settings(self, language: str, repeat: int = 0) -> dict[str, Any]:
+    def fit_settings(self, language: str, repeat: int = 0, texts: int = 0) -> dict[str, Any]:
         """The same for rows that differ only in how they mark, so that those share a fit."""
         marking = registry.entry(registry.fitted_as(self.locator)).marking
-        return self.settings(language, repeat) | dict(marking)
+        return self.settings(language, repeat, texts) | dict(marking)
 
 
 def split_names(listed: str) -> list[str]:

@@ -25,7 +25,8 @@ def _fit_and_save(name: str, settings: Mapping[str, Any], fold: Fold, language: 
 
 
 def train(recipe: Recipe, fold: Fold, language: str, out: Path, tell: Callable[[str], None]) -> None:
-    name, settings, user_code = recipe.locator, recipe.settings(language), recipe.described.user_code
+    name, user_code = recipe.locator, recipe.described.user_code
+    settings = recipe.settings(language, texts=len(fold.train))
     arguments = name, settings, fold, language, out.absolute()
     job = Job("", f"Training {name}", name, settings, {}, language, 0, fold)
     with RunProgress([job], tell) as watcher, progress.listening(watcher.start(job)):

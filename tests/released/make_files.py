@@ -1,4 +1,4 @@
-"""Write `files/`: one of every stored format, with the answers that the release gave.
+"""Write a release's folder: one of every stored format, with the answers that the release gave.
 
 Run it only with the release's code, unpacked in RELEASE. What it wrote is never renewed to mend a test.
 
@@ -63,10 +63,8 @@ def sentences(language: str) -> list[str]:
 
 
 def write_run() -> None:
-    """The cache is left with the jobs of `last-word`, whose keys are the same on every machine."""
     both = "--corpora sample-en,sample-pt --out run"
     call(f"run --locators last-word {both}")
-    shutil.copytree(os.environ["PUNBENCH_CACHE"], "kept-cache")
     call(f"run --locators vechtomova {both}")
     call("run --locators random --seeds 2 --corpora sample-en --out run")
     call("run --locators random --set random.seed=7 --tag seven --corpora sample-en --out run")
@@ -108,6 +106,7 @@ def write_all(out: Path) -> None:
     models = [
         (name, name, "pt" if name in _PORTUGUESE else "en", _SMALL.get(registry.fitted_as(name), ""))
         for name in registry.LOCATORS
+        if name != "llm"
     ]
     models += [("vechtomova-best-en", "vechtomova-best", "en", "")]
     models += [("vechtomova-own-table", "vechtomova", "en", "index=npmi.npz")]
@@ -116,9 +115,8 @@ def write_all(out: Path) -> None:
         lines = [json.dumps({"text": text} | own) + "\n" for text, own in write_model(*model).items()]
         (out / "answers" / f"{model[0]}.jsonl").write_text("".join(lines), encoding="utf-8")
     shutil.copytree(
-        "run", out / "run", ignore=shutil.ignore_patterns(".lock", "*.png", "*.md", "*.tex", "*.csv")
+        "run", out / "run", ignore=shutil.ignore_patterns(".*", "*.png", "*.md", "*.tex", "*.csv")
     )
-    shutil.copytree("kept-cache", out / "cache")
     shutil.copytree("models", out / "models")
     shutil.copy("npmi.npz", out)
     for gate in list(out.rglob("*.skops")):  # a forest's description takes megabytes

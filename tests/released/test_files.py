@@ -1,4 +1,4 @@
-"""Today's code opens what the release stored, and gives the same answers. `make_files.py` wrote the files."""
+"""Today's code opens what each release stored, and gives the same answers. `make_files.py` wrote the files."""
 
 import json
 import lzma
@@ -10,8 +10,9 @@ import pytest
 from bench.report.grid import rate
 from locators import registry
 
-FILES = Path(__file__).with_name("files")
-MODELS = sorted(path.name for path in (FILES / "models").iterdir())
+FIRST, LAST = RELEASES = [Path(__file__).with_name(commit) for commit in ("3753a91", "d8ef1b2")]
+every_release = pytest.mark.parametrize("files", RELEASES, ids=lambda files: files.name)
+MODELS = sorted(path.name for path in (LAST / "models").iterdir())
 # Not the marks against the best row: those come from a procedure, which may improve.
 FIGURES = ("n", "precision", "recall", "f1", "f1_ci", "coverage", "f1_by_seed", "f1_mean", "f1_sd")
 FACTS = ("status", "reason", "seeds", "outside", "signature", "flags", "recipe")
@@ -38,16 +39,16 @@ def assert_same_figures(row, released):
         assert row["measures"][name]["value"] == pytest.approx(measure["value"], abs=1e-6), name
 
 
-def assert_answers_as_released(cli, name):
-    folder = shutil.copytree(FILES / "models" / name, Path("model"))
-    shutil.copy(FILES / "npmi.npz", ".")
+def assert_answers_as_released(cli, files, name):
+    folder = shutil.copytree(files / "models" / name, Path("model"))
+    shutil.copy(files / "npmi.npz", ".")
     for packed in list(folder.glob("*.xz")):
         packed.with_suffix("").write_bytes(lzma.decompress(packed.read_bytes()))
     manifest = json.loads((folder / "locator.json").read_bytes())
     if "encoder" in manifest["settings"]:  # or it would take bf16 on some processors
         manifest["settings"] |= {"device": "cpu", "precision": "fp32"}
         (folder / "locator.json").write_text(json.dumps(manifest), encoding="utf-8")
-    released = lines((FILES / "answers" / f"{name}.jsonl").read_text(encoding="utf-8"))
+    released = lines((files / "answers" / f"{name}.jsonl").read_text(encoding="utf-8"))
     result = cli("locate", "--json", "--model", folder, "--", *(own["text"] for own in released))
     assert result.code == 0, result.err
     for found, own in zip(lines(result.out), released, strict=True):
@@ -55,50 +56,53 @@ def assert_answers_as_released(cli, name):
         assert found["scores"] == pytest.approx(own["scores"], abs=1e-4), own["text"]
 
 
+@every_release
 @pytest.mark.parametrize("name", MODELS)
-def test_a_saved_model_answers_as_it_did(cli, name):
-    assert_answers_as_released(cli, name)
+def test_a_saved_model_answers_as_it_did(cli, files, name):
+    assert_answers_as_released(cli, files, name)
 
 
 @pytest.mark.parametrize("name", ["last-word", "ranker", "pivot", "gameiro", "moe-nogate"])
 def test_it_still_does_when_its_locators_version_rises(cli, monkeypatch, name):
     cls = registry.locator_class(name)
     monkeypatch.setattr(cls, "version", cls.version + 1)
-    assert_answers_as_released(cli, name)
+    assert_answers_as_released(cli, FIRST, name)
 
 
-def test_a_runs_folder_is_scored_and_rendered_again_with_its_speed_records(cli):
-    shutil.copytree(FILES / "run", "run")
+@every_release
+def test_a_runs_folder_is_scored_and_rendered_again_with_its_speed_records(cli, files):
+    shutil.copytree(files / "run", "run")
     assert cli("report", "run").code == 0
-    now, released = rows("run"), rows(FILES / "run")
+    now, released = rows("run"), rows(files / "run")
     assert now.keys() == released.keys()
     for key, row in released.items():
         assert_same_figures(now[key], row)
         assert all(now[key][name] == row[name] for name in row.keys() & FACTS), key
     page = Path("run/leaderboard.md").read_text(encoding="utf-8")
     assert all(name in page for name, _ in released)
-    [path] = (FILES / "run" / "speed").iterdir()
+    [path] = (files / "run" / "speed").iterdir()
     [record] = json.loads(path.read_bytes())["records"]
     assert rate(record["texts_per_s"]) in page
 
 
-def test_new_rows_join_the_released_folder(cli):
-    shutil.copytree(FILES / "run", "run")
+@every_release
+def test_new_rows_join_the_released_folder(cli, files):
+    shutil.copytree(files / "run", "run")
     command = ("run", "--locators", "last-word", "--corpora", "sample-en,sample-pt", "--out", "run")
     assert cli(*command).code == 0
-    now, released = rows("run"), rows(FILES / "run")
+    now, released = rows("run"), rows(files / "run")
     assert now.keys() == released.keys()
     for corpus in ("sample-en", "sample-pt"):
         row, old = now["last-word", corpus], released["last-word", corpus]
         assert_same_figures(row, old)
         assert row["recipe"] == old["recipe"]
         file = Path("run/predictions", corpus, "last-word.jsonl")
-        assert lines(file.read_text(encoding="utf-8")) == lines((FILES / file).read_text(encoding="utf-8"))
+        assert lines(file.read_text(encoding="utf-8")) == lines((files / file).read_text(encoding="utf-8"))
 
 
 def test_one_flag_gives_vechtomovas_released_answers(cli):
     flags = ("--corpora", "sample-en", "--set", "vechtomova.calibrated=false", "--tag", "literal")
     assert cli("run", "--locators", "vechtomova", *flags, "--out", "run").code == 0
     found = Path("run/predictions/sample-en/vechtomova@literal.jsonl").read_text(encoding="utf-8")
-    released = (FILES / "run/predictions/sample-en/vechtomova.jsonl").read_text(encoding="utf-8")
+    released = (FIRST / "run/predictions/sample-en/vechtomova.jsonl").read_text(encoding="utf-8")
     assert lines(found) == lines(released)

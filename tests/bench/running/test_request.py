@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from bench.results import published, store
+from bench.results import presets, published, store
+from bench.running.recipes import recipes
 from locators.baselines import LastWord
 
 LATEST = Path("reports/latest")
@@ -136,3 +137,11 @@ def test_published_rows_on_other_data_are_refused(cli, shipped):
 def test_flags_that_cannot_go_together_get_one_line(cli, flags, cause):
     result = cli("run", *flags.split())
     assert (result.code, result.out) == (2, "") and cause in result.err
+
+
+@pytest.mark.parametrize(
+    ("assignments", "texts", "epochs"), [([], 100, 13), ([], 4000, 2), (["gameiro.epochs=1"], 100, 1)]
+)
+def test_a_small_corpus_gets_enough_steps_unless_the_epochs_are_set(assignments, texts, epochs):
+    (recipe,) = recipes("gameiro", presets.load("quick"), assignments)
+    assert recipe.fit_settings("en", texts=texts)["epochs"] == epochs
