@@ -1,4 +1,4 @@
-"""Today's code opens what each release stored, and gives the same answers. `make_files.py` wrote the files."""
+"""Today's code opens what each release stored, and gives the same answers. `make_files.py` wrote it."""
 
 import json
 import lzma
