@@ -20,13 +20,17 @@ _OBJECT = re.compile(r'\{\s*"')
 _OBJECTS_TRIED = 100
 
 
+def outside_reasoning(content: str) -> str:
+    return _START_OF_REASONING.split(_END_OF_REASONING.split(content)[-1])[0]
+
+
 def last_answer(content: str) -> dict[str, Any] | None:
     """The last JSON object with a `pun`, outside any reasoning, which may hold drafts.
 
     >>> last_answer('Not {"pun": "grape"}, but ```json {"Pun": "whine"} ```')
     {'pun': 'whine'}
     """
-    final = _START_OF_REASONING.split(_END_OF_REASONING.split(content)[-1])[0]
+    final = outside_reasoning(content)
     for start in reversed(deque(_OBJECT.finditer(final), _OBJECTS_TRIED)):
         with suppress(ValueError, RecursionError):
             found, _ = json.JSONDecoder(strict=False).raw_decode(final, start.start())

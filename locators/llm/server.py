@@ -14,7 +14,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from locators.interface import LocatorError
-from locators.llm import secret
+from locators.llm import reading, secret
 from locators.llm.replies import Reply
 from locators.llm.settings import LlmSettings
 
@@ -99,8 +99,13 @@ def _reply(completion: Any) -> Reply | None:
         prompt_tokens=_tokens(usage, "prompt_tokens"),
         completion_tokens=_tokens(usage, "completion_tokens"),
     )
-    is_empty = not (content.strip() or reply.refused or reply.cut_off)
-    return None if is_empty or ending in _FAULTY_ENDINGS else reply
+    if ending in _FAULTY_ENDINGS:
+        return None
+    if reply.refused or reply.cut_off or reading.last_answer(content):
+        return reply
+    # A reply without an answer is held against the model only if the model wrote it, to its end.
+    is_the_models = ending and reply.completion_tokens != 0 and reading.outside_reasoning(content).strip()
+    return reply if is_the_models else None
 
 
 def _plain(text: str) -> str:

@@ -14,6 +14,9 @@ from tests.mock_server import by, completion, error, pun, text_of
 
 TEXTS = [Text(["text", f"w{number}"], "en") for number in range(3)]
 FAULTS = {
+    "never finished": completion('{"pun": "', finish=None),
+    "empty after reasoning": completion("<think>\n\n</think>"),
+    "no tokens": completion("Error: overloaded", usage={"prompt_tokens": 0, "completion_tokens": 0}),
     "null": completion(None),
     "empty": completion(" \n"),
     "aborted": completion('{"pun": "te', "abort"),
