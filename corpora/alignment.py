@@ -20,6 +20,7 @@ _ATOM = regex.compile(rf"(?:(?!n't)[[\p{{L}}\p{{N}}\p{{M}}]--{UNSPACED}])+|\S", 
 _MOST_ATOMS = 200
 # In Turkish and Azerbaijani, I is the capital of ı, and İ of i.
 _DOTLESS = str.maketrans("Iİ", "ıi")
+_UNACCENTED = str.maketrans("άέήίόύώϊϋΐΰΆΈΉΊΌΎΏΪΫ", "αεηιουωιυιυΑΕΗΙΟΥΩΙΥ")
 _NO_PUN_SIGNS = {"", "-", "--", "–", "—", "_", "\\N", "<NA>", "#N/A", "N/A"}
 _NO_PUN_WORDS = {"n/a", "na", "nan", "no pun", "none", "null"}
 
@@ -77,7 +78,20 @@ def align(tokens: Sequence[str], words: str, *, language: str = "", lemmas: str 
     if places := _whole(text, wanted):
         return places
     whole, pieces = _by_atoms(text, wanted) if lettered else ([], [])
-    return whole or _piece(text, wanted) or pieces or (_loose(text, wanted, lemmas) if lemmas else [])
+    places = whole or _piece(text, wanted) or pieces or _in_greek_capitals(tokens, words)
+    return places or (_loose(text, wanted, lemmas) if lemmas else [])
+
+
+def _in_greek_capitals(tokens: Sequence[str], words: str) -> list[Span]:
+    """They drop the accent, so ΨΩΜΙ is ψωμί. In lower case, it tells words apart."""
+    *bare, sought = (composed(token).translate(_UNACCENTED) for token in (*tokens, words))
+    if [*bare, sought] == list(map(composed, (*tokens, words))):
+        return []
+    return [
+        place
+        for place in align(bare, sought)
+        if words.isupper() or all(tokens[i] == tokens[i].upper() for i in place)
+    ]
 
 
 def _folded(token: str) -> str:

@@ -1,9 +1,13 @@
 """Language codes, and the language that a text is in."""
 
+import random
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
+
+from corpora.tokens import has_unspaced
 
 # Those of the public corpora and the shipped locators.
 USUAL = ("en", "pt")
@@ -25,6 +29,8 @@ _NAMES = {
 _ODDS, _ODDS_IF_SHORT = 5, 100
 _FEW_WORDS = 3
 _CHARACTERS_READ = 20_000
+# A second language has this many of the texts that are read, and this share. Fewer may be misdetected.
+_TEXTS_READ, _FEWEST_TEXTS, _LEAST_SHARE = 200, 3, 0.05
 
 
 def language_code(tag: str) -> str:
@@ -68,3 +74,15 @@ def possible_languages(text: str, usual: Sequence[str] = USUAL) -> list[str]:
     ranked = _identifier().rank(" ".join(words))
     least = ranked[0][1] / (_ODDS if len(words) > _FEW_WORDS else _ODDS_IF_SHORT)
     return sorted((code for code, share in ranked if share >= least), key=lambda code: code not in usual)
+
+
+def second_language(texts: Sequence[str], first: str) -> str:
+    """Another language that many of the texts are surely in, or nothing."""
+    # At random, since every nth text of a parallel corpus is in one language.
+    sample = random.Random(0).sample(texts, min(len(texts), _TEXTS_READ))
+    found = (
+        possible_languages(text) for text in sample if len(text.split()) > _FEW_WORDS or has_unspaced(text)
+    )
+    counts = Counter(codes[0] for codes in found if len(codes) == 1 and codes != [first])
+    least = max(_FEWEST_TEXTS, _LEAST_SHARE * len(sample))
+    return next((code for code, count in counts.most_common(1) if count >= least), "")

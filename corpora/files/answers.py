@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from corpora.alignment import answered
-from corpora.corpus import Item
+from corpora.corpus import CorpusError, Item
 from corpora.files import columns, formats, marks
 from corpora.files.cells import decoded, is_label, is_strings, marks_pun
 from corpora.files.file import BadRow, Record, UserFile, most
@@ -17,12 +17,16 @@ from corpora.files.subwords import letters
 from corpora.quoting import quoted
 
 _ANSWER_NAMES = ("marked", "answer", "word", "words", "word_id")
-# These go with an answer, and are none.
-_NOTES = re.compile(
-    r"|fold|split|language|group|scores|details|best_guess|sounds_like|manual|relations|index|unnamed: 0"
+# These say which text it is, or who annotated it.
+_BOOKKEEPING = re.compile(
+    r"|fold|split|language|group|manual|relations|unnamed: 0"
     r"|.*_id|sentence #|annotator|(cre|upd)ated_at|lead_time|_\w+_hash"
-    r"|(note|remark|comment|explanation|reason)s?"
 )
+# These go with an answer, and are none.
+_REMARKS = re.compile(
+    r"scores|details|best_guess|sounds_like|index|(note|remark|comment|explanation|reason)s?"
+)
+_MARKUP = re.compile(r"[\[\]{}<>*_|]")
 _OF_THE_GOLD = re.compile(r"(?<![a-z])(gold|true|truth|expected|references?)(?![a-z])")
 _NUMBER = re.compile(r"(-?\d{1,9})(?:\.0+)?")
 _FRACTION = re.compile(r"-?\d*\.\d+(?:e-?\d+)?")
@@ -41,6 +45,20 @@ def _numbers(phrases: Sequence[Any]) -> list[int]:
     """Empty unless they are numbers alone."""
     found = [_NUMBER.fullmatch(part) for part in re.findall(r"[^\s,;\[\]()]+", " ".join(map(str, phrases)))]
     return [int(match[1]) for match in found if match] if all(found) else []
+
+
+def _has_fraction(cell: object) -> bool:
+    """Also in a list of lists, as logits are."""
+    return "{" not in str(cell) and any(
+        not _NUMBER.fullmatch(number) for number in _FRACTION.findall(str(cell))
+    )
+
+
+def _rewrite(file: UserFile, name: str) -> str:
+    return (
+        "Write the system's answers there as the pun's words alone, or as a 0 or 1 for each token, "
+        f"and give {file.flag('pun', name)}."
+    )
 
 
 class _AnswerColumn(Column):
@@ -71,7 +89,20 @@ class _AnswerColumn(Column):
         found = answered(tokens, phrases, self.file.language)
         return wrong if found is None else Mark(tokens, found)
 
+    def flaw(self) -> str:
+        """What it holds in place of answers, if no flag can make it readable."""
+        cells = [(entry, self.cells[entry]) for entry in self.filled]
+        if most(isinstance(c, str) and len(e.known) > 2 and letters(c) == letters(e.known) for e, c in cells):
+            return "whole texts"
+        if not self.holds_labels and most(
+            isinstance(cell, list) and _has_fraction(cell) for _, cell in cells
+        ):
+            return "scores"
+        return ""
+
     def refuse_unclear(self) -> None:
+        if flaw := self.flaw():
+            raise self.file.error(f"{quoted(self.name)} holds {flaw}. {_rewrite(self.file, self.name)}")
         super().refuse_unclear()
         found = [_numbers([self.cells[entry]]) for entry in self.filled if entry not in self.spans]
         # A few numbers among words are words.
@@ -84,7 +115,8 @@ class _AnswerColumn(Column):
             )
         raise self.file.error(
             f"the answers in {quoted(self.name)} are numbers. Say how they count the tokens, with "
-            "--numbers 0 or --numbers 1, or give --numbers words if they are the words themselves."
+            "--numbers 0 or --numbers 1, or give --numbers words if they are the words themselves. "
+            f"If they count characters, name both ends with {self.file.flag('start', 'A')},answer_end=B."
         )
 
 
@@ -100,13 +132,14 @@ def _with_indices(record: Record, numbers: str) -> Record:
 
 def _text_columns(file: UserFile, records: Sequence[Record], texts: Mapping[str, Any]) -> dict[str, str]:
     """Those that hold the text and its tokens: by the user's choice, by name, or since they spell it."""
-    found = {}
+    found: dict[str, str] = {}
     for name, first in records[0].fields.items():
         cells = (decoded(record.fields.get(name)) for record in records)
         spells_text = most((isinstance(c, str) or is_strings(c)) and letters(c) in texts for c in cells)
-        if name in ("text", "tokens") or (spells_text and not columns.is_prediction(name)):
-            found["tokens" if name == "tokens" or is_strings(decoded(first)) else "text"] = name
-    found = {role: name for role, name in found.items() if name != file.chosen.get("pun")}
+        role = "tokens" if name == "tokens" or is_strings(decoded(first)) else "text"
+        is_first = spells_text and role not in found and not columns.is_prediction(name)
+        if name != file.chosen.get("pun") and (name in ("text", "tokens") or is_first):
+            found[role] = name
     return found | {role: file.chosen[role] for role in ("text", "tokens") if role in file.chosen}
 
 
@@ -136,7 +169,7 @@ def _entries(
                 record.fields.get(named[role]) if role in named else None for role in ("text", "tokens")
             )
             entry = Entry.of(file, _with_indices(record, numbers), text, tokens)
-            spelt = entry.text or re.sub(r"Ġ|\[(CLS|SEP|PAD)]|</?s>|<pad>", "", "".join(entry.tokens))
+            spelt = entry.text or re.sub(r"Ġ|\[(CLS|SEP|PAD)]|</?s>|</w>|<pad>", "", "".join(entry.tokens))
             same = by_text.get(letters(spelt), [])
             if not has_ids:
                 if not same:
@@ -173,17 +206,22 @@ def _with_texts(file: UserFile, items: Mapping[Entry, Item], names: Sequence[str
 
 
 def _columns(file: UserFile, items: Mapping[Entry, Item], names: Sequence[str], numbers: str) -> list[Column]:
-    """Every column that is not known to be something else."""
+    """Every column that is not known to be something else. Two of offsets are one, under the first's name."""
     named = columns.roles(names, file.chosen)
-    pair = [named["start"], named["end"]] if {"start", "end"} <= named.keys() else []
-    others = {*file.columns.values(), *pair, "answer" if "marked" in names else ""}
-    others |= {name for name in names if _NOTES.fullmatch(name) and not _is_named(name)}
+    ends = {name: re.sub("start|begin", "end", name) for name in names}
+    ends = {start: end for start, end in ends.items() if end != start and end in names}
+    if {"start", "end"} <= named.keys():
+        ends[named["start"]] = named["end"]
+    others = {*file.columns.values(), *ends.values(), "answer" if "marked" in names else ""}
+    others |= {name for name in names if _BOOKKEEPING.fullmatch(name) and not _is_named(name)}
     wanted = [file.chosen[role] for role in ("pun", "labels", "start") if role in file.chosen][:1]
     free = wanted or [name for name in names if name not in others and not _OF_THE_GOLD.search(name)]
-    found: list[Column] = [_AnswerColumn(file, name, items, numbers) for name in free if name not in pair[:1]]
-    if pair and wanted in ([], pair[:1]):
-        found.append(Column(file, pair[0], marks.offset_cells(list(items), named), takes_words=False))
-    return found
+    return [
+        Column(file, name, marks.offset_cells(list(items), name, ends[name]), takes_words=False)
+        if name in ends
+        else _AnswerColumn(file, name, items, numbers)
+        for name in sorted(free, key=ends.__contains__)
+    ]
 
 
 def _is_named(name: str) -> bool:
@@ -197,10 +235,12 @@ def _is_named(name: str) -> bool:
 
 
 def _is_inert(column: Column) -> bool:
-    """A probability, whether the text has a pun, or the nothing after a row's last separator."""
+    """A probability, whether the text has a pun, a row's number, or nothing after the last separator."""
     cells = [str(cell).strip().lower() for cell in column.cells.values()]
     if not any(cells):
         return column.name.isdecimal()
+    if column.name == "index":
+        return len(set(cells)) == len(cells)
     is_fraction = most(map(_FRACTION.fullmatch, cells)) and not all(
         map(_NUMBER.fullmatch, filter(None, cells))
     )
@@ -209,8 +249,32 @@ def _is_inert(column: Column) -> bool:
 
 def _contradicts(flags: Column, column: Column) -> bool:
     """Whether it says which texts have a pun, and otherwise than the column does."""
+    if flags.name == "index":
+        return False
     said = {entry: marks_pun(cell) for entry, cell in flags.cells.items() if is_label(cell)}
     return len(set(said.values())) > 1 and {entry for entry in said if said[entry]} != set(column.filled)
+
+
+def _refuse_unread(file: UserFile, first: Column, others: Sequence[Column]) -> None:
+    """A column without one mistake may be the gold itself, and then anything else may be a poor system's."""
+
+    def unread(name: str, held: str) -> CorpusError:
+        return file.error(
+            f"{quoted(first.name)} is just the gold, and {quoted(name)} holds {held}, which are not read. "
+            f"{_rewrite(file, name)} If the system made no mistake, give {file.flag('pun', first.name)}."
+        )
+
+    for entry in first.cells:
+        if len(_MARKUP.findall(entry.text)) > len(_MARKUP.findall("".join(entry.known))):
+            raise unread(file.columns.get("text", "text"), "marks in the texts")
+    for other in others:
+        if isinstance(other, _AnswerColumn) and (flaw := other.flaw()):
+            raise unread(other.name, flaw)
+        if not _is_inert(other) or _contradicts(other, first):
+            if other.filled or not _REMARKS.fullmatch(other.name):
+                marks.refuse_rivals(file, first, other, strictly=True)
+        elif columns.is_usual(first.name) and any(map(_has_fraction, other.cells.values())):
+            raise unread(other.name, "scores")
 
 
 def _answering(file: UserFile, found: Sequence[Column], items: Mapping[Entry, Item]) -> list[Column]:
@@ -218,7 +282,7 @@ def _answering(file: UserFile, found: Sequence[Column], items: Mapping[Entry, It
     if any(columns.is_prediction(column.name) for column in found):
         # A training script writes the gold beside its predictions, as `labels`.
         found = [c for c in found if columns.plain(c.name) not in (*columns.NAMES["labels"], "tag")]
-    live = [column for column in found if not _is_inert(column)]
+    live = [column for column in found if not (_REMARKS.fullmatch(column.name) or _is_inert(column))]
     claimed = [column for column in live if columns.is_prediction(column.name) or column.name == "marked"]
     claimed = claimed or [column for column in found if columns.is_prediction(column.name)]
     live.sort(key=lambda column: -column.rank)
@@ -228,14 +292,13 @@ def _answering(file: UserFile, found: Sequence[Column], items: Mapping[Entry, It
     first = named[0]
     golds = {entry: Mark(entry.known, item.example.gold) for entry, item in items.items()}
     read = [(mark, golds[entry]) for entry, mark in first.marks.items() if isinstance(mark, Mark)]
-    # A column without one mistake may be the gold itself, and then any other may be a poor system's.
-    may_be_gold = not claimed and first.rank and all(m.not_in_text or m.agrees(gold) for m, gold in read)
-    for other in found if may_be_gold else live:
-        if other not in live and not _contradicts(other, first):
-            continue
-        if may_be_gold or other in claimed or other.rank == 2:
-            marks.refuse_rivals(file, first, other, strictly=bool(may_be_gold) or other in claimed)
-    return named
+    if not claimed and first.rank and all(mark.not_in_text or mark.agrees(gold) for mark, gold in read):
+        _refuse_unread(file, first, [column for column in found if column is not first])
+    for other in live:
+        if other in claimed or other.rank == 2:
+            marks.refuse_rivals(file, first, other, strictly=other in claimed)
+    # Where a system has left its field out, what stands beside it on other lines is no stand-in.
+    return [c for c in named if not claimed or c in claimed or c.cells.keys().isdisjoint(first.cells)]
 
 
 def read(file: UserFile, items: Mapping[str, Item], numbers: str) -> dict[str, Answer]:

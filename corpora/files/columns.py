@@ -34,8 +34,8 @@ NAMES = {
 }
 SPAN_NAMES = ("spans", "entities", "ents", "annotations", "span", "pun_span", "pun_spans")
 TOKEN_NAMES = ("token", "tokens", "word", "words", "form")
-# These two say how to read a column of spans.
-_ROLES = (*NAMES, "unit", "types")
+# The last three name no column, and say how to read one.
+_ROLES = (*NAMES, "unit", "types", "sheet")
 _OF_A_PUN = re.compile(
     r"(?<![a-z])((pun|label|tag|span|location|annotation)s?|annotator_?[0-9ab]|gold)(?![a-z])"
 )
@@ -63,8 +63,10 @@ def parse(columns: Columns) -> dict[str, str]:
                 f"Cannot read --columns {quoted(part)}. Write it as text=A,pun=B, "
                 f"naming each of these at most once: {', '.join(_ROLES)}, answer."
             )
-        if role.endswith("unit") and name not in ("characters", "tokens"):
-            raise CorpusError(f"Cannot read --columns {quoted(part)}. The unit is characters or tokens.")
+        if role.endswith("unit") and name not in ("characters", "tokens", "subwords"):
+            raise CorpusError(
+                f"Cannot read --columns {quoted(part)}. The unit is characters or tokens, or subwords."
+            )
         chosen[role] = name
     return chosen
 
@@ -81,7 +83,9 @@ def for_each_file(columns: Columns) -> tuple[dict[str, str], dict[str, str]]:
 
 
 def named_columns(chosen: Mapping[str, str]) -> dict[str, str]:
-    return {role: name for role, name in chosen.items() if role in NAMES}
+    return {
+        role: name for role, name in chosen.items() if role in NAMES and (role, name) != ("split", "none")
+    }
 
 
 @lru_cache(maxsize=1024)

@@ -6,7 +6,7 @@ from itertools import groupby, islice
 from typing import Any, NamedTuple
 
 from corpora.files import columns
-from corpora.files.cells import is_label, marks_pun, names_pun
+from corpora.files.cells import is_ignored, is_label, marks_pun, names_pun
 from corpora.files.file import BadRow, Record, UserFile, most
 
 _FIELD = re.compile(r"#\s*(?:sent_)?(\w+)\s*=(.*)")
@@ -146,7 +146,8 @@ def _fields(layout: _Layout, table: Sequence[_Line], comments: dict[str, str]) -
         tokens += [line.cells[token - 1].strip() or line.cells[token - 1]] if is_new else []
         end_of_range = int(number[3]) if number and number[2] == "-" else end_of_range
         for column, found in labels.items():
-            found.append(max(_marks_pun(layout, line, column), 0 if is_new else found.pop()))
+            label = -100 if is_ignored(line.cells[column - 1].strip()) else _marks_pun(layout, line, column)
+            found.append(label if is_new else max(label, found.pop()))
     fields: dict[str, Any] = {"given_text" if name == "text" else name: v for name, v in comments.items()}
     fields[str(token) if layout.token else "tokens"] = tokens
     is_unlabelled = layout.is_ud and not any(is_label(line.cells[layout.label - 1]) for line in table)

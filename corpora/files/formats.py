@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from corpora.files import conll, json_files, semeval_xml, tables, token_rows, tools
+from corpora.files import conll, json_files, nested, semeval_xml, tables, token_rows, tools
 from corpora.files.file import Record, UserFile
 from corpora.limits import MAX_FILE_BYTES
 
@@ -42,4 +42,6 @@ def _read(file: UserFile) -> Iterable[Record]:
 
 def records(file: UserFile) -> list[Record]:
     """The bad rows are left out, and are in `file.faults`."""
-    return list(tools.flattened(file, token_rows.as_texts(file, list(_read(file)))))
+    found = list(tools.flattened(file, token_rows.as_texts(file, list(_read(file)))))
+    nested.as_columns(file, found)
+    return found

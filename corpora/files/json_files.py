@@ -80,9 +80,9 @@ def _rows(file: UserFile, whole: dict[str, Any]) -> list[Any]:
             for key, row in whole.items()
         ]
     if values and all(isinstance(value, dict) for value in values):
-        if not named:
-            return values
         keys = dict.fromkeys(key for column in values for key in column)
+        if not (named or any(key in file.ids for key in keys)):
+            return values
         rows = [{name: column.get(key) for name, column in whole.items()} for key in keys]
         return [{"id": key} | row if key in file.ids else row for key, row in zip(keys, rows, strict=True)]
     if named.keys() & {"text", "id"} and "pun" in named and all(isinstance(value, list) for value in values):

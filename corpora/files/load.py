@@ -12,8 +12,7 @@ from corpora.corpus import Corpus, CorpusError, CorpusWarning, Fold, Item, Metri
 from corpora.files import columns
 from corpora.files import rows as reader
 from corpora.files.cells import decoded
-from corpora.files.file import BadRow, UserFile
-from corpora.files.marks import is_empty
+from corpora.files.file import BadRow, UserFile, most
 from corpora.files.rows import Row
 from corpora.files.tools import lower_keys
 from corpora.languages import language_code
@@ -67,6 +66,8 @@ def read_file(
             "most tokens are marked as puns. Give the others the label 0 or O, and each token its own. "
             f"If they are right, say so with {file.flag('pun', file.columns['labels'])}."
         )
+    if "split" not in named and not any(row.split for row in rows):
+        _refuse_other_split(file, rows)
     for message in file.warnings():
         _warn(message)
     slices = {
@@ -92,6 +93,17 @@ def read_file(
     return Reading(replace(corpus, breakdowns=titles, skipped=len(file.faults)), file, rows)
 
 
+def _refuse_other_split(file: UserFile, rows: Sequence[Row]) -> None:
+    """A seeded split would train on what such a column holds out."""
+    for name in dict.fromkeys(name for row in rows for name in row.others):
+        cells = (str(row.others.get(name) or "").strip().lower() for row in rows)
+        if name not in file.columns.values() and most(cell in _PART_OF_SPLIT for cell in cells if cell):
+            raise file.error(
+                f"{quoted(name)} holds train, dev or test. Make it the split with {file.flag('split', name)} "
+                f"or get a seeded one with {file.flag('split', 'none')}."
+            )
+
+
 def _slices(file: UserFile, rows: Sequence[Row], name: str) -> list[str]:
     """Each text's value in a column, or in a field of its spans. Several are joined with a plus."""
     holders = [
@@ -109,7 +121,7 @@ def _slices(file: UserFile, rows: Sequence[Row], name: str) -> list[str]:
         values = [value for cell in cells for value in (cell if isinstance(cell, list) else [cell])]
         if len(values) == len(row.tokens) > 1 and not spans:
             values = [values[index] for index in row.gold]
-        given = {str(value).strip() for value in values if not (is_empty(value) and str(value) != "none")}
+        given = {str(value).strip() for value in values if value is not None and value == value} - {""}
         slices.append("+".join(sorted(given)))
     if len(set(slices)) > _MOST_SLICES:
         raise file.error(f"{quoted(name)} has over {_MOST_SLICES} values. Break down by a column with fewer.")

@@ -106,12 +106,12 @@ def is_empty(value: object) -> bool:
     return value is None or value != value or (spans.are_spans(value) and not spans.items(value))
 
 
-def offset_cells(entries: Sequence[Entry], named: Mapping[str, str]) -> dict[Entry, Any]:
+def offset_cells(entries: Sequence[Entry], starts: str, ends: str) -> dict[Entry, Any]:
     """The two columns of a span's start and end, as one column of spans."""
     cells = {}
     for entry in entries:
-        if named["start"] in (fields := entry.record.fields):
-            start, end = fields[named["start"]], fields.get(named["end"])
+        if starts in (fields := entry.record.fields):
+            start, end = fields[starts], fields.get(ends)
             cells[entry] = [] if is_empty(start) or str(start) in ("-1", "-1.0") else [[start, end]]
     return cells
 
@@ -128,13 +128,28 @@ class Column:
             with suppress(BadRow):  # `marks` meets it again
                 if spans.are_spans(self.cells[entry]):
                     self.spans[entry] = spans.parse(self.cells[entry])
-        self.sign = subwords.subword_sign([entry.tokens for entry in cells if entry.tokens])
         self.holds_labels = most(self._is_labels(entry) for entry in self.filled if entry not in self.spans)
 
     @classmethod
     def of(cls, file: UserFile, name: str, entries: Sequence[Entry], takes_words: bool) -> "Column":
         cells = {entry: entry.record.fields[name] for entry in entries if name in entry.record.fields}
         return cls(file, name, cells, takes_words)
+
+    @cached_property
+    def _may_be_subwords(self) -> bool:
+        """Without a sign, only -100 shows them. Where no token has 0, it just marks what is no pun."""
+        entries = [entry for entry in self.filled if entry.tokens and self.holds_labels]
+        labels = {str(label).lower() for entry in entries for label in self._items(entry)}
+        return not labels.isdisjoint(("0", "0.0", "o", "false", "label_0")) and any(
+            subwords.may_be_cut(entry.tokens, self._ignored(entry, len(entry.tokens))) for entry in entries
+        )
+
+    @cached_property
+    def sign(self) -> str:
+        sign = subwords.subword_sign([entry.tokens for entry in self.cells if entry.tokens])
+        # An answer's words are known, so to join its tokens is no guess.
+        is_cut = self.file.chosen.get("unit") == "subwords" or (self.file.ids and self._may_be_subwords)
+        return sign or ("##" if is_cut else "")
 
     def _items(self, entry: Entry) -> list[Any]:
         cell = self.cells[entry]
@@ -229,7 +244,7 @@ class Column:
 
     def _ignored(self, entry: Entry, size: int) -> list[bool]:
         """Which subwords have -100, here or in the labels that stand beside a model's predictions."""
-        for cell in map(decoded, (self.cells[entry], *entry.record.fields.values())):
+        for cell in map(decoded, (self._items(entry), *entry.record.fields.values())):
             if isinstance(cell, list) and len(cell) == size and any(map(is_ignored, cell)):
                 return list(map(is_ignored, cell))
         return [False] * size
@@ -313,6 +328,12 @@ class Column:
     def refuse_unclear(self) -> None:
         if self.spans and self._units.unclear:
             raise self.file.error(self._units.unclear)
+        if self._may_be_subwords and not (self.sign or "unit" in self.file.chosen):
+            raise self.file.error(
+                "some tokens have the label -100, so they could be subwords. "
+                f"Join each to the token before it with {self.file.flag('unit', 'subwords')} "
+                f"or keep them as words with {self.file.flag('unit', 'tokens')}."
+            )
 
 
 def refuse_rivals(file: UserFile, first: Column, second: Column, strictly: bool = False) -> None:

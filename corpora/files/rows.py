@@ -11,7 +11,7 @@ from corpora.files import columns, formats, marks
 from corpora.files.cells import is_label, is_strings, marks_pun
 from corpora.files.file import BadRow, Record, UserFile
 from corpora.files.marks import Column, Entry, Mark
-from corpora.languages import language_code, possible_languages
+from corpora.languages import language_code, language_name, possible_languages, second_language
 from corpora.limits import MAX_PUNS, MAX_TOKENS
 from corpora.quoting import quoted
 from corpora.tokens import composed, has_unspaced, is_unspaced, tokenize
@@ -56,7 +56,14 @@ def _candidates(file: UserFile, entries: Sequence[Entry], names: Sequence[str]) 
     named = columns.roles(names, file.chosen)
     offsets = []
     if {"start", "end"} <= named.keys():
-        offsets = [Column(file, named["start"], marks.offset_cells(entries, named), takes_words=False)]
+        offsets = [
+            Column(
+                file,
+                named["start"],
+                marks.offset_cells(entries, named["start"], named["end"]),
+                takes_words=False,
+            )
+        ]
     if role := next((role for role in ("labels", "pun", "start") if role in file.chosen), None):
         if offsets and named[role] == named["start"]:
             return offsets
@@ -119,9 +126,16 @@ def _language(file: UserFile, entries: Sequence[Entry], name: str) -> str:
     if language:
         return language
     file.detected = True
-    spread = entries[:: max(1, len(entries) // _TEXTS_TO_TELL_LANGUAGE)]
-    texts = (entry.text or re.sub(" ##|[▁Ġ]", "", " ".join(entry.tokens)) for entry in spread)
-    return possible_languages(" ".join(text[:200] for text in texts))[0]
+    texts = [
+        (entry.text or re.sub(" ##|@@ |</w>|[▁Ġ]", "", " ".join(entry.tokens)))[:200] for entry in entries
+    ]
+    language = possible_languages(" ".join(texts[:: max(1, len(texts) // _TEXTS_TO_TELL_LANGUAGE)]))[0]
+    if other := second_language(texts, language):
+        raise file.error(
+            f"its texts are in both {language_name(language)} and {language_name(other)}. "
+            f"Use a file for each, or read them all as one language with --lang {language}."
+        )
+    return language
 
 
 def _row(file: UserFile, entry: Entry, mark: Mark, named: Mapping[str, str]) -> Row:

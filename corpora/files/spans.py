@@ -31,11 +31,16 @@ class Span(NamedTuple):
         return self.text is None or letters(self.text.replace("\\n", "").lstrip("Ġ")) == letters(covered)
 
 
+def is_named_parts(value: object) -> bool:
+    """Whether it is an object, but no span."""
+    return isinstance(value, dict) and not any(start in value for start, _ in OFFSETS)
+
+
 def _groups(value: Any) -> list[Any]:
     """spaCy names its lists of spans, and Hugging Face turns a list of objects into an object of lists."""
     if not isinstance(value, dict):
         return [value]
-    if any(start in value for start, _ in OFFSETS):
+    if not is_named_parts(value):
         lists = [part if isinstance(part, list) else [part] for part in value.values()]
         return [[dict(zip(value, span, strict=True)) for span in zip_longest(*lists)]]
     return [group or [] for group in value.values()]
@@ -174,7 +179,7 @@ class Units:
         # Tools that count tokens differ in whether the last is within the span.
         self._last = int(any(case.span.start == case.span.end for case in cases))
         unit = file.chosen.get("unit")
-        self.counts_tokens = unit == "tokens" if unit else self._counts_tokens(cases)
+        self.counts_tokens = unit != "characters" if unit else self._counts_tokens(cases)
 
     def _label(self, span: Span) -> str:
         return span.label or (str(span.fields.get("type") or "") if self._by_type else "")

@@ -13,6 +13,7 @@ from corpora.quoting import quoted
 _SPECIAL = {"[CLS]", "[SEP]", "[PAD]", "<s>", "</s>", "<pad>", "<bos>", "<eos>", "<|endoftext|>"}
 _UNKNOWN = {"[UNK]", "<unk>"}
 _CONTINUES = re.compile(r"##[^#]")
+_IS_CONTINUED = re.compile(r"[^@]@@$")
 # difflib takes time with the square of the length.
 _LONGEST_COMPARED = 2_000
 
@@ -20,12 +21,26 @@ Piece = tuple[str, int, int]
 
 
 def subword_sign(texts: Sequence[Sequence[str]]) -> str:
-    """`##` before a word's later pieces, `▁` or `Ġ` before its first, or nothing for whole words."""
-    for sign in "▁Ġ":
-        if most(any(token.startswith(sign) for token in tokens[1:]) for tokens in texts):
+    """What shows where words are cut, or nothing for whole words.
+
+    `##` starts a word's later pieces, and `▁` or `Ġ` its first.
+    `@@` ends its earlier pieces, and `</w>` its last.
+    """
+    for sign in ("▁", "Ġ", "</w>"):
+        if most(any(sign in (token[:1], token[-4:]) for token in tokens[1:]) for tokens in texts):
             return sign
-    cut = sum(tokens[0] == "[CLS]" or any(map(_CONTINUES.match, tokens[1:])) for tokens in texts)
-    return "##" if 10 * cut > len(texts) else ""
+    cuts = {
+        "##": sum(tokens[0] == "[CLS]" or any(map(_CONTINUES.match, tokens[1:])) for tokens in texts),
+        "@@": sum(any(map(_IS_CONTINUED.search, tokens[:-1])) for tokens in texts),
+    }
+    return next((sign for sign, count in cuts.items() if 10 * count > len(texts)), "")
+
+
+def may_be_cut(tokens: Sequence[str], ignored: Sequence[bool]) -> bool:
+    """Whether a token with -100 could be the rest of the word before it."""
+    return any(
+        ignored[at] and (tokens[at - 1][-1:] + tokens[at][:1]).isalnum() for at in range(1, len(tokens))
+    )
 
 
 def as_text(tokens: Sequence[str], sign: str, ignored: Sequence[bool]) -> tuple[str, list[int]]:
@@ -37,11 +52,13 @@ def as_text(tokens: Sequence[str], sign: str, ignored: Sequence[bool]) -> tuple[
     parts = []
     for token, is_ignored in zip(tokens, ignored, strict=True):
         if token in _SPECIAL or token in _UNKNOWN:
-            parts.append(" \ufffd" if token in _UNKNOWN else "")
+            parts.append((" \ufffd " if sign in ("@@", "</w>") else " \ufffd") if token in _UNKNOWN else "")
         elif sign == "##":
             parts.append(token[2:] if _CONTINUES.match(token) else token if is_ignored else f" {token}")
+        elif sign == "@@":
+            parts.append(token[:-2] if token.endswith(sign) else f"{token} ")
         else:
-            parts.append(token.replace("▁", " "))
+            parts.append(token.replace("▁", " ").replace("</w>", " "))
     if sign == "Ġ":
         from tokenizers.decoders import ByteLevel
 

@@ -5,7 +5,7 @@ import json
 import re
 import zipfile
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -204,18 +204,27 @@ def read_binary(file: UserFile) -> Iterable[Record]:
         raise file.error(
             f"not {file.form} that can be read ({harmless(str(error))}). Save it again."
         ) from None
-    tables = {
-        name: list(enumerate(sheet.fillna("").to_numpy().tolist(), 1)) for name, sheet in sheets.items()
-    }
-    places = {name: _header(file, rows[:_LINES_TO_FIND_HEADER]) for name, rows in tables.items()}
-    headed = {name: place for name, place in places.items() if place is not None}
-    if len(headed) > 1:
-        raise file.error(
-            f"the sheets {columns.listed(headed)} each hold a table. Put their rows on one sheet."
-        )
-    for name, place in headed.items():
-        return _records(file, tables[name][place], tables[name][place + 1 :])
-    rows = next(iter(tables.values()))
-    if not file.ids:
+    rows = _sheet(
+        file,
+        {str(name).strip().lower(): sheet.fillna("").to_numpy().tolist() for name, sheet in sheets.items()},
+    )
+    place = _header(file, rows[:_LINES_TO_FIND_HEADER])
+    if place is None and not file.ids:
         raise _no_header(file, rows[:_LINES_TO_FIND_HEADER])
-    return _records(file, None, rows)
+    return _records(file, None, rows) if place is None else _records(file, rows[place], rows[place + 1 :])
+
+
+def _sheet(file: UserFile, sheets: Mapping[str, list[list[str]]]) -> list[Cells]:
+    """The one that the user chose, or the only one that holds more than a title."""
+    filled = [
+        name for name, rows in sheets.items() if sum(bool(cell.strip()) for row in rows for cell in row) > 1
+    ]
+    name = file.chosen.get("sheet") or next(iter(filled or sheets))
+    if name not in sheets:
+        raise file.error(f"it has no sheet {quoted(name)}. Choose from: {columns.listed(sheets)}.")
+    if len(filled) > 1 and "sheet" not in file.chosen:
+        raise file.error(
+            f"the sheets {columns.listed(filled)} each hold a table. Put their rows on one sheet, "
+            f"or read one alone with {file.flag('sheet', 'NAME')}."
+        )
+    return list(enumerate(sheets[name], 1))

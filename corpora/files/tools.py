@@ -18,21 +18,32 @@ def _objects(value: object) -> list[dict[str, Any]]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
-def _task(task: dict[str, Any]) -> dict[str, Any] | None:
-    """Label Studio's full export. A model's `predictions` are no annotation."""
+def _spans(work: Mapping[str, Any]) -> list[dict[str, Any]]:
+    values = _objects([result.get("value") for result in _objects(work.get("result"))])
+    return [value for value in values if {"start", "labels"} <= value.keys()]
+
+
+def _task(task: dict[str, Any], with_predictions: bool) -> dict[str, Any] | None:
+    """Label Studio's full export. A model's `predictions` are answers, and no part of a corpus."""
     done = [
         a for a in _objects(task.get("annotations", task.get("completions"))) if not a.get("was_cancelled")
     ]
-    done = [annotation for annotation in done if annotation.get("ground_truth")] or done
-    values = [[result.get("value") for result in _objects(annotation.get("result"))] for annotation in done]
-    marked = [[value for value in _objects(found) if {"start", "labels"} <= value.keys()] for found in values]
+    marked = list(map(_spans, [annotation for annotation in done if annotation.get("ground_truth")] or done))
+    fields = {name: task[name] for name in OPTIONAL_FIELDS if name in task} | lower_keys(task["data"])
+    if with_predictions:
+        made = task.get("predictions") or []
+        by_model = {str(work.get("model_version")): _spans(work) for work in _objects(made)}
+        if not isinstance(made, list) or len(by_model) < len(made):
+            raise BadRow(
+                "its `predictions` are not one result for each model. Export them in full, or remove them."
+            )
+        return fields | {"predictions": by_model} | ({"annotations": marked[0]} if marked else {})
     if len({frozenset(repr((s["start"], s.get("end"), s["labels"])) for s in spans) for spans in marked}) > 1:
         raise BadRow("its annotators disagree. Keep one annotation, or mark one as ground truth.")
-    outer = {name: task[name] for name in OPTIONAL_FIELDS if name in task}
-    return outer | lower_keys(task["data"]) | {"spans": marked[0]} if marked else None
+    return fields | {"spans": marked[0]} if marked else None
 
 
-def _record(line: int, fields: dict[str, Any], is_prodigy: bool) -> Record | None:
+def _record(line: int, fields: dict[str, Any], is_prodigy: bool, with_predictions: bool) -> Record | None:
     """None for a text that nobody has annotated, which is not a text without a pun."""
     is_ours = {"tokens", "labels"} <= fields.keys() or (
         "text" in fields and isinstance(fields.get("pun", 0), str | None)
@@ -42,7 +53,7 @@ def _record(line: int, fields: dict[str, Any], is_prodigy: bool) -> Record | Non
     if "paragraphs" in fields and "text" not in fields:
         raise BadRow("spaCy 2's training JSON is not read. Write each Doc with to_json().")
     if isinstance(fields.get("data"), dict):
-        task = _task(fields)
+        task = _task(fields, with_predictions)
         return None if task is None else Record(line, task, annotated=True)
     if isinstance(meta := fields.get("meta"), dict):
         fields = lower_keys(meta) | fields
@@ -57,9 +68,12 @@ def flattened(file: UserFile, records: Sequence[Record]) -> Iterator[Record]:
     agreed: dict[str, dict[str, Any]] = {}
     by_annotator = any("annotation_id" in record.fields for record in records)
     is_prodigy = all(r.fields.get("answer") in ("accept", "reject", "ignore", None) for r in records)
+    with_predictions = bool(file.ids) and any(record.fields.get("predictions") for record in records)
     for line, fields, _ in records:
         with file.row(line):
-            record = _record(line, fields, is_prodigy and "text" in fields and bool(fields.get("answer")))
+            record = _record(
+                line, fields, is_prodigy and "text" in fields and bool(fields.get("answer")), with_predictions
+            )
             if record is None or (
                 by_annotator and not (record.annotated or fields.keys() & {"pun", "labels"})
             ):

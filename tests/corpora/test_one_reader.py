@@ -34,6 +34,10 @@ class Joke:
         start = self.text.find(self.pun)
         return [{"start": start, "end": start + len(self.pun), **more}] if self.pun else []
 
+    def wrong_spans(self, **more):
+        start = self.text.find(self.wrong)
+        return [{"start": start, "end": start + len(self.wrong), **more}]
+
     def token_spans(self, past=1):
         return [[self.at, self.at + past]] if self.pun else []
 
@@ -60,6 +64,12 @@ def byte_level(joke):
     return record | {"tokens": [token.replace("é", "Ã©") for token in record["tokens"]]}
 
 
+def with_word_ends(joke):
+    record = joke.pieces()
+    after = zip(record["tokens"], [*record["labels"][1:], 0], strict=True)
+    return record | {"tokens": [token if label == -100 else f"{token}</w>" for token, label in after]}
+
+
 def sheet(path):
     with pd.ExcelWriter(path) as book:
         pd.DataFrame([["Read me"]]).to_excel(book, sheet_name="notes", header=False, index=False)
@@ -71,6 +81,8 @@ BOTH = {
     "wordpiece-all-labelled.jsonl": lines(j.pieces(later="##", later_label=0) for j in JOKES),
     "sentencepiece.jsonl": lines(j.pieces("▁") for j in JOKES),
     "bytes.jsonl": lines(map(byte_level, JOKES)),
+    "bpe.jsonl": lines(j.pieces(later="##") for j in JOKES).replace('", "##', '@@", "'),
+    "word-ends.jsonl": lines(map(with_word_ends, JOKES)),
     "pieces.csv": table(j.pieces(later="##") for j in JOKES),
     "padded.jsonl": lines(r | {"labels": r["labels"] + [-100] * 3} for r in (j.pieces("▁") for j in JOKES)),
     "words-and-subword-labels.jsonl": lines(j.pieces() | {"tokens": j.tokens} for j in JOKES),
@@ -177,6 +189,10 @@ def test_each_tools_export_is_an_answer(cli, name):
 
 ANSWERS = {
     "by-id.json": json.dumps({j.id: j.pun for j in JOKES}),
+    "one-column.json": json.dumps({"prediction": {j.id: j.pun for j in JOKES}}),
+    "unmarked-subwords.jsonl": lines(
+        r | {"preds": [abs(x) and 1 for x in r["labels"]]} for r in (j.pieces() for j in JOKES)
+    ),
     "by-index.json": FRAME.set_index("id")[["pun"]].to_json(),
     "headless-with-text.tsv": "".join(f"{j.id}\t{j.text}\t{j.pun}\t0.93\n" for j in JOKES),
     "headless-tags.txt": "".join(f"{j.id} {' '.join(j.tags)}\n" for j in JOKES),
@@ -288,7 +304,7 @@ def test_advice_to_name_a_column_works(score, content, name):
 def test_a_systems_verdicts_beside_the_gold_are_no_answers(score):
     content = table({"id": j.id, "pun": j.pun, "bert": int(j.id > "b")} for j in JOKES)
     assert "both 'pun' and 'bert'" in score("a.csv", content).err
-    content = table({"id": j.id, "pun": j.pun, "bert": int(bool(j.pun)), "notes": "odd"} for j in JOKES)
+    content = table({"id": j.id, "pun": j.pun, "bert": int(bool(j.pun)), "notes": ""} for j in JOKES)
     assert score("a.csv", content).figures["f1"] == 1
 
 
@@ -358,6 +374,10 @@ UNCLEAR = {
     ),
     "annotators.csv": (
         table({"text": j.text, "pun": j.pun, "pun 2": j.wrong} for j in JOKES),
+        [RIGHT, WRONG],
+    ),
+    "span-groups.jsonl": (
+        lines({"text": j.text, "spans": {"ann": j.spans(), "bob": j.wrong_spans()}} for j in JOKES),
         [RIGHT, WRONG],
     ),
     "two-forms.jsonl": (
