@@ -214,13 +214,14 @@ def _columns(file: UserFile, items: Mapping[Entry, Item], names: Sequence[str], 
         ends[named["start"]] = named["end"]
     others = {*file.columns.values(), *ends.values(), "answer" if "marked" in names else ""}
     others |= {name for name in names if _BOOKKEEPING.fullmatch(name) and not _is_named(name)}
-    wanted = [file.chosen[role] for role in ("pun", "labels", "start") if role in file.chosen][:1]
-    free = wanted or [name for name in names if name not in others and not _OF_THE_GOLD.search(name)]
+    if len({str(entry.record.fields.get("index")) for entry in items}) == len(items):
+        others.add("index")  # pandas' numbers for the rows
+    free = [name for name in names if name not in others and not _OF_THE_GOLD.search(name)]
     return [
         Column(file, name, marks.offset_cells(list(items), name, ends[name]), takes_words=False)
         if name in ends
         else _AnswerColumn(file, name, items, numbers)
-        for name in sorted(free, key=ends.__contains__)
+        for name in sorted([file.chosen_pun] if file.chosen_pun else free, key=ends.__contains__)
     ]
 
 
@@ -235,22 +236,16 @@ def _is_named(name: str) -> bool:
 
 
 def _is_inert(column: Column) -> bool:
-    """A probability, whether the text has a pun, a row's number, or nothing after the last separator."""
+    """A probability, whether the text has a pun, or the nothing after a row's last separator."""
     cells = [str(cell).strip().lower() for cell in column.cells.values()]
     if not any(cells):
         return column.name.isdecimal()
-    if column.name == "index":
-        return len(set(cells)) == len(cells)
-    is_fraction = most(map(_FRACTION.fullmatch, cells)) and not all(
-        map(_NUMBER.fullmatch, filter(None, cells))
-    )
+    is_fraction = most(map(_FRACTION.fullmatch, cells)) and _has_fraction(cells)
     return is_fraction or set(cells) <= {"0", "1", "true", "false"}
 
 
 def _contradicts(flags: Column, column: Column) -> bool:
     """Whether it says which texts have a pun, and otherwise than the column does."""
-    if flags.name == "index":
-        return False
     said = {entry: marks_pun(cell) for entry, cell in flags.cells.items() if is_label(cell)}
     return len(set(said.values())) > 1 and {entry for entry in said if said[entry]} != set(column.filled)
 
@@ -267,12 +262,11 @@ def _refuse_unread(file: UserFile, first: Column, others: Sequence[Column]) -> N
     for entry in first.cells:
         if len(_MARKUP.findall(entry.text)) > len(_MARKUP.findall("".join(entry.known))):
             raise unread(file.columns.get("text", "text"), "marks in the texts")
-    for other in others:
+    for other in (column for column in others if column.filled or not _REMARKS.fullmatch(column.name)):
         if isinstance(other, _AnswerColumn) and (flaw := other.flaw()):
             raise unread(other.name, flaw)
         if not _is_inert(other) or _contradicts(other, first):
-            if other.filled or not _REMARKS.fullmatch(other.name):
-                marks.refuse_rivals(file, first, other, strictly=True)
+            marks.refuse_rivals(file, first, other, strictly=True)
         elif columns.is_usual(first.name) and any(map(_has_fraction, other.cells.values())):
             raise unread(other.name, "scores")
 
@@ -316,7 +310,7 @@ def read(file: UserFile, items: Mapping[str, Item], numbers: str) -> dict[str, A
     names = all_names(file, [entry.record for entry in matched])
     matched = _with_texts(file, matched, names)
     found = _columns(file, matched, names, numbers)
-    if not file.chosen.keys() & {"pun", "labels", "start"}:
+    if not file.chosen_pun:
         found = _answering(file, found, matched)
     if not found:
         raise file.error(

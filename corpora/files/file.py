@@ -71,6 +71,11 @@ class UserFile:
     def __post_init__(self) -> None:
         self._lines = self._read()
 
+    @property
+    def chosen_pun(self) -> str:
+        """The column that the user says tells the pun, in whichever form."""
+        return self.chosen.get("pun") or self.chosen.get("labels") or self.chosen.get("start", "")
+
     def flag(self, role: str, value: str) -> str:
         """What a user types to choose a column of this file."""
         if self.ids:

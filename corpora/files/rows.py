@@ -181,8 +181,7 @@ def read(file: UserFile) -> list[Row]:
     texts = " . ".join(entry.text for entry in entries if not entry.tool_tokens)
     cuts = (_cuts_a_word(column, entry) for column in found for entry in column.filled)
     file.by_character = is_unspaced(texts) or any(cuts)
-    is_settled = file.chosen.keys() & {"pun", "labels", "start"}
-    if not is_settled:
+    if not file.chosen_pun:
         found = [c for c in found if columns.is_usual(c.name) or not c.takes_words or c.rank]
         found.sort(key=lambda column: -column.rank)
     if not (found and columns.roles(names, file.chosen).keys() & {"text", "tokens"}):
@@ -192,7 +191,7 @@ def read(file: UserFile) -> list[Row]:
             "or name yours with --columns text=A,pun=B.",
             records[0].line,
         )
-    for first, second in combinations([] if is_settled else found, 2):
+    for first, second in combinations([] if file.chosen_pun else found, 2):
         if second.rank == found[0].rank > 0:
             marks.refuse_rivals(file, first, second)
     for entry, mark in marks.read(file, entries, found):

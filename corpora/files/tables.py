@@ -72,12 +72,8 @@ def _records(file: UserFile, header: Cells | None, rows: Sequence[Cells]) -> Ite
     """An empty row is a record without fields. Answers need no header, nor the last cells of a row."""
     if header:
         names = _names(header[1])
-        for name, count in Counter(names).items():
-            if (
-                count > 1
-                and name
-                and (file.ids or columns.roles([name], file.chosen) or columns.is_usual(name))
-            ):
+        for name in (name for name, count in Counter(names).items() if name and count > 1):
+            if file.ids or columns.roles([name], file.chosen) or columns.is_usual(name):
                 raise file.error(f"two columns are named {quoted(name)}. Rename one.", header[0])
     else:
         names = [str(number + 1) for number in range(max((len(cells) for _, cells in rows), default=0))]

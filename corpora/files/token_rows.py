@@ -33,15 +33,15 @@ def as_texts(file: UserFile, records: Sequence[Record]) -> list[Record]:
     """The records as they are, less the empty ones, unless each is a token with its label."""
     rows = [record for record in records if record.fields]
     names = list(rows[0].fields) if rows else []
-    chosen = [file.chosen[role] for role in ("pun", "labels") if role in file.chosen]
     wanted = [file.chosen.get("tokens"), file.chosen.get("text"), *columns.TOKEN_NAMES, "text"]
-    token = next((name for name in wanted if name in names and name not in chosen), None)
+    token = next((name for name in wanted if name in names and name != file.chosen_pun), None)
     if token is None or not most(_is_short(row.fields.get(token), 1) for row in rows):
         return rows
     labels = [
         name
         for name in names
-        if name != token and (name in chosen or columns.may_tell_pun(name) or columns.is_prediction(name))
+        if name != token
+        and (name == file.chosen_pun or columns.may_tell_pun(name) or columns.is_prediction(name))
         if most(is_label(row.fields.get(name)) for row in rows)
     ]
     if not labels:
