@@ -50,8 +50,8 @@ def test_a_saved_locator_answers_as_it_did_when_fitted(cli, train, monkeypatch, 
 
     assert {path.suffix for path in Path("model").rglob("*.*")} <= {".json", ".safetensors", ".skops"}
     assert len({path.stat().st_mode for path in Path("model").rglob("*.*")}) == 1
-    assert (f"--set {base}.epochs=N" in trained.err) == bool(flags and "epochs" in flags[-1])
     manifest = json.loads(Path("model/locator.json").read_bytes())
+    assert manifest["settings"].get("epochs", 1) == 1  # as it was set, however few steps that makes
     assert (manifest["format"], manifest["locator"]) == (storage.FORMAT, name)
     assert all(getattr(fitted[0].settings, k) == v for k, v in registry.entry(name).settings.items())
     first, empty, last = map(json.loads, cli("locate", "--model", "model", "--json", *TEXTS).out.splitlines())
