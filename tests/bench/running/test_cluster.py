@@ -68,7 +68,7 @@ def test_a_worker_killed_mid_job_still_gives_a_serial_runs_predictions(own, pyth
         "2",
         "--force",
     ]
-    command += ["--set", "gameiro.encoder=random-weights:tiny"]
+    command += ["--set", "gameiro.encoder=random-weights:tiny", "--set", "gameiro.epochs=2"]
     spread = python(*command, "--scheduler", address, "--out", "spread")
     while not (mark.exists() and mark.stat().st_size):
         assert spread.poll() is None, spread.communicate()
