@@ -26,6 +26,8 @@ def broken_rule(text: Text, location: object) -> str | None:
         return "an index must be marked only once"
     if location.not_in_text and location.marked:
         return "an answer that is not in the text must mark nothing"
+    if not isinstance(location.sounds_like, str | None):
+        return f"sounds_like must be a string or None, not {type(location.sounds_like).__name__}"
     try:
         json.dumps(location.details, allow_nan=False)
     except (TypeError, ValueError) as error:

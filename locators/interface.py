@@ -21,7 +21,7 @@ class Location:
     """One score per token, and the indices claimed as the pun. `details` is JSON, stored with them.
 
     `not_in_text` says that the locator named a word that the text lacks, or gave a reply that cannot be read.
-    It marks nothing, and is wrong.
+    It marks nothing, and is wrong. `sounds_like` is the word hidden behind the answer: "wine" for "whine".
 
     >>> Location([0.1, 0.7, 0.7], marked=[1, 2]).answer
     2
@@ -31,6 +31,7 @@ class Location:
     marked: Sequence[int]
     details: Mapping[str, Any] | None = None
     not_in_text: bool = field(default=False, kw_only=True, repr=False)
+    sounds_like: str | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "scores", tuple(self.scores))
