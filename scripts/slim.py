@@ -1,6 +1,6 @@
 """Drop the predictions' `details` from folders that are committed: python -m scripts.slim FOLDER...
 
-They are a third of a folder's size, and no score needs them.
+They are a third of a folder's size, and may quote the corpora.
 """
 
 from pathlib import Path
@@ -8,9 +8,16 @@ from pathlib import Path
 import typer
 
 from bench.results import published, store
+from bench.results.predictions import Prediction
 
 # What `analyze` reads for docs/reproduction.md.
 _KEPT = {("moe", "puntuguese"), ("moe-nogate", "puntuguese")}
+
+
+def _bare(found: Prediction) -> Prediction:
+    """Only the `trouble` of an unreadable reply counts in a score."""
+    trouble = {"trouble": found.details["trouble"]} if found.details and found.is_unreadable else None
+    return found._replace(details=trouble)
 
 
 def main(folders: list[Path]) -> None:
@@ -21,7 +28,7 @@ def main(folders: list[Path]) -> None:
             order = list(run.rows)
             for row in order:
                 if row["status"] == "ok" and (row["locator"], row["corpus"]) not in kept:
-                    bare = [[own._replace(details=None) for own in seed] for seed in run.predictions(row)]
+                    bare = [list(map(_bare, seed)) for seed in run.predictions(row)]
                     run.put(row, run.gold(row["corpus"]), bare)
             run.results["rows"] = order
             run.save()

@@ -10,6 +10,7 @@ from locators import Location
 # SemEval's scorer counts a word id that is not in the text as an answer, and a wrong one.
 NO_SUCH_WORD = -1
 _NO_ANSWER = ("refused", "cut_off", "unreadable", "too_long")
+_OPTIONAL = ("details", "sounds_like")
 
 
 def rounded(scores: Iterable[float]) -> list[float]:
@@ -25,6 +26,7 @@ class Prediction(NamedTuple):
     answer: int | None = None
     scores: Sequence[float] = ()
     details: Mapping[str, Any] | None = None
+    sounds_like: str | None = None
 
     @property
     def is_unreadable(self) -> bool:
@@ -38,12 +40,13 @@ class Prediction(NamedTuple):
         scores = rounded(location.scores)
         # As plain data, since a class of the user's must not leave its process.
         details = location.details and json.loads(json.dumps(location.details))
-        return cls(text_id, fold, list(map(int, location.marked)), answer, scores, details)
+        hidden = str(location.sounds_like) if location.sounds_like else None
+        return cls(text_id, fold, list(map(int, location.marked)), answer, scores, details, hidden)
 
 
 def encode(predictions: Iterable[Prediction]) -> bytes:
     return b"".join(
-        json_bytes({name: value for name, value in p._asdict().items() if name != "details" or value})
+        json_bytes({name: value for name, value in p._asdict().items() if value or name not in _OPTIONAL})
         for p in predictions
     )
 
@@ -51,6 +54,6 @@ def encode(predictions: Iterable[Prediction]) -> bytes:
 def decode(content: bytes) -> list[Prediction]:
     records = map(json.loads, filter(bytes.strip, content.splitlines()))
     return [
-        Prediction(r["id"], r["fold"], r["marked"], r["answer"], r["scores"], r.get("details"))
+        Prediction(r["id"], r["fold"], r["marked"], r["answer"], r["scores"], *map(r.get, _OPTIONAL))
         for r in records
     ]

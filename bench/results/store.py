@@ -82,9 +82,10 @@ def _in_order(gold: Gold, content: bytes) -> list[Prediction]:
     if len(found) != len(gold.texts) or by_id.keys() != {text.id for text in gold.texts}:
         raise ValueError(f"it must answer each of the table's {len(gold.texts)} texts once")
     for text in gold.texts:
-        _, _, marked, answer, scores, _ = by_id[text.id]
+        _, _, marked, answer, scores, _, sounds_like = by_id[text.id]
         fits = all(0 <= index < text.size for index in marked) and len(scores) in (0, text.size)
-        if not (fits and (answer is None or NO_SUCH_WORD <= answer < text.size)):
+        fits = fits and (answer is None or NO_SUCH_WORD <= answer < text.size)
+        if not (fits and isinstance(sounds_like, str | None)):
             raise ValueError(f"the answer to {text.id} does not fit the text")
     return [by_id[text.id] for text in gold.texts]
 

@@ -150,11 +150,15 @@ class Llm:
 
 
 def _kept(key: str) -> Reply | None:
-    """An older reply without an answer may have been aborted or empty, and nothing in it tells."""
-    reply = replies.kept(key)
-    if reply and not (reply.model or reply.refused or reply.cut_off or reading.last_answer(reply.content)):
+    """An older reply without an answer may have been a server's fault, and is then asked for again."""
+    if not (reply := replies.kept(key)):
         return None
-    return reply
+    is_the_models = reply.model and reply.completion_tokens
+    return (
+        reply
+        if is_the_models or reply.refused or reply.cut_off or reading.last_answer(reply.content)
+        else None
+    )
 
 
 def _located(text: Text, key: str, reply: Reply) -> Location:

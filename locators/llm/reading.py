@@ -57,6 +57,8 @@ def read(text: Text, reply: Reply) -> Location:
         trouble = next(filter(met.get, met), "unreadable")
         return Location([0.0] * len(text.tokens), [], {"trouble": trouble}, not_in_text=True)
     location = location_of(text.tokens, phrases, text.language)
-    like = _phrases(answer.get("sounds_like")) or []
-    details = {"pun": " ".join(phrases) or None, "sounds_like": " ".join(like) or None}
-    return replace(location, details=details | ({"trouble": "not_in_text"} if location.not_in_text else {}))
+    like = " ".join(_phrases(answer.get("sounds_like")) or []) or None
+    details = {"pun": " ".join(phrases) or None, "sounds_like": like}
+    if location.not_in_text:
+        details["trouble"] = "not_in_text"
+    return replace(location, details=details, sounds_like=like if location.marked else None)

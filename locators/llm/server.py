@@ -103,8 +103,9 @@ def _reply(completion: Any) -> Reply | None:
         return None
     if reply.refused or reply.cut_off or reading.last_answer(content):
         return reply
-    # A reply without an answer is held against the model only if the model wrote it, to its end.
-    is_the_models = ending and reply.completion_tokens != 0 and reading.outside_reasoning(content).strip()
+    # A reply without an answer is held against the model only if the model wrote it, to its end. A proxy
+    # may pass its own error off as a reply, but then no generated tokens are counted.
+    is_the_models = ending and reply.completion_tokens and reading.outside_reasoning(content).strip()
     return reply if is_the_models else None
 
 

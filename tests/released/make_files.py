@@ -12,6 +12,7 @@ import os
 import shutil
 import sys
 import tempfile
+import threading
 from contextlib import chdir, redirect_stdout
 from pathlib import Path
 from string import ascii_lowercase
@@ -76,7 +77,7 @@ def write_run() -> None:
 
 
 def write_model(folder: str, name: str, language: str, settings: str) -> dict[str, Any]:
-    flags = [part for own in settings.split() for part in ("--set", f"{registry.fitted_as(name)}.{own}")]
+    flags = [part for pair in settings.split() for part in ("--set", f"{registry.fitted_as(name)}.{pair}")]
     call(f"train --locator {name} --corpus sample-{language} --device cpu --out models/{folder}", *flags)
     # A loaded model picks its own precision, unless its manifest names one.
     path = shutil.copytree(Path("models", folder), Path("pinned", folder)) / "locator.json"
@@ -90,11 +91,11 @@ def write_model(folder: str, name: str, language: str, settings: str) -> dict[st
     found = list(map(json.loads, printed.splitlines()))
     return {
         text: {
-            "scores": [round(s, 6) for s in own["scores"]],
-            "marked": own["marked"],
-            "answer": own["answer"],
+            "scores": [round(s, 6) for s in record["scores"]],
+            "marked": record["marked"],
+            "answer": record["answer"],
         }
-        for text, own in zip(texts, found, strict=True)
+        for text, record in zip(texts, found, strict=True)
     }
 
 
@@ -112,7 +113,7 @@ def write_all(out: Path) -> None:
     models += [("vechtomova-own-table", "vechtomova", "en", "index=npmi.npz")]
     (out / "answers").mkdir(parents=True)
     for model in models:
-        lines = [json.dumps({"text": text} | own) + "\n" for text, own in write_model(*model).items()]
+        lines = [json.dumps({"text": text} | record) + "\n" for text, record in write_model(*model).items()]
         (out / "answers" / f"{model[0]}.jsonl").write_text("".join(lines), encoding="utf-8")
     shutil.copytree(
         "run", out / "run", ignore=shutil.ignore_patterns(".*", "*.png", "*.md", "*.tex", "*.csv")
@@ -124,12 +125,31 @@ def write_all(out: Path) -> None:
         gate.unlink()
 
 
+def write_replies(out: Path) -> None:
+    """What `llm` cached: an empty reply, and then each text's first word. The address is in their keys."""
+    from tests.mock_server import Mock, completion, pun
+
+    def answer(text: str) -> Any:
+        return completion("") if len(mock.bodies) == 1 else pun(text.split()[0])
+
+    with Mock() as mock:
+        mock.answer = answer
+        threading.Thread(target=mock.serve_forever, daemon=True).start()
+        os.environ |= {"OPENAI_BASE_URL": mock.url, "no_proxy": "127.0.0.1"}
+        call("run --locators llm --set llm.model=m --tag old --corpora sample-en --sample 6 --out asked")
+        mock.shutdown()
+    shutil.copytree("cache/replies-1", out / "replies-1", ignore=shutil.ignore_patterns("*.lock"))
+    shutil.copy("asked/predictions/sample-en/llm@old.jsonl", out / "predictions.jsonl")
+    (out / "address.txt").write_text(mock.url, encoding="utf-8")
+
+
 def main(release: Path, out: Path) -> None:
     if Path(bench.__file__).parents[1] != release:
         sys.exit(f"bench comes from {bench.__file__}. Set PYTHONPATH to {release}.")
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
         os.environ |= {"PUNBENCH_CACHE": str(Path(scratch, "cache")), "HF_HUB_OFFLINE": "1"}
         write_all(out)
+        write_replies(out / "llm")
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import pytest
 
 from bench.report.grid import rate
 from locators import registry
+from locators.llm import replies
 
 FIRST, LAST = RELEASES = [Path(__file__).with_name(commit) for commit in ("3753a91", "d8ef1b2")]
 every_release = pytest.mark.parametrize("files", RELEASES, ids=lambda files: files.name)
@@ -49,11 +50,11 @@ def assert_answers_as_released(cli, files, name):
         manifest["settings"] |= {"device": "cpu", "precision": "fp32"}
         (folder / "locator.json").write_text(json.dumps(manifest), encoding="utf-8")
     released = lines((files / "answers" / f"{name}.jsonl").read_text(encoding="utf-8"))
-    result = cli("locate", "--json", "--model", folder, "--", *(own["text"] for own in released))
+    result = cli("locate", "--json", "--model", folder, "--", *(then["text"] for then in released))
     assert result.code == 0, result.err
-    for found, own in zip(lines(result.out), released, strict=True):
-        assert (found["marked"], found["answer"]) == (own["marked"], own["answer"]), own["text"]
-        assert found["scores"] == pytest.approx(own["scores"], abs=1e-4), own["text"]
+    for found, then in zip(lines(result.out), released, strict=True):
+        assert (found["marked"], found["answer"]) == (then["marked"], then["answer"]), then["text"]
+        assert found["scores"] == pytest.approx(then["scores"], abs=1e-4), then["text"]
 
 
 @every_release
@@ -106,3 +107,18 @@ def test_one_flag_gives_vechtomovas_released_answers(cli):
     found = Path("run/predictions/sample-en/vechtomova@literal.jsonl").read_text(encoding="utf-8")
     released = (FIRST / "run/predictions/sample-en/vechtomova.jsonl").read_text(encoding="utf-8")
     assert lines(found) == lines(released)
+
+
+def test_replies_that_were_paid_for_are_not_asked_for_again(cli, server, monkeypatch):
+    """Only the empty one is, which that release took for the model's own."""
+    shutil.copytree(LAST / "llm/replies-1", "cache/replies-1")
+    address, key_of = (LAST / "llm/address.txt").read_text(encoding="utf-8"), replies.key_of
+    # The keys hold that mock's port. Today's mock has another.
+    monkeypatch.setattr(replies, "key_of", lambda _, *request: key_of(address, *request))
+    flags = "--locators llm --set llm.model=m --tag old --corpora sample-en --sample 6 --out run"
+    assert cli("run", *flags.split()).code == 0 and len(server.bodies) == 1
+    found = lines(Path("run/predictions/sample-en/llm@old.jsonl").read_text(encoding="utf-8"))
+    released = lines((LAST / "llm/predictions.jsonl").read_text(encoding="utf-8"))
+    answered = {then["id"]: then["marked"] for then in released if then["marked"]}
+    assert len(answered) == len(found) - 1 >= 5
+    assert answered.items() <= {now["id"]: now["marked"] for now in found}.items()

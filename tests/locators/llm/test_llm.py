@@ -56,6 +56,12 @@ def test_reading(content, marked, trouble):
     assert found.not_in_text == (trouble is not None)
 
 
+@pytest.mark.parametrize(("words", "hidden"), [("whine", "wine"), (None, None), ("zebra", None)])
+def test_the_hidden_word_goes_with_an_answer(words, hidden):
+    reply = Reply(content=json.dumps({"pun": words, "sounds_like": "wine"}))
+    assert reading.read(WHINE, reply).sounds_like == hidden
+
+
 def test_each_kind_of_reply_is_counted_and_kept(server):
     parts = [{"type": "thinking", "thinking": "hm"}, {"type": "text", "text": '{"pun": "w7"}'}]
     replies = [

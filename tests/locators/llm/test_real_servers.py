@@ -17,6 +17,7 @@ FAULTS = {
     "never finished": completion('{"pun": "', finish=None),
     "empty after reasoning": completion("<think>\n\n</think>"),
     "no tokens": completion("Error: overloaded", usage={"prompt_tokens": 0, "completion_tokens": 0}),
+    "a proxy's error as a finished reply": completion("Upstream error: try again later.", usage=None),
     "null": completion(None),
     "empty": completion(" \n"),
     "aborted": completion('{"pun": "te', "abort"),
