@@ -78,6 +78,11 @@ def _ask(job: Job, locator: Remote, ids: Sequence[str], texts: Sequence[Text], f
     return Finished({job.locator: predictions}, {job.locator: seconds}, fit_s, SERVER, reusable=False)
 
 
+def _marked_by(locator: Any, found: Location) -> Location:
+    again = replace(found, marked=locator.marked(found.scores))
+    return again if again.answer == found.answer else replace(again, sounds_like=None)
+
+
 def _fit_and_locate(job: Job) -> Finished:
     if fitting.fingerprint(job.locator, job.settings, job.language) != job.fingerprint:
         raise LocatorError("The workers differ in device, precision, version or encoder. Make them alike.")
@@ -99,7 +104,7 @@ def _fit_and_locate(job: Job) -> Finished:
         variant: Any = registry.as_variant(locator, name)
         if registry.entry(name).only_marks:  # its seconds are those of the shared pass, and of its marking
             start = time.perf_counter()
-            found[name] = [replace(at, marked=variant.marked(at.scores)) for at in found[job.locator]]
+            found[name] = [_marked_by(variant, at) for at in found[job.locator]]
             locate_s[name] = locate_s[job.locator] + time.perf_counter() - start
             dev_scores[name] = dev_scores[job.locator]
             continue

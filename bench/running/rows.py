@@ -28,7 +28,8 @@ def _with_marks(found: Prediction, marked: list[int]) -> Prediction:
     # The stored answer was taken before rounding, so it settles a tie that rounding made.
     if answer is not None and found.answer in marked and found.scores[found.answer] == found.scores[answer]:
         answer = found.answer
-    return found._replace(marked=marked, answer=answer)
+    sounds_like = found.sounds_like if answer == found.answer else None
+    return found._replace(marked=marked, answer=answer, sounds_like=sounds_like)
 
 
 def _marked_again(recipe: Recipe, job: Job, finished: Finished) -> tuple[list[Prediction], float]:

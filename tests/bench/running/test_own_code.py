@@ -180,3 +180,12 @@ def test_a_setting_of_the_users_own_type_reaches_its_process(run, rows):
 def test_libraries_and_punbench_are_not_the_users_files(tmp_path):
     assert not any(is_the_users(module.__file__) for module in (pytest, json, bench, punbench))
     assert is_the_users(tmp_path / "mine.py")
+
+
+def test_a_hidden_word_comes_back_from_the_process_and_from_the_cache(run):
+    write("mine.py", Path("mine.py").read_text("utf-8").replace("]) for t", "], sounds_like='wine') for t"))
+    for folder in ("fitted", "cached"):
+        run("mine:Mine", "--resume", "--out", folder)
+        lines = Path(folder, "predictions/toy/mine:Mine.jsonl").read_bytes().splitlines()
+        assert {json.loads(line)["sounds_like"] for line in lines} == {"wine"}
+    assert Path("fits.log").read_bytes() == b"Mine\n"

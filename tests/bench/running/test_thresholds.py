@@ -4,7 +4,7 @@ import pytest
 
 from bench.results import presets, store
 from corpora import Example, catalog
-from locators import registry, storage
+from locators import Location, registry, storage
 from locators.gameiro import Gameiro
 from locators.postprocessing import best_threshold, mark
 
@@ -71,3 +71,20 @@ def test_variants_that_only_mark_share_one_pass_and_answer_as_from_their_own(run
 
 def test_a_wrong_threshold_names_both_forms(run):
     assert "from 0 to 1, or dev" in run("gameiro", "test").err
+
+
+def test_a_hidden_word_stays_with_its_answer_through_the_cache_and_other_marks(run, monkeypatch):
+    def locate(self, texts):
+        return [Location([0.9, 0.6, *[0.0] * (len(t.tokens) - 2)], [0, 1], sounds_like="wine") for t in texts]
+
+    monkeypatch.setattr(Gameiro, "locate", locate)
+    run("gameiro,gameiro-lw,gameiro-ls", None, "--set", "gameiro.epochs=0")
+    assert "1 cached" in run("gameiro", 0.7, "--set", "gameiro.epochs=0").err
+    expected = {
+        "gameiro@None": "wine",
+        "gameiro-ls@None": "wine",
+        "gameiro@0.7": "wine",
+        "gameiro-lw@None": None,
+    }
+    for name, word in expected.items():
+        assert {prediction.sounds_like for prediction in stored(name)[1]} == {word}
