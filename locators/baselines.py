@@ -1,4 +1,4 @@
-"""Three locators that learn nothing, and that any other must beat."""
+"""Locators that learn nothing, and that any other must beat."""
 
 import random
 from collections.abc import Sequence
@@ -7,10 +7,10 @@ from importlib import metadata
 from pathlib import Path
 
 from corpora import Example, Text
-from locators.checking import Checked
 from locators.interface import Location
 from locators.lexicon import rarity
 from locators.lexicon.tokens import is_word
+from locators.settings import Checked
 
 
 class Untrained:
@@ -85,3 +85,17 @@ class RarestWord(Untrained):
             )
             for text in texts
         ]
+
+
+class EveryWord(Untrained):
+    """Marks all the words. Where one answer a text is scored, that is the last of them.
+
+    >>> EveryWord().locate([Text(["A", "little", "whine", "."], "en")])[0].marked
+    (0, 1, 2)
+    """
+
+    version = 1
+
+    def locate(self, texts: Sequence[Text]) -> list[Location]:
+        scored = [[float(is_word(token)) for token in text.tokens] for text in texts]
+        return [Location(scores, [index for index, score in enumerate(scores) if score]) for scores in scored]

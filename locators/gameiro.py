@@ -5,12 +5,12 @@ from typing import Any, Literal
 
 from torch import nn
 
-from locators.checking import Dropout
+from locators.marking import POSTPROCESSING
 from locators.neural.batching import Batch
 from locators.neural.network import ExactLinear, Output, WordNetwork
 from locators.neural.settings import NeuralSettings
 from locators.neural.tagger import Tagger
-from locators.postprocessing import POSTPROCESSING
+from locators.settings import Dropout
 
 
 @dataclass(frozen=True)

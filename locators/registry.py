@@ -6,13 +6,11 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from locators import external
 from locators.interface import Locator, LocatorError
-
-if TYPE_CHECKING:
-    from locators.checking import Rule
+from locators.settings import Setting, setting_of
 
 
 @dataclass(frozen=True)
@@ -125,6 +123,7 @@ LOCATORS = {
     "random": Entry("locators.baselines:RandomWord", "Baseline: any word", 0),
     "last-word": Entry("locators.baselines:LastWord", "Baseline: the last word", 0),
     "rarest-word": Entry("locators.baselines:RarestWord", "Baseline: the least frequent word", 0),
+    "every-word": Entry("locators.baselines:EveryWord", "Baseline: every word", 0),
     "vechtomova": Entry(
         _VECHTOMOVA,
         "Vechtomova's rules as submitted, calibrated on her answers",
@@ -260,20 +259,27 @@ def default_settings(name: str) -> dict[str, Any]:
     if settings_class is None:
         return {}
     settings = settings_class(**entry(name).settings)
-    return {setting.name: getattr(settings, setting.name) for setting in fields(settings)}
+    return {declared.name: getattr(settings, declared.name) for declared in fields(settings)}
 
 
-def setting_rule(name: str, setting: str) -> "Rule":
-    from locators.checking import rule_of
+def setting(name: str, key: str) -> Setting:
+    if key not in (known := default_settings(name)):
+        raise LocatorError(f"{name} has no setting '{key}'. It has: {', '.join(known) or 'none'}.")
+    return setting_of(locator_class(name).Settings, key)
 
-    if setting not in (known := default_settings(name)):
-        raise LocatorError(f"{name} has no setting '{setting}'. It has: {', '.join(known) or 'none'}.")
-    return rule_of(locator_class(name).Settings, setting)
+
+def parse(name: str, key: str, text: str) -> Any:
+    """A setting's value, from what was typed after `--set`.
+
+    >>> parse("vechtomova", "features", "f1+f4"), parse("vechtomova", "m", "0.5")
+    (('f1', 'f4'), 0.5)
+    """
+    return setting(name, key).parsed(text)
 
 
 def checked_settings(name: str, settings: Mapping[str, Any]) -> dict[str, Any]:
     """Each value as its annotation has it. A user's plain dataclass would check none itself."""
-    return {setting: setting_rule(name, setting).checked(value) for setting, value in settings.items()}
+    return {key: setting(name, key).checked(value) for key, value in settings.items()}
 
 
 def create(name: str, **settings: Any) -> Locator:

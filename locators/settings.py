@@ -1,13 +1,31 @@
-"""A setting's value, as it is typed after `--set`. pydantic is imported late, to keep `--help` quick."""
+"""A locator's settings are a frozen dataclass. pydantic checks and reads each by its annotation."""
 
 import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from dataclasses import MISSING, dataclass, fields, is_dataclass
+from functools import cache
+from inspect import get_annotations
+from typing import TYPE_CHECKING, Annotated, Any, get_type_hints
 
-from locators import registry
+from annotated_types import Ge, Gt, Le, Lt
+from pydantic_core import ValidationError, to_jsonable_python
+
 from locators.interface import LocatorError
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
+
+Count = Annotated[int, Ge(0)]
+PositiveCount = Annotated[int, Gt(0)]
+Amount = Annotated[float, Ge(0)]
+PositiveAmount = Annotated[float, Gt(0)]
+Share = Annotated[float, Ge(0), Le(1)]
+Dropout = Annotated[float, Ge(0), Lt(1)]
+
+# How an encoder is run, which is no part of what it learned.
+OF_THE_MACHINE = ("device", "precision", "token_budget")
 
 # An item that a list with commas gives back as it is.
 _PLAIN_ITEM = re.compile(r"""(?![\s\[("'])[^,]+(?<!\s)""")
@@ -16,18 +34,43 @@ _QUOTED = re.compile(r"""(["'])(.*)\1""")
 _ANY_SEPARATOR = re.compile(r"""[\s,+\[\]()"']+""")
 
 
+def require(condition: bool, rule: str) -> None:
+    """For a rule across settings, which no annotation can state."""
+    if not condition:
+        raise LocatorError(f"Bad setting: {rule}.")
+
+
+def _json_form(value: Any) -> Any:
+    if isinstance(value, set | frozenset):
+        return sorted(value, key=repr)
+    return value.tolist() if hasattr(value, "tolist") else to_jsonable_python(value)
+
+
+def as_json(value: Any) -> str:
+    """Paths, enums and numpy's numbers too. Raises `ValueError` for what JSON cannot hold."""
+    try:
+        return json.dumps(value, default=_json_form)
+    except TypeError as error:
+        raise ValueError(error) from None
+
+
+def _is_finite(value: Any) -> bool:
+    constants: list[str] = []
+    with suppress(ValueError):
+        json.loads(as_json(value), parse_constant=constants.append)
+    return not constants
+
+
 def _is_plain(item: Any) -> bool:
     return isinstance(item, str | int | float) and bool(_PLAIN_ITEM.fullmatch(str(item)))
 
 
 def as_typed(value: Any) -> str:
-    """The text that `parse` reads as this value.
+    """The text that `Setting.parsed` reads as this value.
 
     >>> as_typed(("ice cream", "c++")), as_typed(("a,b",)), as_typed(None)
     ('ice cream,c++', '["a,b"]', 'null')
     """
-    from locators.checking import as_json
-
     try:
         data = json.loads(as_json(value))
     except ValueError:
@@ -41,7 +84,7 @@ def _guessed(text: str) -> Any:
     try:
         return json.loads(text.lower() if text.lower() in ("true", "false") else text)
     except (ValueError, RecursionError):
-        return text
+        return float(text) if re.fullmatch(r"-?\.\d+", text) else text
 
 
 def _items(text: str) -> tuple[str, ...]:
@@ -65,25 +108,84 @@ def _readings(text: str, default: Any) -> Iterator[tuple[Any, bool]]:
     yield from [*lists, *whole] if isinstance(default, tuple | list) else [*whole, *lists]
 
 
-def parse(locator: str, setting: str, text: str) -> Any:
-    """
-    >>> parse("vechtomova", "features", "f1+f4"), parse("vechtomova", "m", "0.5")
-    (('f1', 'f4'), 0.5)
-    """
-    from locators.checking import is_finite
+@dataclass(frozen=True)
+class Setting:
+    name: str
+    default: Any
+    adapter: "TypeAdapter[Any]"
 
-    rule, text = registry.setting_rule(locator, setting), text.strip()
-    values = []
-    for adapter in rule.adapters:
-        for reading, is_data in _readings(text, rule.default):
+    def checked(self, value: Any, strict: bool = True) -> Any:
+        """The value itself if it fits, or else what it stands for in JSON: a list for a tuple, say."""
+        # A default is never refused, even an infinite one that came back from a file.
+        if value is self.default or (isinstance(value, float) and repr(value) == repr(self.default)):
+            return value
+        if _is_finite(value):
             with suppress(ValueError):
-                values.append(
-                    adapter.validate_json(json.dumps(reading), strict=True)
-                    if is_data
-                    else adapter.validate_python(reading)
-                )
-    if values and is_finite(values[0]):
-        return values[0]
-    example = as_typed(registry.default_settings(locator)[setting])
-    hint = f" Give --set {locator}.{setting} a value like {example}." if example else ""
-    raise LocatorError(rule.refusal(text, _items(text)) + hint)
+                self.adapter.validate_python(value, strict=True)
+                return value
+            with suppress(ValueError):
+                return self.adapter.validate_json(as_json(value), strict=strict)
+        raise self._refusal(value)
+
+    def parsed(self, text: str) -> Any:
+        text = text.strip()
+        if text == as_typed(self.default):
+            return self.default
+        for reading, is_data in _readings(text, self.default):
+            try:
+                if is_data:
+                    value = self.adapter.validate_json(json.dumps(reading), strict=True)
+                else:
+                    value = self.adapter.validate_python(reading)
+            except ValueError:
+                continue
+            return self.checked(value)
+        is_list = isinstance(self.default, tuple | list)
+        raise self._refusal(list(map(_guessed, _items(text))) if is_list else _guessed(text))
+
+    def _refusal(self, value: Any) -> LocatorError:
+        """In pydantic's words, with a rule for each type that the setting may have."""
+        rules = ["be of its annotated type" if _is_finite(value) else "be finite"]
+        try:
+            self.adapter.validate_json(as_json(value), strict=True)
+        except ValidationError as error:
+            value = error.errors()[0]["input"]
+            said = [found["msg"] for found in error.errors() if repr(found["input"]) == repr(value)]
+            rules = [re.sub(r".*should | after validation.*", "", message) for message in said]
+        except ValueError:
+            pass
+        rule, shown = ", or ".join(dict.fromkeys(rules)), " ".join(repr(value).split())[:120]
+        return LocatorError(f"Bad setting: {self.name} must {rule}, not {shown}.")
+
+
+def _annotation(cls: type, name: str) -> Any:
+    """Resolved alone, so that a name imported only for type checkers spoils no other setting."""
+    owner = next(base for base in cls.__mro__ if name in get_annotations(base))
+    alone = {"__annotations__": {name: get_annotations(owner)[name]}, "__module__": owner.__module__}
+    nested = {key: value for key, value in vars(owner).items() if isinstance(value, type)}
+    return get_type_hints(type("Alone", (), alone), localns=nested, include_extras=True)[name]
+
+
+@cache
+def setting_of(cls: Any, name: str) -> Setting:
+    """An annotation that pydantic cannot read takes any value."""
+    from pydantic import PydanticUserError, TypeAdapter  # late, to keep `--help` quick
+
+    (declared,) = (declared for declared in fields(cls) if declared.name == name)
+    default = declared.default if declared.default_factory is MISSING else declared.default_factory()
+    try:
+        return Setting(name, default, TypeAdapter(_annotation(cls, name)))
+    except (AttributeError, NameError, PydanticUserError, SyntaxError, TypeError):
+        return Setting(name, default, TypeAdapter(Any))
+
+
+class Checked:
+    """A base for a frozen dataclass of settings, which then refuses a bad value as it is made."""
+
+    def __post_init__(self) -> None:
+        # A subclass that only gives a setting a new default is still held to its base's range.
+        for cls in filter(is_dataclass, reversed(type(self).__mro__)):
+            for declared in fields(cls):
+                if declared.name in get_annotations(cls) and hasattr(self, declared.name):
+                    value = setting_of(cls, declared.name).checked(getattr(self, declared.name))
+                    object.__setattr__(self, declared.name, value)

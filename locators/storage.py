@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from locators import registry
-from locators.adjusting import adjusted
-from locators.checking import as_json
+from locators.baselines import Untrained
 from locators.interface import Locator, LocatorError, Storable
+from locators.settings import as_json
 
 FORMAT = 1
 _MANIFEST = "locator.json"
@@ -79,12 +79,12 @@ def _settings(name: str, saved: dict[str, Any]) -> dict[str, Any]:
     """
     cls = registry.locator_class(name)
     declared = fields(cls.Settings) if hasattr(cls, "Settings") else ()
-    settings = {own.name: own.metadata["before"] for own in declared if "before" in own.metadata}
+    settings = {field.name: field.metadata["before"] for field in declared if "before" in field.metadata}
     for setting, value in saved.items():
-        rule = registry.setting_rule(name, setting)
-        was_tuple = isinstance(value, list) and not isinstance(rule.default, list)
+        declaration = registry.setting(name, setting)
+        was_tuple = isinstance(value, list) and not isinstance(declaration.default, list)
         # Not strictly, since a model may hold numbers as the text that was typed for them.
-        settings[setting] = rule.checked(tuple(value) if was_tuple else value, strict=False)
+        settings[setting] = declaration.checked(tuple(value) if was_tuple else value, strict=False)
     return settings
 
 
@@ -117,6 +117,29 @@ def locator_name(folder: Path, trusted: str = "") -> str:
         return name
 
 
+def refuse_changes(name: str, fitted: Mapping[str, Any], wanted: Mapping[str, Any], free: list[str]) -> None:
+    """Raises if `wanted` differs from `fitted` in a setting that is not `free`."""
+    for setting, value in wanted.items():
+        if setting not in free and value != fitted[setting]:
+            raise LocatorError(
+                f"{name}.{setting} cannot take that value on this fitted model. Give it to `punbench train` "
+                f"with --set. What can still change: {', '.join(free) or 'no setting'}."
+            )
+
+
+def _adjusted(name: str, fitted: Mapping[str, Any], wanted: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings of a saved model, with the `wanted` ones. None is taken that would have no effect."""
+    cls, wanted = registry.locator_class(name), registry.checked_settings(name, wanted)
+    before = registry.default_settings(name) | dict(fitted)
+    after = before | wanted
+    if cls.fit is not Untrained.fit:
+        free = ["device"]
+        if hasattr(cls, "adjustable"):
+            free += cls.adjustable(cls.Settings(**before), cls.Settings(**after))
+        refuse_changes(name, before, wanted, [setting for setting in before if setting in free])
+    return after
+
+
 def load(folder: Path, trusted: str = "", settings: Mapping[str, Any] | None = None) -> tuple[Locator, str]:
     """The locator and its language. `settings` replace saved ones, where a fitted model can follow them."""
     name = locator_name(folder, trusted)
@@ -126,7 +149,7 @@ def load(folder: Path, trusted: str = "", settings: Mapping[str, Any] | None = N
         if _is_later(saved := manifest["version"], current):
             remedy = "Upgrade punbench" if name in registry.LOCATORS else "Upgrade that locator"
             raise LocatorError(f"{folder} holds version {saved} of {name}, later than {current}. {remedy}.")
-        chosen = adjusted(name, _settings(name, manifest["settings"]), settings or {})
+        chosen = _adjusted(name, _settings(name, manifest["settings"]), settings or {})
         locator: Any = registry.create(name, **chosen)
         locator.load(folder)
         return locator, manifest["language"]

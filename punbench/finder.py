@@ -19,8 +19,9 @@ from corpora.limits import MAX_LINE_BYTES, MAX_TOKENS
 from corpora.quoting import quoted
 from corpora.tokens import tokenize
 from locators import Location, Locator, UnsupportedLanguage, registry, storage
-from locators.adjusting import OF_THE_MACHINE, refuse_changes
 from locators.contract import check_locations
+from locators.settings import OF_THE_MACHINE
+from locators.storage import refuse_changes
 
 DEFAULT_LOCATOR = "ranker"
 

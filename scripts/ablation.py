@@ -19,13 +19,13 @@ from corpora.corpus import Fold, Item
 from corpora.splits import partition
 from locators import Location
 from locators.lexicon import lexicon_of
+from locators.marking import choose_marking
 from locators.neural.devices import choose_hardware, reuse_freed_memory
 from locators.neural.encoder import load_encoder
 from locators.neural.inference import by_text
 from locators.pivot import PivotSettings
 from locators.pivot.inputs import WordReader
 from locators.pivot.training import fit_heads
-from locators.postprocessing import choose_marking
 from locators.ranker import Ranker
 from locators.ranker.settings import GROUPS, Settings
 

@@ -1,4 +1,4 @@
-"""Rebuild the tables in locators/lexicon/data. NOTICE.md says where the sources come from."""
+"""Rebuild the tables of each language in locators/lexicon. NOTICE.md says where the sources come from."""
 
 import argparse
 import gzip
@@ -10,7 +10,7 @@ import simplemma
 
 from locators.lexicon import LANGUAGES, lexicon_of, meanings, npmi, phrases, rarity
 from locators.lexicon.index import build_index
-from locators.lexicon.resources import DATA, adapter_of
+from locators.lexicon.resources import VOCABULARY, adapter_of, table_path
 from locators.lexicon.words import COMMON_ZIPF
 from scripts import open_text, word_vectors
 
@@ -39,7 +39,7 @@ def build_vocabulary(language: str, sources: argparse.Namespace) -> None:
         )
 
     write_rows(
-        DATA / f"{language}-vocabulary.tsv.gz",
+        table_path(language, VOCABULARY),
         ((form, adapter.lemma(form), " ".join(adapter.sounds(form)), int(listed(form))) for form in forms),
     )
 
@@ -53,11 +53,11 @@ def build_npmi(language: str, sources: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory() as folder:
         text = Path(folder, "text.txt")
         text.write_text("\n\n".join(documents), encoding="utf-8")
-        print(language, build_index([text], language, DATA / f"{language}-{npmi.SHIPPED}"))
+        print(language, build_index([text], language, table_path(language, npmi.SHIPPED)))
 
 
 def build_meanings(language: str, sources: argparse.Namespace) -> None:
-    out = DATA / f"{language}-{meanings.SHIPPED}"
+    out = table_path(language, meanings.SHIPPED)
     word_vectors.write_meanings(language, sources.nltk_data / "corpora", sources.gcide, out)
 
 
@@ -74,7 +74,7 @@ def build_phrases(language: str, sources: argparse.Namespace) -> None:
             form.isalpha() and lexicon.zipf(form) >= COMMON_ZIPF for form in forms
         ):
             found.add(" ".join(lexicon.word(form).key for form in forms))
-    write_rows(DATA / f"{language}-{phrases.SHIPPED}", ([phrase] for phrase in sorted(found)))
+    write_rows(table_path(language, phrases.SHIPPED), ([phrase] for phrase in sorted(found)))
 
 
 # In the order in which they depend on each other.

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from corpora import catalog, twins
-from locators.twins import twin_maker
+from locators.neural.twins import twin_maker
 
 
 def main() -> None:

@@ -17,12 +17,12 @@ from locators.neural.devices import choose_hardware, reuse_freed_memory
 from locators.neural.encoder import load_encoder
 from locators.neural.inference import by_text
 from locators.neural.masked import MaskedModel
+from locators.neural.twins import KINDS, twin_maker
 from locators.pivot import PivotSettings
 from locators.pivot.inputs import WordReader
 from locators.pivot.listening import Listener
 from locators.pivot.scorer import Scorer
 from locators.pivot.training import fit_heads
-from locators.twins import KINDS, twin_maker
 from scripts.train_shipped import fold_of
 
 SECOND_GENERATOR = "google-bert/bert-base-cased"

@@ -162,7 +162,7 @@ def _highlighted(found: "Found", explain: bool) -> str:
 
 
 def _settings(name: str, assignments: Iterable[str]) -> dict[str, Any]:
-    from locators.settings import parse
+    from locators.registry import parse
 
     settings = {}
     for assignment in assignments:

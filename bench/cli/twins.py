@@ -25,7 +25,7 @@ def twins(
     from corpora.files import fixed
     from corpora.files.load import read_file
     from corpora.files.twinned import with_twins
-    from locators.twins import KINDS, is_one_run, twin_maker
+    from locators.neural.twins import KINDS, is_one_run, twin_maker
 
     fixed.require_writable(out := out.expanduser())
     reading = read_file(file.expanduser(), lang, encoding, columns, skip_bad_rows)

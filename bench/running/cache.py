@@ -6,7 +6,7 @@ from pathlib import Path
 from bench.results.files import checksum, json_bytes, write_atomically
 from bench.results.predictions import Prediction
 from bench.running.outcomes import Finished
-from locators.cache_folder import cache_folder
+from locators.support.cache_folder import cache_folder
 
 FORMAT = 3
 

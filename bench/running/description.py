@@ -11,7 +11,8 @@ from bench.running.isolation import process
 from bench.running.isolation.instances import GIVEN
 from bench.running.isolation.process import UserCode
 from locators import registry
-from locators.settings import as_typed, parse
+from locators.registry import parse
+from locators.settings import as_typed
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any
 from bench.results.row import SERVER
 from corpora import Example
 from locators import Locator, registry
-from locators.settings import parse
+from locators.registry import parse
 
 
 class Typed(str):

@@ -15,9 +15,10 @@ from bench.running.isolation.process import UserCode
 from bench.running.outcomes import Finished, Outcome, Unfinished
 from corpora import Text
 from corpora.corpus import Fold
-from locators import Location, LocatorError, memo, registry
+from locators import Location, LocatorError, registry
 from locators.contract import check_locations
 from locators.interface import Remote
+from locators.support import memo
 
 _WARM_UP_TEXTS = 8
 # The lexicon loads its slow dictionaries at the first unknown word, which must not fall in the timed call.

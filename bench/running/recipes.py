@@ -17,7 +17,8 @@ from bench.running.isolation.instances import GIVEN
 from bench.running.isolation.process import UserCode
 from bench.running.outcomes import Stopped
 from locators import registry
-from locators.settings import as_typed, parse
+from locators.registry import parse
+from locators.settings import as_typed
 
 _LONGEST_TAG = 40
 # The presets' epochs suit thousands of texts, and would teach an encoder model nothing from a hundred.

@@ -9,7 +9,8 @@ from bench.running.jobs import Job
 from bench.running.progress import RunProgress
 from bench.running.recipes import Recipe
 from corpora.corpus import Fold
-from locators import LocatorError, progress, registry, storage
+from locators import LocatorError, registry, storage
+from locators.support import progress
 
 
 def _fit_and_save(name: str, settings: Mapping[str, Any], fold: Fold, language: str, out: Path) -> None:

@@ -10,7 +10,7 @@ from bench.running.isolation.process import UserCode
 from bench.running.jobs import Job
 from bench.running.outcomes import Outcome, Unfinished
 from bench.running.progress import RunProgress
-from locators import progress
+from locators.support import progress
 
 
 class Workers(Protocol):

@@ -18,8 +18,6 @@ FAMILIAR_ZIPF = 3.0
 _SHORTEST_PIECE = 3
 _SHORTEST_NEAR_JOIN = 6
 _SHORTEST_FRAME = 4
-# Sounds that pass for each other in running speech.
-_BLURRED = {"en": str.maketrans("ɪɛʊɔzðʒ", "əəuɑsθʃ"), "pt": str.maketrans("oezʁʒ", "uisrʃ")}
 _DOUBLED = re.compile(r"(.)(?=\1)")
 _VOWELS = re.compile("[aeiouɑæəWY]+")
 
@@ -45,7 +43,7 @@ class SoundIndex:
     """
 
     def __init__(self, lexicon: Lexicon) -> None:
-        self._lexicon, self._blurred = lexicon, _BLURRED[lexicon.language]
+        self._lexicon, self._blurred = lexicon, lexicon.adapter.BLURRED
         self.sound = lru_cache(REMEMBERED_WORDS)(self._sound)
         zipfs = rarity.frequencies(lexicon.language)
         self._words: list[str] = []

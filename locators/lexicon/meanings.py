@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from locators.lexicon.resources import DATA
+from locators.lexicon.resources import table_path
 
 SHIPPED = "meanings.npz"
 NO_MEANING = 0
@@ -23,7 +23,7 @@ class Meanings:
     """
 
     def __init__(self, language: str) -> None:
-        with np.load(DATA / f"{language}-{SHIPPED}", allow_pickle=False) as stored:
+        with np.load(table_path(language, SHIPPED), allow_pickle=False) as stored:
             lemmas = stored["lemmas"].tobytes().decode("utf-8").split("\n")
             vectors = stored["vectors"].astype(np.float32)
             self._starts, self._senses = stored["starts"].tolist(), stored["senses"].tolist()

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from locators.interface import LocatorError
-from locators.lexicon.resources import DATA
+from locators.lexicon.resources import table_path
 
 FORMAT = 1
 SHIPPED = "npmi.npz"
@@ -110,7 +110,7 @@ def _read(path: Path, stamp: tuple[int, ...]) -> NpmiTable:
 
 def table_of(language: str, path: str = "") -> NpmiTable:
     """The user's table at `path`, or the shipped one. It is read again only if the file has changed."""
-    file = Path(path) if path else DATA / f"{language}-{SHIPPED}"
+    file = Path(path) if path else table_path(language, SHIPPED)
     if not file.is_file():
         raise LocatorError(f"There is no NPMI table at {file}. Build one with `punbench index`.")
     status = file.stat()

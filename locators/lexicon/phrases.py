@@ -6,9 +6,9 @@ from functools import cache
 
 import numpy as np
 
-from locators.arrays import Integers
-from locators.lexicon.resources import DATA
+from locators.lexicon.resources import table_path
 from locators.lexicon.sieve import Sieve, hashed
+from locators.support.arrays import Integers
 
 SHIPPED = "phrases.txt.gz"
 MAX_WORDS = 4
@@ -24,7 +24,7 @@ class Phrases:
 
     def __init__(self, language: str) -> None:
         self._fillers: dict[str, Fillers] = {}
-        packed = (DATA / f"{language}-{SHIPPED}").read_bytes()
+        packed = table_path(language, SHIPPED).read_bytes()
         for phrase in gzip.decompress(packed).decode("utf-8").split("\n"):
             start = 0
             for key in phrase.split(" "):

@@ -9,18 +9,23 @@ from typing import Protocol, cast
 
 from locators.interface import UnsupportedLanguage
 
-DATA = Path(__file__).with_name("data")
-_ADAPTERS = {"en": "locators.lexicon.english", "pt": "locators.lexicon.portuguese"}
-LANGUAGES = tuple(_ADAPTERS)
+# Each has a folder of this name beside this file, with an `Adapter` as its `__init__.py`, and its tables.
+LANGUAGES = ("en", "pt")
+VOCABULARY = "vocabulary.tsv.gz"
 
 
 class Adapter(Protocol):
     """What a language's module holds. A sound is a string with one character for each phoneme."""
 
-    PACKAGES: tuple[str, ...]
+    PACKAGES: tuple[str, ...]  # whose versions decide its answers
     FUNCTION_WORDS: Set[str]
     THEN: Set[str]
     BUT: Set[str]
+    WORD_CLASSES: tuple[str, ...]  # articles, prepositions, pronouns, forms of "to be" and conjunctions
+    ENDINGS: tuple[str | tuple[str, ...], ...]  # of adverbs, gerunds, participles and plurals
+    BLURRED: dict[int, int]  # sounds that pass for each other in running speech
+    HAS_OWN_VECTORS: bool  # or its meanings are borrowed from English words
+    MASKED_MODEL: str  # which makes its twins
 
     def lemma(self, form: str) -> str: ...
 
@@ -28,11 +33,15 @@ class Adapter(Protocol):
 
 
 def adapter_of(language: str) -> Adapter:
-    if language not in _ADAPTERS:
+    if language not in LANGUAGES:
         raise UnsupportedLanguage(
             f"There is no lexicon for the language '{language}', only for {' and '.join(LANGUAGES)}."
         )
-    return cast(Adapter, import_module(_ADAPTERS[language]))
+    return cast(Adapter, import_module(f"locators.lexicon.{language}"))
+
+
+def table_path(language: str, table: str) -> Path:
+    return Path(__file__).with_name(language) / table
 
 
 def file_hash(path: Path) -> str:
@@ -48,5 +57,6 @@ def _shipped_hash(path: Path) -> str:
 def fingerprint(language: str, *tables: str) -> dict[str, str]:
     """The versions of the language's data packages, and the hashes of its vocabulary and other `tables`."""
     versions = {name: metadata.version(name) for name in ("wordfreq", *adapter_of(language).PACKAGES)}
-    paths = [DATA / f"{language}-{table}" for table in ("vocabulary.tsv.gz", *tables)]
-    return versions | {path.name: _shipped_hash(path) for path in paths}
+    return versions | {
+        f"{language}-{table}": _shipped_hash(table_path(language, table)) for table in (VOCABULARY, *tables)
+    }

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from locators.arrays import Integers, code_points, firsts, ranges
+from locators.support.arrays import Integers, code_points, firsts, ranges
 
 Hashes = NDArray[np.uint64]
 _BASE = 0x9E3779B97F4A7C15

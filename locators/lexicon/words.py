@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 
 from locators.lexicon import rarity
-from locators.lexicon.resources import DATA, adapter_of
+from locators.lexicon.resources import VOCABULARY, adapter_of, table_path
 from locators.lexicon.tokens import normal_form
 
 # Longer tokens are no words, and would only cost time.
@@ -53,7 +53,7 @@ class Lexicon:
     @cached_property
     def _columns(self) -> tuple[dict[str, int], list[str], list[str], list[str]]:
         """The row of each form; then, by row, its lemma, its sounds and whether a dictionary lists it."""
-        packed = (DATA / f"{self.language}-vocabulary.tsv.gz").read_bytes()
+        packed = table_path(self.language, VOCABULARY).read_bytes()
         cells = gzip.decompress(packed).decode("utf-8").replace("\n", "\t").split("\t")
         return {form: row for row, form in enumerate(cells[::4])}, cells[1::4], cells[2::4], cells[3::4]
 

@@ -10,11 +10,11 @@ from dataclasses import replace
 from typing import Any
 
 from corpora import Example, Text
-from locators import progress
 from locators.interface import Location, LocatorError
 from locators.llm import prompt, reading, replies, secret, server
 from locators.llm.replies import Reply
 from locators.llm.settings import LlmSettings
+from locators.support import progress
 
 Body = dict[str, Any]
 _TOKEN_COUNTS = ("prompt_tokens", "completion_tokens")

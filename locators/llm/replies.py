@@ -9,7 +9,7 @@ from typing import Any
 from filelock import FileLock
 from pydantic import BaseModel, ValidationError
 
-from locators.cache_folder import cache_folder
+from locators.support.cache_folder import cache_folder
 
 FORMAT = 1
 

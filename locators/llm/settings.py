@@ -6,8 +6,8 @@ from typing import Annotated
 
 from pydantic import Field, JsonValue
 
-from locators.checking import Checked, Count, PositiveAmount, require
 from locators.llm import secret
+from locators.settings import Checked, Count, PositiveAmount, require
 
 _OURS = ("model", "messages", "stream")
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from corpora import Example, Text
 from locators.moe.voting import SoftVote
-from locators.threads import one_thread
+from locators.support.threads import one_thread
 
 PAPER_SEED = 40
 STOP_WORDS = Path(__file__).with_name("stop-words.json.gz")

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from locators.checking import Amount, PositiveCount, Share, require
 from locators.neural.settings import NeuralSettings
+from locators.settings import Amount, PositiveCount, Share, require
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from locators.arrays import ranges
 from locators.interface import LocatorError
 from locators.neural.devices import is_out_of_memory
 from locators.neural.windows import Window
+from locators.support.arrays import ranges
 
 Result = TypeVar("Result")
 

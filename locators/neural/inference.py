@@ -9,13 +9,13 @@ import torch
 from torch import Tensor, nn
 
 from corpora import Text
-from locators.garbage import collector_paused
 from locators.neural import packing
 from locators.neural.batching import Batch, Result, TokenBudget, collate
 from locators.neural.devices import Hardware
 from locators.neural.kernels import steady_kernels
 from locators.neural.network import Output, WordNetwork
 from locators.neural.windows import Window
+from locators.support.garbage import collector_paused
 
 Arrays = dict[str, np.ndarray]
 Under = Callable[[Batch, Sequence[Window]], Batch]

@@ -7,13 +7,13 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from locators import memo
 from locators.neural import layers
 from locators.neural.batching import Batch, Lower
 from locators.neural.devices import Hardware
 from locators.neural.inference import for_inference
 from locators.neural.network import WordNetwork
 from locators.neural.windows import Window
+from locators.support import memo
 
 Ids = tuple[int, ...]
 _LENGTH_STEP = 4

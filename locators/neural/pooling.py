@@ -6,9 +6,9 @@ from itertools import chain
 import numpy as np
 from torch import Tensor, nn
 
-from locators.arrays import firsts, ranges
 from locators.neural.batching import send
 from locators.neural.windows import Window
+from locators.support.arrays import firsts, ranges
 
 
 def word_means(states: Tensor, windows: Sequence[Window]) -> Tensor:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
-from locators.checking import Amount, Checked, Count, PositiveAmount, PositiveCount, Share
+from locators.settings import Amount, Checked, Count, PositiveAmount, PositiveCount, Share
 
 Precision = Literal["auto", "fp32", "bf16", "fp16"]
 PRECISIONS = get_args(Precision)

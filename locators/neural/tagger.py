@@ -14,8 +14,8 @@ from safetensors.torch import load_model, save_model
 from torch import Tensor
 
 from corpora import Example, Text
-from locators import progress
 from locators.interface import Location, LocatorError
+from locators.marking import Marking, best_threshold, token_f1
 from locators.neural import blueprint, layers
 from locators.neural.batching import Batch, Lower, TokenBudget
 from locators.neural.devices import Hardware, choose_hardware, reuse_freed_memory
@@ -35,7 +35,7 @@ from locators.neural.network import WordNetwork
 from locators.neural.settings import PAPERS_THRESHOLD, TUNED, NeuralSettings
 from locators.neural.training import Trainer
 from locators.neural.windows import Window
-from locators.postprocessing import Marking, best_threshold, mark, token_f1
+from locators.support import progress
 
 SettingsT = TypeVar("SettingsT", bound=NeuralSettings)
 
@@ -156,7 +156,7 @@ class Tagger(ABC, Generic[SettingsT]):
 
     def mark(self, scores: Sequence[float]) -> list[int]:
         """Before any post-processing."""
-        return mark(scores, self.threshold, self.always_answer)
+        return self._marking(self.threshold).marked(scores)
 
     def postprocess(self, marked: list[int]) -> list[int]:
         return marked
@@ -181,7 +181,7 @@ class Tagger(ABC, Generic[SettingsT]):
     @classmethod
     def adjustable(cls, fitted: SettingsT, wanted: SettingsT) -> list[str]:
         # Only a fit has a dev part to tune the threshold on.
-        return ["precision", "token_budget", *["threshold"] * (wanted.threshold != TUNED)]
+        return ["precision", "token_budget", *([] if wanted.threshold == TUNED else ["threshold"])]
 
     def require_fitted(self) -> None:
         if not self.networks:

@@ -9,7 +9,7 @@ import regex
 from tokenizers import Tokenizer
 
 from corpora import Text
-from locators.arrays import Integers, firsts, numbered, ranges
+from locators.support.arrays import Integers, firsts, numbered, ranges
 
 _WORDS_AT_ONCE = 256
 

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from corpora import Example, Text
-from locators.checking import Count, Dropout
 from locators.interface import UnsupportedLanguage
 from locators.neural.network import WordNetwork
 from locators.neural.settings import NeuralSettings
@@ -16,6 +15,7 @@ from locators.neural.windows import Window
 from locators.pcpr import phonemes
 from locators.pcpr.network import PcprNetwork
 from locators.pcpr.phonemes import UNKNOWN, Inventory
+from locators.settings import Count, Dropout
 
 _INVENTORY = "phonemes.json"
 

@@ -11,11 +11,11 @@ from pathlib import Path
 import numpy as np
 
 from corpora import Text
-from locators.arrays import Integers, numbered
 from locators.lexicon import lexicon_of
-from locators.lexicon.resources import DATA, adapter_of, file_hash
+from locators.lexicon.resources import VOCABULARY, adapter_of, file_hash, table_path
 from locators.lexicon.tokens import normal_form
 from locators.lexicon.words import REMEMBERED_WORDS
+from locators.support.arrays import Integers, numbered
 
 ENGLISH = Path(__file__).with_name("en-phonemes.json.gz")
 PADDING, UNKNOWN, RESERVED = 0, 1, 2
@@ -43,8 +43,8 @@ def fingerprint(language: str) -> dict[str, str]:
         return {ENGLISH.name: file_hash(ENGLISH)}
     # Only a word that the vocabulary lacks needs the packages.
     packages = chain.from_iterable(metadata.distributions(name=n) for n in adapter_of(language).PACKAGES)
-    vocabulary = DATA / f"{language}-vocabulary.tsv.gz"
-    return {package.name: package.version for package in packages} | {vocabulary.name: file_hash(vocabulary)}
+    vocabulary = {f"{language}-{VOCABULARY}": file_hash(table_path(language, VOCABULARY))}
+    return {package.name: package.version for package in packages} | vocabulary
 
 
 class Inventory:

@@ -7,10 +7,9 @@ from typing import Any, Self, TypeAlias
 from safetensors.torch import load_file, load_model, save_file, save_model
 
 from corpora import Example, Text
-from locators.adjusting import OF_THE_MACHINE
-from locators.garbage import collector_paused
 from locators.interface import Location, LocatorError, UnsupportedLanguage
 from locators.lexicon.resources import adapter_of
+from locators.marking import Marking, choose_marking, top_token
 from locators.neural import blueprint
 from locators.neural.devices import Hardware, choose_hardware, reuse_freed_memory
 from locators.neural.encoder import Encoder, as_encoder, download, encoder_facts, load_encoder, revision
@@ -22,9 +21,10 @@ from locators.pivot.network import Heads
 from locators.pivot.scorer import Scorer
 from locators.pivot.settings import PivotSettings
 from locators.pivot.training import fit_heads, judges
-from locators.postprocessing import Marking, choose_marking, top_token
 from locators.ranker import features, hearing
 from locators.ranker.reading import Reading
+from locators.settings import OF_THE_MACHINE
+from locators.support.garbage import collector_paused
 
 PRETRAINED = Path(__file__).with_name("pretrained")
 _TEXTS_AT_ONCE = 4096

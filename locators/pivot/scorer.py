@@ -9,11 +9,11 @@ import numpy as np
 from torch import Tensor
 
 from corpora import Example, Text
+from locators.marking import text_weights
 from locators.pivot.calibration import Floats, calibrated, fit_correction, log_odds
 from locators.pivot.inputs import WordReader
 from locators.pivot.listening import CUES, Listener
 from locators.pivot.network import Heads
-from locators.weighing import text_weights
 
 _TINY = 1e-12
 

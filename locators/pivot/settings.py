@@ -1,7 +1,7 @@
 from dataclasses import dataclass, field
 
-from locators.checking import Amount, Count, Dropout, PositiveAmount, PositiveCount, Share
 from locators.neural.settings import EncoderSettings
+from locators.settings import Amount, Count, Dropout, PositiveAmount, PositiveCount, Share
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,13 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
 from corpora import Example
-from locators import progress
 from locators.interface import LocatorError
+from locators.marking import text_weights
 from locators.neural.kernels import steady_kernels
 from locators.neural.training import MAX_GRADIENT_NORM, warmup_then_decay
 from locators.pivot.network import Heads
 from locators.pivot.settings import PivotSettings
-from locators.weighing import text_weights
+from locators.support import progress
 
 
 def judges(train: Sequence[Example], settings: PivotSettings) -> bool:

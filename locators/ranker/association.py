@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from locators.arrays import Integers, firsts, ranges
 from locators.lexicon.meanings import NO_MEANING
 from locators.ranker.entries import READINGS, Entries
 from locators.ranker.passage import Passage
 from locators.ranker.reading import Reading
-from locators.threads import one_thread
+from locators.support.arrays import Integers, firsts, ranges
+from locators.support.threads import one_thread
 
 Floats = NDArray[np.float32]
 NAMES = (

@@ -16,7 +16,6 @@ from locators.lexicon.words import MAX_WORD_LENGTH, REMEMBERED_WORDS
 
 # The first axes of a word's vector tell what kind of word it is. Borrowed vectors only added noise.
 _AXES = 32
-_OWN_VECTORS = ("en",)
 NAMES = (
     "shape.word", "shape.content", "shape.comma", "shape.stop", "shape.question", "shape.quote", "shape.dash",
     "shape.article", "shape.preposition", "shape.pronoun", "shape.copula", "shape.conjunction",
@@ -35,28 +34,6 @@ MAX_NEIGHBOURS = 16
 _MAX_PARTS = 8
 _DASHES = frozenset(["-", "--", "–", "—"])
 _QUOTES = frozenset("\"'“”«»")
-# Articles, prepositions, pronouns, forms of "to be" and conjunctions.
-_CLASSES = {
-    "en": (
-        "a an the my your his her its our their",
-        "of in on at to for with by from up out off down over into about",
-        "i you he she it we they me him them",
-        "am is are was were be been s re m",
-        "and but or because so when if that",
-    ),
-    "pt": (
-        "o a os as um uma uns umas meu minha seu sua",
-        "de do da dos das em no na nos nas com por para pra ao à sem",
-        "eu tu ele ela eles elas você me te se lhe",
-        "é são era foi ser sou está estou estava",
-        "e mas ou porque pois quando que",
-    ),
-}
-# Adverbs, gerunds, participles and plurals.
-_ENDINGS: dict[str, tuple[str | tuple[str, ...], ...]] = {
-    "en": ("ly", "ing", "ed", "s"),
-    "pt": ("mente", "ndo", ("ado", "ada", "ido", "ida"), "s"),
-}
 
 
 @dataclass(slots=True)
@@ -99,7 +76,7 @@ class Entries:
     def __init__(self, language: str) -> None:
         self.lexicon = lexicon_of(language)
         self.meanings, self.index = meanings_of(language), sound_index_of(language)
-        self._classes = [frozenset(words.split()) for words in _CLASSES[language]]
+        self._classes = [frozenset(words.split()) for words in self.lexicon.adapter.WORD_CLASSES]
         self.of = lru_cache(REMEMBERED_WORDS)(self._entry)
         self.row = lru_cache(REMEMBERED_WORDS)(self._row)
         self._key = lru_cache(REMEMBERED_WORDS)(self._key_of)
@@ -127,7 +104,7 @@ class Entries:
             "-" in form.strip("-"),
             any(map(str.isdigit, form)),
             min(len(form), 20) / 20,
-            *(bool(word.lemma) and form.endswith(ending) for ending in _ENDINGS[self.lexicon.language]),
+            *(bool(word.lemma) and form.endswith(ending) for ending in self.lexicon.adapter.ENDINGS),
         ]
 
     def _rarity(self, word: Word) -> list[float]:
@@ -194,7 +171,7 @@ class Entries:
             *self._sounds(word, alikes),
         ]
         sounding = [*reversed(alikes.neighbours), *alikes.homophones]
-        axes = self.meanings.vectors[row if self.lexicon.language in _OWN_VECTORS else NO_MEANING, :_AXES]
+        axes = self.meanings.vectors[row if self.lexicon.adapter.HAS_OWN_VECTORS else NO_MEANING, :_AXES]
         return Entry(
             word,
             spoken := is_word(word.form),

@@ -8,14 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corpora import Text
-from locators import lexicon, memo
-from locators.arrays import firsts
-from locators.garbage import collector_paused
+from locators import lexicon
 from locators.lexicon import meanings, phrases
 from locators.ranker import association, entries, position, sequences
 from locators.ranker.passage import Passage
 from locators.ranker.reading import Reading
 from locators.ranker.sequences import Runs
+from locators.support import memo
+from locators.support.arrays import firsts
+from locators.support.garbage import collector_paused
 
 Floats = NDArray[np.float32]
 # Raised whenever a value of the matrix changes.

@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 from corpora import Example, Text
 from locators.interface import Location, LocatorError
 from locators.lexicon.resources import adapter_of
-from locators.postprocessing import Marking, choose_marking, top_token
+from locators.marking import Marking, choose_marking, top_token
 from locators.ranker import hearing
 from locators.ranker.features import NAMES, fingerprint, read
 from locators.ranker.network import Floats, Network, fit_network
 from locators.ranker.reading import Reading
 from locators.ranker.settings import Settings
-from locators.threads import one_thread
+from locators.support.threads import one_thread
 
 PRETRAINED = Path(__file__).with_name("pretrained")
 _CONTENT = NAMES.index("shape.content")

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from locators import progress
 from locators.ranker.settings import Settings
-from locators.threads import one_thread
+from locators.support import progress
+from locators.support.threads import one_thread
 
 Floats = NDArray[np.float32]
 _BATCH = 256

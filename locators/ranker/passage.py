@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from locators.arrays import Integers, firsts
 from locators.ranker.entries import Entry
+from locators.support.arrays import Integers, firsts
 
 
 class Passage:

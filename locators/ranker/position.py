@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from locators.arrays import Integers, numbered
 from locators.lexicon.tokens import ends_sentence
 from locators.ranker.entries import Entry
 from locators.ranker.passage import Passage
+from locators.support.arrays import Integers, numbered
 
 Flags = NDArray[np.bool_]
 NAMES = (

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from locators.arrays import Integers, ranges
 from locators.lexicon.phrases import MAX_WORDS, Phrases
 from locators.lexicon.sieve import hashed
 from locators.ranker.entries import Entries, Entry
 from locators.ranker.passage import Passage
 from locators.ranker.spelling import likeness
+from locators.support.arrays import Integers, ranges
 
 NAMES = (
     "across.join", "across.exact_join", "across.join_words", "phrase.known", "phrase.changed",

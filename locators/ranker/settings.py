@@ -3,7 +3,7 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
-from locators.checking import Amount, Checked, Count, PositiveCount, Share
+from locators.settings import Amount, Checked, Count, PositiveCount, Share
 
 # A feature's name begins with its group.
 Group = Literal["shape", "position", "rarity", "senses", "meaning", "alike", "across", "blend", "phrase"]

@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from locators.arrays import Integers, code_points, firsts, numbered, ranges
+from locators.support.arrays import Integers, code_points, firsts, numbered, ranges
 
 _LETTER_BITS = 21  # of a code point
 _PAIR_BITS = 2 * _LETTER_BITS

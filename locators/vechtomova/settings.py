@@ -3,9 +3,9 @@ from typing import Annotated, Final, Literal, get_args
 
 from pydantic import AfterValidator, Field
 
-from locators.checking import Amount, Checked
 from locators.lexicon.rarity import MAX_ZIPF
 from locators.lexicon.words import COMMON_ZIPF
+from locators.settings import Amount, Checked
 
 FeatureName = Literal["f1", "f2", "f3", "f4", "f5", "f6", "f7", "f8", "f9", "f10", "f11", "f12", "f13"]
 FEATURES: tuple[FeatureName, ...] = get_args(FeatureName)
@@ -18,15 +18,11 @@ CALIBRATED = {"en": {"m": 0.6, "homophone_zipf": 4.0}}
 
 def _each_once(names: tuple[str, ...]) -> tuple[str, ...]:
     if len(set(names)) < len(names):
-        raise ValueError("a feature is named twice")
+        raise ValueError("It should name no feature twice")
     return names
 
 
-Features = Annotated[
-    tuple[FeatureName, ...],
-    Field(min_length=1, json_schema_extra={"uniqueItems": True}),
-    AfterValidator(_each_once),
-]
+Features = Annotated[tuple[FeatureName, ...], Field(min_length=1), AfterValidator(_each_once)]
 Npmi = Annotated[float, Field(ge=-1, le=1)]
 Zipf = Annotated[float, Field(ge=COMMON_ZIPF, le=MAX_ZIPF)]
 

@@ -7,7 +7,7 @@ import pytest
 from corpora import Example
 from corpora.corpus import Item
 from corpora.twins import REPLACEMENTS, twins_of
-from locators.twins import keeps_the_pun
+from locators.neural.twins import keeps_the_pun
 
 
 @pytest.fixture(scope="module")

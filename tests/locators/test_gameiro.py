@@ -9,7 +9,7 @@ import torch
 
 from corpora import Text
 from locators import LocatorError, registry
-from locators.postprocessing import last_sequence, last_word
+from locators.marking import last_sequence, last_word
 from tests.locators.neural import toy
 
 
@@ -45,7 +45,7 @@ def test_the_loss_is_the_mean_cross_entropy_of_the_words():
 
 
 def test_an_unknown_postprocessing_is_refused():
-    with pytest.raises(LocatorError, match="postprocess must be one of none, lw, ls"):
+    with pytest.raises(LocatorError, match="postprocess must be 'none', 'lw' or 'ls'"):
         toy.create("gameiro", postprocess="first")
 
 

@@ -8,7 +8,7 @@ from corpora import Example, Text, catalog
 from locators import LocatorError, UnsupportedLanguage, storage
 from locators.contract import broken_rule
 from locators.lexicon import LANGUAGES
-from locators.postprocessing import Marking, choose_marking
+from locators.marking import Marking, choose_marking
 from locators.ranker import Ranker
 from locators.ranker.features import NAMES, features, read
 from locators.ranker.hearing import sounds_like

@@ -15,10 +15,10 @@ import pytest
 
 from locators import LocatorError, registry, storage
 from locators.baselines import RandomWord
-from locators.checking import Dropout
 from locators.gameiro import GameiroSettings
-from locators.postprocessing import POSTPROCESSING
-from locators.settings import as_typed, parse
+from locators.marking import POSTPROCESSING
+from locators.registry import parse
+from locators.settings import Dropout, as_typed
 
 if TYPE_CHECKING:
     from decimal import Decimal
@@ -91,10 +91,10 @@ def mine(monkeypatch):
         ("mine.extra", '{"a": [1]}', {"a": [1]}),
         ("mine.extra", "word", "word"),
         ("mine.bare", "6,b", (6, "b")),
-        ("mine.rates", "1+2", (1.0, 2.0)),
+        ("mine.rates", "1+.5", (1, 0.5)),
         ("mine.untrue", "null", None),
         ("mine.untrue", "3", 3),
-        ("mine.unresolved", "1", 1.0),
+        ("mine.unresolved", ".25", 0.25),
         ("mine.opaque", "[1]", [1]),
         ("vechtomova.features", "f1+f4", ("f1", "f4")),
         ("vechtomova.features", "[f1, f4]", ("f1", "f4")),
@@ -128,16 +128,16 @@ def test_the_spelling_that_names_rows():
 @pytest.mark.parametrize(
     ("key", "text", "takes"),
     [
-        ("mine.layers", "6,x", "a list, each a whole number"),
-        ("mine.pool", "sum", "one of mean, max"),
-        ("mine.dropout", "1", "a number of 0 or more and below 1"),
-        ("mine.limit", "inf", "a number"),
-        ("mine.rates", "1,nan", "a list"),
-        ("mine.extra", "[NaN]", "a finite value"),
-        ("mine.weights", '{"a": 1e999}', "a JSON object"),
-        ("gameiro.threshold", "a\nb", "a number from 0 to 1, or dev"),
-        ("gameiro.epochs", "true", "a whole number of 0 or more"),
-        ("gameiro.epochs", "none", "a whole number of 0 or more"),
+        ("mine.layers", "6,x", "a valid integer"),
+        ("mine.pool", "sum", "'mean' or 'max'"),
+        ("mine.dropout", "1", "less than 1"),
+        ("mine.limit", "inf", "finite"),
+        ("mine.rates", "1,NaN", "finite"),
+        ("mine.extra", "[NaN]", "finite"),
+        ("mine.weights", '{"a": 1e999}', "finite"),
+        ("gameiro.threshold", "a\nb", "a valid number, or be 'dev'"),
+        ("gameiro.epochs", "true", "a valid integer"),
+        ("gameiro.epochs", "none", "a valid integer"),
     ],
 )
 def test_a_refusal_is_a_line_with_the_setting_and_what_it_takes(key, text, takes):
@@ -171,7 +171,7 @@ def test_built_in_settings_are_ordinary_dataclasses():
     settings = GameiroSettings(epochs=3)
     assert pickle.loads(pickle.dumps(settings)) == GameiroSettings(**asdict(settings)) == settings
     assert replace(Longer(), sizes=[1]).sizes == (1,)
-    with pytest.raises(LocatorError, match="epochs must be a whole number of 0 or more"):
+    with pytest.raises(LocatorError, match="epochs must be greater than or equal to 0"):
         replace(Longer(), epochs=-1)
 
 
@@ -180,7 +180,7 @@ def test_every_postprocessing_can_be_chosen():
 
 
 # typer itself may import pydantic to run a command, so `list` is held only to our own import of it.
-@pytest.mark.parametrize(("command", "slow"), [("--help", "pydantic"), ("list", "locators.checking")])
+@pytest.mark.parametrize(("command", "slow"), [("--help", "pydantic"), ("list", "pydantic.type_adapter")])
 def test_help_and_list_import_nothing_slow(command, slow):
     call = [sys.executable, "-X", "importtime", "-m", "bench", command]
     log = subprocess.run(call, cwd=Path(__file__).parents[2], capture_output=True, check=True).stderr.decode()

@@ -9,15 +9,15 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from corpora import Example, Text
-from locators import memo
 from locators.lexicon.phrases import phrases_of
 from locators.lexicon.sieve import Sieve, hashed
-from locators.postprocessing import Marking
+from locators.marking import Marking
 from locators.ranker import features
 from locators.ranker.network import fit_network
 from locators.ranker.reading import Reading
 from locators.ranker.settings import Settings
-from locators.threads import one_thread
+from locators.support import memo
+from locators.support.threads import one_thread
 
 SENTENCES = [
     "Such an oar",

@@ -25,7 +25,8 @@ from typing import Any, NamedTuple, TypeVar
 from bench.running.isolation import instances
 from bench.running.outcomes import Stopped, Unfinished
 from bench.running.provenance import is_the_users
-from locators import LocatorError, progress, registry
+from locators import LocatorError, registry
+from locators.support import progress
 
 Result = TypeVar("Result")
 _TIME_TO_EXIT_S = 10

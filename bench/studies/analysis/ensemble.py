@@ -8,7 +8,7 @@ from bench.results.predictions import Prediction
 from bench.scoring import measures
 from bench.studies.analysis.subject import Subject
 from locators import Location
-from locators.postprocessing import mark
+from locators.marking import Marking
 
 Members = Sequence[Sequence[Prediction]]
 
@@ -26,9 +26,8 @@ def members_of(subject: Subject, threshold: float | Sequence[float]) -> Members:
 
     def alone(found: Prediction, member: int) -> Prediction:
         scores = _member_scores(found)[member] if _member_scores(found) else []
-        return Prediction.of(
-            found.id, found.fold, Location(scores, mark(scores, by_fold[found.fold], always[found.fold]))
-        )
+        marking = Marking(by_fold[found.fold], abstains=not always[found.fold], spans=True)
+        return Prediction.of(found.id, found.fold, Location(scores, marking.marked(scores)))
 
     members = max(len(_member_scores(found)) for found in subject.predictions)
     return [[alone(found, member) for found in subject.predictions] for member in range(members)]

@@ -10,7 +10,7 @@ from bench.report.grid import grid, with_interval
 from bench.scoring import measures, stats
 from bench.studies.analysis.aspects import Aspects, has_internal_capital
 from bench.studies.analysis.subject import Subject, share
-from locators.postprocessing import POSTPROCESSING
+from locators.marking import POSTPROCESSING
 
 _COMMONEST = 4
 _MARKS = {"none": "as marked", "lw": "last word", "ls": "last sequence"}

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from corpora import catalog
-from locators.twins import keeps_the_pun
+from locators.neural.twins import keeps_the_pun
 
 PUNS = """id,text,pun,split
 a,"The baker, worn out, kneaded a rest.",kneaded,train

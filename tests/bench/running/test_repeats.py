@@ -69,7 +69,7 @@ def test_other_options_and_lost_jobs_are_run(cli, rows):
 
 def test_a_file_that_a_setting_names_is_watched(cli):
     command = ["run", "--locators", "vechtomova", "--corpora", "sample-en", "--set", "vechtomova.index=mine"]
-    shutil.copy(resources.DATA / f"en-{npmi.SHIPPED}", "mine")
+    shutil.copy(resources.table_path("en", npmi.SHIPPED), "mine")
     assert cli(*command).code == 0
     Path("mine").unlink()
     assert cli(*command).code != 0

@@ -6,7 +6,7 @@ from bench.results import presets, store
 from corpora import Example, catalog
 from locators import Location, registry, storage
 from locators.gameiro import Gameiro
-from locators.postprocessing import best_threshold, mark
+from locators.marking import Marking, best_threshold
 
 TINY = {"encoder": "random-weights:tiny", "epochs": 1}
 
@@ -31,7 +31,7 @@ def stored(name):
 def test_the_best_threshold_lies_between_the_puns_and_the_rest():
     dev = [Example(list("abc"), "en", [1])]
     # Every threshold from 0.22 to 0.30 is perfect, and only 0.26 has such neighbours on both sides.
-    assert best_threshold(lambda at: lambda s: mark(s, at, False), dev, [[0.21, 0.31, 0.1]]) == 0.26
+    assert best_threshold(lambda at: Marking(at, True, True).marked, dev, [[0.21, 0.31, 0.1]]) == 0.26
 
 
 @pytest.mark.parametrize("names", ["gameiro,gameiro-ls", "moe,moe-nogate"])

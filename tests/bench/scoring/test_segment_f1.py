@@ -8,7 +8,7 @@ import pytest
 
 from bench.results import store
 from bench.scoring import measures, stats
-from locators.postprocessing import POSTPROCESSING
+from locators.marking import POSTPROCESSING
 
 ANSWERS = Path(os.environ.get("PUNBENCH_DATA", ".")).resolve().parent / "answers"
 

@@ -4,10 +4,12 @@ import sys
 import pytest
 
 from locators import UnsupportedLanguage
-from locators.lexicon import LANGUAGES, english, fingerprint, lexicon_of, portuguese
+from locators.lexicon import LANGUAGES, fingerprint, lexicon_of
+from locators.lexicon import en as english
+from locators.lexicon import pt as portuguese
 from locators.lexicon.npmi import table_of
 from locators.lexicon.rarity import idf
-from locators.lexicon.resources import DATA
+from locators.lexicon.resources import table_path
 
 
 @pytest.mark.parametrize(
@@ -70,7 +72,7 @@ def test_the_shipped_vocabulary_agrees_with_the_adapter(language):
 def test_the_shipped_tables_know_associations(language, words):
     word, near, far = map(lexicon_of(language).lemma, words.split())
     assert table_of(language).between(word, near) > 0.3 > table_of(language).between(word, far)
-    assert sum(path.stat().st_size for path in DATA.glob(f"{language}-*")) < 10_000_000
+    assert sum(path.stat().st_size for path in table_path(language, "").glob("*.*z")) < 10_000_000
 
 
 def test_another_language_is_refused():
@@ -89,6 +91,6 @@ Vechtomova().locate([Text(["Sticky", "birds", "are", "velcrows"], "en")])
 print(*{"nltk", "sklearn", "spacy"} & set(sys.modules))
 """
     done = subprocess.run(
-        [sys.executable, "-c", program], capture_output=True, check=True, cwd=DATA.parents[2]
+        [sys.executable, "-c", program], capture_output=True, check=True, cwd=table_path("en", "").parents[2]
     )
     assert done.stdout.split() == []

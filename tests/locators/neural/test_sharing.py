@@ -7,12 +7,12 @@ import pytest
 import torch
 
 from corpora import Text
-from locators import memo
 from locators.neural import inference, layers
 from locators.neural.devices import choose_hardware
 from locators.neural.encoder import load_encoder
 from locators.neural.lower import LowerLayers
 from locators.neural.network import WordNetwork
+from locators.support import memo
 from tests.locators.neural import toy
 
 UPPER = {"trained_layers": 1, "depth": 3, "encoder_dropout": False}

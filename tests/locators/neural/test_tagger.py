@@ -11,7 +11,7 @@ import pytest
 
 from corpora import Text
 from locators import LocatorError
-from locators.postprocessing import mark
+from locators.marking import Marking
 from tests.locators.neural import toy
 
 ONE_NETWORK = {"gameiro": {}, "moe-nogate": {"members": 1}}
@@ -23,14 +23,14 @@ def learned(request):
 
 
 def test_equation_18_marks_what_reaches_the_threshold():
-    assert mark([0.49, 0.5, 0.1, 0.9], 0.5, always_answer=False) == [1, 3]
-    assert mark([0.49, 0.5, 0.1, 0.9], 0.5, always_answer=True) == [1, 3]
+    assert Marking(0.5, abstains=True, spans=True).marked([0.49, 0.5, 0.1, 0.9]) == [1, 3]
+    assert Marking(0.5, abstains=False, spans=True).marked([0.49, 0.5, 0.1, 0.9]) == [1, 3]
 
 
 def test_the_top_word_is_the_later_one_on_a_tie():
-    assert mark([0.1, 0.3, 0.3, 0.2], 0.5, always_answer=True) == [2]
-    assert mark([0.1, 0.3, 0.3, 0.2], 0.5, always_answer=False) == []
-    assert mark([], 0.5, always_answer=True) == []
+    assert Marking(0.5, abstains=False, spans=True).marked([0.1, 0.3, 0.3, 0.2]) == [2]
+    assert Marking(0.5, abstains=True, spans=True).marked([0.1, 0.3, 0.3, 0.2]) == []
+    assert Marking(0.5, abstains=False, spans=True).marked([]) == []
 
 
 @pytest.mark.parametrize("name", ONE_NETWORK)

@@ -5,9 +5,10 @@ import pytest
 import torch
 
 from corpora import Example
-from locators import LocatorError, progress
+from locators import LocatorError
 from locators.neural.encoder import load_encoder
 from locators.neural.training import warmup_then_decay
+from locators.support import progress
 from tests.locators.neural import toy
 
 

@@ -13,6 +13,7 @@ from scipy.special import expit
 from bench.results import presets
 from corpora import Example, Text
 from locators import LocatorError, storage
+from locators.marking import choose_marking, text_weights
 from locators.neural.devices import choose_hardware
 from locators.neural.encoder import load_encoder
 from locators.neural.masked import Gap, MaskedModel
@@ -21,9 +22,7 @@ from locators.pivot.calibration import calibrated, fit_correction
 from locators.pivot.listening import CUES, Listener
 from locators.pivot.network import Heads
 from locators.pivot.training import loss
-from locators.postprocessing import choose_marking
 from locators.ranker import features
-from locators.weighing import text_weights
 from tests.locators.neural import toy
 from tests.locators.neural.test_encoder import write_encoder
 

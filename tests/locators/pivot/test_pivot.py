@@ -128,7 +128,7 @@ def test_what_cannot_work_is_refused_by_name():
         toy.fitted("pivot", [Example(["plain"], "en")])
     with pytest.raises(LocatorError, match="fitted or loaded"):
         toy.create("pivot").locate([])
-    with pytest.raises(LocatorError, match="members must be a whole number above 0"):
+    with pytest.raises(LocatorError, match="members must be greater than 0"):
         toy.create("pivot", members=0)
     with pytest.raises(LocatorError, match="diverged"):
         toy.fitted("pivot", learning_rate=1e30, epochs=3, lexical=False)

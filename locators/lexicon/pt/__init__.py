@@ -9,6 +9,17 @@ from typing import Any
 PACKAGES = ("epitran", "nltk")
 THEN = frozenset(["então", "depois"])
 BUT = frozenset(["mas", "porém"])
+WORD_CLASSES = (
+    "o a os as um uma uns umas meu minha seu sua",
+    "de do da dos das em no na nos nas com por para pra ao à sem",
+    "eu tu ele ela eles elas você me te se lhe",
+    "é são era foi ser sou está estou estava",
+    "e mas ou porque pois quando que",
+)
+ENDINGS = ("mente", "ndo", ("ado", "ada", "ido", "ida"), "s")
+BLURRED = str.maketrans("oezʁʒ", "uisrʃ")
+HAS_OWN_VECTORS = False
+MASKED_MODEL = "FacebookAI/xlm-roberta-base@e73636d4f797dec63c3081bb6ed5c7b0bb3f2089"
 _FUNCTION_WORDS = """
     o a os as um uma uns umas este esta estes estas esse essa esses essas aquele aquela aqueles aquelas isto
     isso aquilo todo toda todos todas tudo outro outra outros outras algum alguma alguns algumas nenhum cada

@@ -17,10 +17,6 @@ from locators.neural.masked import Gap, MaskedModel
 # Three are the model's fills. From those alone a locator learns that any odd word is a pun, so the last is
 # the word of another pun.
 KINDS = ("likeliest", "as rare", "like meaning", "borrowed")
-GENERATORS = {
-    "en": "FacebookAI/roberta-base@e2da8e2f811d1448a5b465c236feacd80ffbac7b",
-    "pt": "FacebookAI/xlm-roberta-base@e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
-}
 _CONSIDERED = 1000
 _FLUENT = 30
 _SHORTEST = 3
@@ -129,8 +125,6 @@ class TwinMaker:
 
 
 def twin_maker(language: str, encoder: str = "", device: str = "auto") -> TwinMaker:
-    lexicon_of(language)  # another language is refused before a download
-    hardware = choose_hardware(device, "auto")
-    return TwinMaker(
-        MaskedModel(load_encoder(encoder or GENERATORS[language], masked=True), hardware), language
-    )
+    usual = lexicon_of(language).adapter.MASKED_MODEL  # another language is refused before a download
+    model = MaskedModel(load_encoder(encoder or usual, masked=True), choose_hardware(device, "auto"))
+    return TwinMaker(model, language)

@@ -1,5 +1,6 @@
 """From scores to marks. Stored predictions can go through these without torch."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -7,7 +8,6 @@ from itertools import pairwise
 import numpy as np
 
 from corpora import Example
-from locators.weighing import text_weights
 
 Marker = Callable[[Sequence[float]], list[int]]
 # F1 is ragged on a small dev part, so each threshold is judged together with those beside it.
@@ -24,17 +24,12 @@ def top_token(scores: Sequence[float]) -> int | None:
     return _highest(scores) if any(scores) else None
 
 
-def mark(scores: Sequence[float], threshold: float, always_answer: bool) -> list[int]:
-    """The tokens that reach the threshold (Equation 18), or else the top one if every text has a pun."""
-    marked = [index for index, score in enumerate(scores) if score >= threshold]
-    if always_answer and scores and not marked:
-        return [_highest(scores)]
-    return marked
-
-
 @dataclass(frozen=True)
 class Marking:
-    """How a fitted locator marks. Without `spans`, only the top token can be marked."""
+    """Marks the tokens that reach the `threshold` (Anchiêta et al., Equation 18).
+
+    Unless it `abstains`, the top token is marked where none does. Without `spans`, no other token ever is.
+    """
 
     threshold: float
     abstains: bool
@@ -42,8 +37,12 @@ class Marking:
 
     def marked(self, scores: Sequence[float]) -> list[int]:
         """Nothing where no token has a score, as in a text that a gate dropped."""
-        marked = mark(scores, self.threshold, not self.abstains) if any(scores) else []
-        return [_highest(scores)] if marked and not self.spans else marked
+        if not any(scores):
+            return []
+        reached = [index for index, score in enumerate(scores) if score >= self.threshold]
+        if reached and self.spans:
+            return reached
+        return [_highest(scores)] if reached or not self.abstains else []
 
     def marked_in_each(self, scores: np.ndarray, sizes: Sequence[int]) -> list[list[int]]:
         """`marked` for texts of these `sizes`, whose scores lie end to end."""
@@ -61,13 +60,30 @@ class Marking:
         return [marks[start:end] for start, end in pairwise(edges)]
 
 
+def text_weights(examples: Sequence[Example]) -> list[float]:
+    """How much each text counts: 1, but a group's texts without a pun together count no more than its puns.
+
+    So making more twins does not make puns seem rarer.
+
+    >>> pun, twin = Example(["a"], "en", [0], "g"), Example(["b"], "en", group="g")
+    >>> text_weights([pun, twin, twin, Example(["c"], "en", group="h")])
+    [1.0, 0.5, 0.5, 1.0]
+    """
+    puns = Counter(example.group for example in examples if example.gold and example.group)
+    others = Counter(example.group for example in examples if not example.gold)
+    return [
+        min(puns[text.group] / others[text.group], 1.0) if puns[text.group] and not text.gold else 1.0
+        for text in examples
+    ]
+
+
 def token_f1(
     marker: Marker,
     examples: Sequence[Example],
     scores: Sequence[Sequence[float]],
     weights: Sequence[float] | None = None,
 ) -> float:
-    pairs = [(set(marker(own)), example.gold) for own, example in zip(scores, examples, strict=True)]
+    pairs = [(set(marker(row)), example.gold) for row, example in zip(scores, examples, strict=True)]
     counts = [(2 * len(marked.intersection(gold)), len(marked) + len(gold)) for marked, gold in pairs]
     right, total = np.array(weights or [1] * len(pairs)) @ np.reshape(counts, (-1, 2))
     return float(right / max(total, 1))
@@ -88,7 +104,7 @@ def best_threshold(
 def _lowest_within(false_alarms: float, dev: Sequence[Example], scores: Sequence[Sequence[float]]) -> float:
     """The lowest threshold that marks at most that share of the texts without a pun, or else the highest."""
     weights = np.array(text_weights(dev)) * [not example.gold for example in dev]
-    marked = weights @ (np.array([max(own, default=0) for own in scores])[:, None] >= _THRESHOLDS)
+    marked = weights @ (np.array([max(row, default=0) for row in scores])[:, None] >= _THRESHOLDS)
     return float(min(_THRESHOLDS[marked <= false_alarms * weights.sum()], default=_THRESHOLDS[-1]))
 
 

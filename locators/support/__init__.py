@@ -1,0 +1,1 @@
+"""What several locators need, and that is not about puns."""
