@@ -70,7 +70,7 @@ def test_variants_that_only_mark_share_one_pass_and_answer_as_from_their_own(run
 
 
 def test_a_wrong_threshold_names_both_forms(run):
-    assert "from 0 to 1, or dev" in run("gameiro", "test").err
+    assert "a valid number, or be 'dev'" in run("gameiro", "test").err
 
 
 def test_a_hidden_word_stays_with_its_answer_through_the_cache_and_other_marks(run, monkeypatch):
