@@ -49,9 +49,10 @@ def most(truths: Iterable[object]) -> bool:
 
 @dataclass
 class UserFile:
-    """Down to `ids` is what the user has said of the file, and the rest is what reading it has shown.
+    """Down to `texts_only` is what the user has said of the file, and the rest is what reading it has shown.
 
-    `ids` are those of the test texts for a file of answers, and empty for a corpus.
+    `ids` are those of the test texts for a file of answers, and empty for a corpus. A file that is read for
+    its `texts_only` need not say where its puns are.
     """
 
     path: Path
@@ -60,6 +61,7 @@ class UserFile:
     language: str = ""
     skip_bad_rows: bool = False
     ids: Collection[str] = ()
+    texts_only: bool = False
     form: str = ""
     unit: str = "line"
     detected: bool = False  # its language
@@ -78,6 +80,8 @@ class UserFile:
 
     def flag(self, role: str, value: str) -> str:
         """What a user types to choose a column of this file."""
+        if self.texts_only:
+            return harmless(f"--{role} {value}")
         if self.ids:
             role = "answer" if role == "pun" else f"answer_{role}"
         choice = harmless(f"{role}={value}")

@@ -42,6 +42,9 @@ def _read(file: UserFile) -> Iterable[Record]:
 
 def records(file: UserFile) -> list[Record]:
     """The bad rows are left out, and are in `file.faults`."""
-    found = list(tools.flattened(file, token_rows.as_texts(file, list(_read(file)))))
+    found = token_rows.as_texts(file, list(_read(file)))
+    if file.texts_only:
+        return [tools.unannotated(record) for record in found]
+    found = list(tools.flattened(file, found))
     nested.as_columns(file, found)
     return found

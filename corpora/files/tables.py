@@ -42,7 +42,8 @@ def _is_header(file: UserFile, names: Sequence[str]) -> bool:
     has_pun = named.keys() & {"pun", "labels", "start"} or any(
         columns.may_tell_pun(name) and not name.isdecimal() for name in names
     )
-    return has_text and bool(has_pun) and named.keys() >= columns.named_columns(file.chosen).keys()
+    has_chosen = named.keys() >= columns.named_columns(file.chosen).keys()
+    return has_text and (file.texts_only or bool(has_pun)) and has_chosen
 
 
 def _header(file: UserFile, rows: Sequence[Cells]) -> int | None:
@@ -61,6 +62,11 @@ def _no_header(file: UserFile, rows: Sequence[Cells]) -> CorpusError:
         lines, key=lambda names: (len(columns.roles(names, file.chosen)), len(names) > 1), default=[]
     )
     wanted = {"text": "text", "pun": "pun"} | columns.named_columns(file.chosen)
+    if file.texts_only:
+        return file.error(
+            f"found no column {quoted(wanted['text'])}, only {columns.listed(likeliest)}. "
+            "Name the one to read with --column NAME."
+        )
     return file.error(
         f"found no header with the columns {' and '.join(map(quoted, wanted.values()))}, only "
         f"{columns.listed(likeliest)}. Name yours with --columns text=A,pun=B, or add a header, parted by "

@@ -87,3 +87,9 @@ def flattened(file: UserFile, records: Sequence[Record]) -> Iterator[Record]:
                 if first is not said:
                     continue
             yield record
+
+
+def unannotated(record: Record) -> Record:
+    """Whatever its annotators did. Label Studio keeps a task's text under `data`."""
+    data = record.fields.get("data")
+    return record._replace(fields=lower_keys(data)) if isinstance(data, dict) else record
