@@ -151,7 +151,7 @@ def _loose(text: list[str], wanted: list[str], language: str) -> list[Span]:
     return sorted({tuple(sorted({have[at][0] for at in run})) for run in runs})
 
 
-def _lemma(word: str, language: str) -> str:
+def lemma(word: str, language: str) -> str:
     import simplemma
 
     try:
@@ -164,7 +164,7 @@ def _parts(tokens: list[str], language: str) -> list[tuple[int, set[str]]]:
     """(token index, the forms that it may inflect) for each part between hyphens."""
     return [
         # The lemmatiser knows no plural of a made-up word.
-        (index, {part, _lemma(part, language), part.removesuffix("s") or part})
+        (index, {part, lemma(part, language), part.removesuffix("s") or part})
         for index, token in enumerate(tokens)
         for part in re.findall("[^-]+", _unelided(token))
     ]

@@ -8,7 +8,6 @@ from types import SimpleNamespace
 import pytest
 
 from bench.cli import main
-from bench.scoring import answer_key
 from corpora import catalog
 from corpora.corpus import CorpusUnavailable
 from tests.mock_server import server  # noqa: F401 (a fixture)
@@ -31,20 +30,6 @@ def no_downloads():
 def bytecode_for_new_processes():
     """Tests start hundreds of them, and each would compile this project again."""
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-
-
-@pytest.fixture(scope="session", autouse=True)
-def participants_are_read_once():
-    """Their files take a second, and every command on SemEval asks for them."""
-    read, known = answer_key.participants, {}
-
-    def remembered(corpus):
-        key = corpus.name, os.environ.get("PUNBENCH_DATA"), *corpus.participants.items()
-        if key not in known:
-            known[key] = read(corpus)
-        return known[key]
-
-    answer_key.participants = remembered
 
 
 @pytest.fixture(autouse=True)

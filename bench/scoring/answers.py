@@ -1,13 +1,13 @@
 """An outside system's answers, as predictions."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from bench import UsageError
 from bench.results.predictions import NO_SUCH_WORD, Prediction
-from corpora import catalog
 from corpora.corpus import Corpus, CorpusWarning, Item
+from corpora.download import fetch
 from corpora.files import answers
 from corpora.files.file import BadRow, UserFile
 from corpora.quoting import quoted
@@ -31,8 +31,9 @@ def _prediction(item: Item, found: answers.Answer) -> Prediction:
         raise BadRow(f"{rule}.")
     if answer is not None and (type(answer) is not int or answer not in marked):
         raise BadRow("`answer` must be one of the marked indices.")
+    answer = location.answer if answer is None else answer
     return Prediction(
-        item.id, 0, marked, location.answer if answer is None else answer, scores, location.details
+        item.id, 0, marked, answer, scores, location.details, found.sounds_like if marked else None
     )
 
 
@@ -64,12 +65,14 @@ def read_answers(
     return predictions
 
 
-def participants(corpus: Corpus) -> dict[str, dict[str, int | None]]:
-    """The answers, by text id, of each team of the corpus's shared task."""
-    from corpora.download import fetch
+def _team_answers(path: Path, corpus: Corpus) -> Iterator[tuple[str, int]]:
+    """The files are pinned, and each line is `text-id word-id`, so they need no general reader."""
+    for text_id, word_id in map(str.split, path.read_text(encoding="utf-8").splitlines()):
+        of_text, _, number = word_id.rpartition("_")
+        is_word = of_text == text_id and 0 < int(number) <= len(corpus.by_id[text_id].example.tokens)
+        yield text_id, int(number) - 1 if is_word else NO_SUCH_WORD
 
-    whole = catalog.load(corpus.name) if corpus.participants else corpus
-    return {
-        team: {text_id: found.answer for text_id, found in read_answers(fetch(name), whole).items()}
-        for team, name in corpus.participants.items()
-    }
+
+def participants(corpus: Corpus) -> dict[str, dict[str, int]]:
+    """The answers, by text id, of each team of the corpus's shared task."""
+    return {team: dict(_team_answers(fetch(name), corpus)) for team, name in corpus.participants.items()}

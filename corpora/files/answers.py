@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from corpora.alignment import answered
 from corpora.corpus import CorpusError, Item
 from corpora.files import columns, formats, marks
-from corpora.files.cells import decoded, is_label, is_strings, marks_pun
+from corpora.files.cells import alternatives, decoded, is_label, is_strings, marks_pun
 from corpora.files.file import BadRow, Record, UserFile, most
 from corpora.files.marks import Column, Entry, Mark
 from corpora.files.rows import all_names
@@ -23,9 +23,7 @@ _BOOKKEEPING = re.compile(
     r"|.*_id|sentence #|annotator|(cre|upd)ated_at|lead_time|_\w+_hash"
 )
 # These go with an answer, and are none.
-_REMARKS = re.compile(
-    r"scores|details|best_guess|sounds_like|index|(note|remark|comment|explanation|reason)s?"
-)
+_REMARKS = re.compile(r"scores|details|best_guess|index|(note|remark|comment|explanation|reason)s?")
 _MARKUP = re.compile(r"[\[\]{}<>*_|]")
 _OF_THE_GOLD = re.compile(r"(?<![a-z])(gold|true|truth|expected|references?)(?![a-z])")
 _NUMBER = re.compile(r"(-?\d{1,9})(?:\.0+)?")
@@ -39,6 +37,7 @@ class Answer(NamedTuple):
     line: int
     mark: Mark
     fields: Mapping[str, Any]
+    sounds_like: str | None = None
 
 
 def _numbers(phrases: Sequence[Any]) -> list[int]:
@@ -216,6 +215,7 @@ def _columns(file: UserFile, items: Mapping[Entry, Item], names: Sequence[str], 
     others |= {name for name in names if _BOOKKEEPING.fullmatch(name) and not _is_named(name)}
     if len({str(entry.record.fields.get("index")) for entry in items}) == len(items):
         others.add("index")  # pandas' numbers for the rows
+    others |= {file.chosen.get("sounds_like", ""), *_of_hidden_words(names)}
     free = [name for name in names if name not in others and not _OF_THE_GOLD.search(name)]
     return [
         Column(file, name, marks.offset_cells(list(items), name, ends[name]), takes_words=False)
@@ -223,6 +223,28 @@ def _columns(file: UserFile, items: Mapping[Entry, Item], names: Sequence[str], 
         else _AnswerColumn(file, name, items, numbers)
         for name in sorted([file.chosen_pun] if file.chosen_pun else free, key=ends.__contains__)
     ]
+
+
+def _of_hidden_words(names: Sequence[str]) -> list[str]:
+    return [name for name in names if columns.plain(name).endswith("sounds_like")]
+
+
+def _hidden_words(
+    file: UserFile, items: Mapping[Entry, Item], names: Sequence[str]
+) -> dict[Entry, list[str]]:
+    """What the system says that each pun sounds like. The test rows may have brought the gold along."""
+    found = [name for name in _of_hidden_words(names) if not _OF_THE_GOLD.search(name)]
+    name = file.chosen.get("sounds_like") or next(iter(found), None)
+    said = {entry: alternatives(entry.record.fields.get(name)) if name else [] for entry in items}
+    if "sounds_like" in file.chosen or not any(said.values()):
+        return said
+    is_gold = all(said[entry] == list(item.example.alternatives) for entry, item in items.items())
+    if len(found) > 1 or (is_gold and "marked" not in names):
+        raise file.error(
+            f"the hidden words in {columns.listed(found)} could be the gold's. Remove the gold, or name "
+            f"the system's column with {file.flag('sounds_like', 'NAME')}."
+        )
+    return said
 
 
 def _is_named(name: str) -> bool:
@@ -317,7 +339,10 @@ def read(file: UserFile, items: Mapping[str, Item], numbers: str) -> dict[str, A
             f"found no answer among the columns {columns.listed(names)}. "
             f"Put each after its id, or name its column with {file.flag('pun', 'NAME')}."
         )
-    good = dict(marks.read(file, list(matched), found))
+    good, hidden = dict(marks.read(file, list(matched), found)), _hidden_words(file, matched, names)
+    for entry in (entry for entry in matched if entry in good and len(hidden[entry]) > 1):
+        file.faults.append((entry.record.line, "it names several hidden words. Give one."))
+        del good[entry]
     file.refuse_bad_rows(len(good))
     given = [(entry, mark) for entry, mark in good.items() if mark.indices or mark.not_in_text]
     if most(mark.not_in_text for _, mark in given):
@@ -329,7 +354,7 @@ def read(file: UserFile, items: Mapping[str, Item], numbers: str) -> dict[str, A
             first.record.line,
         )
     return {
-        item.id: Answer(entry.record.line, good[entry], entry.record.fields)
+        item.id: Answer(entry.record.line, good[entry], entry.record.fields, *hidden[entry])
         if entry in good
         else Answer(entry.record.line, Mark(entry.known, not_in_text=True), {})
         for entry, item in matched.items()

@@ -10,6 +10,7 @@ from typing import Any
 
 from corpora.files.file import BadRow
 from corpora.quoting import quoted
+from corpora.tokens import composed
 
 _ITEM = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|[^\s,'"\[\]]++""")
 # With commas as Python writes a list, or without as NumPy does.
@@ -17,6 +18,8 @@ _FLAT_LIST = re.compile(rf"\[\s*+(?:(?:{_ITEM.pattern})[\s,]*+)*+\]")
 _NUMPY_SCALAR = re.compile(r"\bnp\.\w+\(([^()]*)\)")
 _PLAIN_LABEL = re.compile(r"0|0\.0|false|o|label_0|-100|-100\.0|no[nt]?[-_ ]?pun")
 _PUN_LABEL = re.compile(r"1|1\.0|true|label_1|[pbieslu]")
+# As R, pandas and spreadsheets write it. In lower case, "nan" and "none" are words.
+_MISSING = ("", "-", "NA", "NaN", "NULL", "None", "N/A", "#N/A", "<NA>")
 _KIND = "(?:homographic|heterographic|homophonic)"
 _PUN_NAME = re.compile(
     rf"(?:[bieslu][-_])?(?:{_KIND}|(?:{_KIND}[-_ ])?(?:puns?|word[-_ ]?play)"
@@ -41,6 +44,17 @@ def decoded(cell: Any) -> Any:
         if isinstance(value := ast.literal_eval(text), list | dict):
             return value
     return cell
+
+
+def alternatives(cell: object) -> list[str]:
+    """The words in a cell of `sounds_like`, which holds one, or a list.
+
+    >>> alternatives(" wine"), alternatives("['sew', None, 'sow']"), alternatives("NA")
+    (['wine'], ['sew', 'sow'], [])
+    """
+    values = value if isinstance(value := decoded(cell), list) else [value]
+    words = (composed(str(word)).strip() for word in values if word is not None and word == word)
+    return [word for word in words if word not in _MISSING]
 
 
 def is_strings(value: object) -> bool:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from corpora.corpus import CorpusError
 from corpora.quoting import quoted
 
-OPTIONAL_FIELDS = ("id", "split", "group", "language")
+OPTIONAL_FIELDS = ("id", "split", "group", "language", "sounds_like")
 OFFSETS = (
     *(("start", "end"), ("pun_start", "pun_end"), ("start_offset", "end_offset"), ("start_char", "end_char")),
     *(("start_index", "end_index"), ("start_idx", "end_idx"), ("begin", "end"), ("token_start", "token_end")),

@@ -58,6 +58,8 @@ def _records(reading: Reading, as_cells: bool) -> list[dict[str, Any]]:
             record |= {"text": text, "pun": _pun(row, text, file.by_character)}
         else:
             record |= {"tokens": row.tokens, "labels": [int(i in row.gold) for i in range(len(row.tokens))]}
+        if row.gold and row.sounds_like:
+            record["sounds_like"] = row.sounds_like[0] if len(row.sounds_like) == 1 else row.sounds_like
         record["split"] = split[item.id]
         if row.group:
             record["group"] = item.example.group if all_grouped else row.group

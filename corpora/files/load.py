@@ -76,9 +76,8 @@ def read_file(
     items = []
     for index, (text_id, row) in enumerate(zip(_ids(rows), rows, strict=True)):
         tags = {name: values[index] for name, values in slices.items() if values[index]}
-        items.append(
-            Item(text_id, Example(row.tokens, file.language, row.gold, row.group), tags, text=row.text)
-        )
+        example = Example(row.tokens, file.language, row.gold, row.group, row.sounds_like)
+        items.append(Item(text_id, example, tags, text=row.text))
     parts = [_PART_OF_SPLIT.get(row.split.lower()) for row in rows] if any(row.split for row in rows) else []
     if not (parts and all(row.group for row in rows)):
         try:

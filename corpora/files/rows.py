@@ -8,7 +8,7 @@ from typing import Any
 
 from corpora.alignment import align
 from corpora.files import columns, formats, marks
-from corpora.files.cells import is_label, is_strings, marks_pun
+from corpora.files.cells import alternatives, is_label, is_strings, marks_pun
 from corpora.files.file import BadRow, Record, UserFile
 from corpora.files.marks import Column, Entry, Mark
 from corpora.languages import language_code, language_name, possible_languages, second_language
@@ -33,6 +33,7 @@ class Row:
     split: str = ""
     group: str = ""
     language: str = ""
+    sounds_like: Sequence[str] = ()
     text: str = ""
     others: Mapping[str, Any] = field(default_factory=dict)
     spans: Sequence[Mapping[str, Any]] = ()
@@ -144,9 +145,11 @@ def _row(file: UserFile, entry: Entry, mark: Mark, named: Mapping[str, str]) -> 
         raise BadRow("the text is empty. Fill it in or remove it.")
     given = {role: fields.get(named[role]) for role in columns.OPTIONAL_FIELDS if role in named}
     optional = {role: composed(str(value)).strip() for role, value in given.items() if value is not None}
+    optional.pop("sounds_like", None)
+    hidden = alternatives(given.get("sounds_like")) if mark.indices else []
     if optional.get("group") == "NA":
         del optional["group"]
-    if _SURROGATE.search("".join([*mark.tokens, *optional.values()])):
+    if _SURROGATE.search("".join([*mark.tokens, *optional.values(), *hidden])):
         raise BadRow("half of a \\u surrogate pair is not a character. Complete or remove it.")
     for name in _HAS_PUN if "pun" not in file.chosen else ():
         if is_label(fields.get(name)) and marks_pun(fields[name]) and not mark.indices:
@@ -157,7 +160,8 @@ def _row(file: UserFile, entry: Entry, mark: Mark, named: Mapping[str, str]) -> 
     file.columns |= used
     others = {name: value for name, value in fields.items() if name not in used.values()}
     tokens, spans = tuple(map(composed, mark.tokens)), [span.fields for span in mark.spans]
-    return Row(line, tokens, tuple(mark.indices), **optional, text=mark.text, others=others, spans=spans)
+    gold = tuple(mark.indices)
+    return Row(line, tokens, gold, **optional, sounds_like=hidden, text=mark.text, others=others, spans=spans)
 
 
 def read(file: UserFile) -> list[Row]:

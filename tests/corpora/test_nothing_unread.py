@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import punbench
+from bench.scoring.answers import read_answers
 from corpora.alignment import align
 from corpora.corpus import CorpusError
 from corpora.files.load import read_file
@@ -198,3 +199,36 @@ def test_only_an_empty_cell_is_in_no_slice(cli):
 )
 def test_greek_capitals_drop_the_accent(text, words, places):
     assert align(text.split(), words) == places
+
+
+HIDDEN = {"a": "so", "b": "", "c": "NA", "d": ["selfish", "self"]}
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl"])
+@pytest.mark.parametrize("copy", ["b.tsv", "b.json", "b.conll"])
+def test_a_corpus_may_give_the_hidden_words_and_its_copy_keeps_them(cli, name, copy):
+    save(name, (table if name == "a.csv" else lines)(beside_gold(lambda j: {"Sounds like": HIDDEN[j.id]})))
+    assert cli("check", name, "--out", copy).code == 0
+    for path in (name, copy):
+        found = [item.example.alternatives for item in loaded(Path(path))[0].items]
+        assert found == [("so",), (), (), ("selfish", "self")]
+
+
+def test_a_system_may_name_hidden_words_but_the_gold_never_stands_in(cli):
+    save("gold.jsonl", lines(beside_gold(lambda j: {"sounds_like": HIDDEN[j.id], "split": "test"})))
+    corpus = read_file(Path("gold.jsonl")).corpus
+
+    def named(make, **columns):
+        found = read_answers(save("a.jsonl", lines(map(make, JOKES))), corpus, columns=columns)
+        return [prediction.sounds_like for prediction in found.values()]
+
+    assert named(lambda j: {"id": j.id, "pun": j.pun, "sounds_like": "sow"}) == ["sow", "sow", None, "sow"]
+    with pytest.raises(CorpusError, match="several hidden words"):
+        named(lambda j: {"id": j.id, "pun": j.pun, "sounds_like": ["a", "b"]})
+
+    def beside(joke):
+        return {"id": joke.id, "prediction": word(joke), "sounds_like": HIDDEN[joke.id], "heard": "x"}
+
+    with pytest.raises(CorpusError, match=r"could be the gold's.*answer_sounds_like=NAME"):
+        named(beside)
+    assert named(beside, sounds_like="heard") == ["x"] * 4
