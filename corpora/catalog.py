@@ -14,8 +14,9 @@ from corpora.quoting import harmless
 
 @dataclass(frozen=True)
 class Entry:
-    """The fields after `cross_validated` are for reports.
+    """`dev_set` names a function that puts other texts in place of the corpus's test texts, for `--part dev`.
 
+    The fields after it are for reports.
     `protocol` and `advice` stand beside each table of the corpus, and `background` once in a leaderboard.
     `design` says which texts the built-in locators that learn were designed on: the train and dev parts of
     its "first fold", or those of "another split" of the same texts. `measures` are those that only this
@@ -26,6 +27,7 @@ class Entry:
     summary: str
     arguments: tuple[str, ...] = ()
     cross_validated: bool = False
+    dev_set: str = ""
     citation: str = ""
     protocol: str = ""
     advice: str = ""
@@ -35,9 +37,15 @@ class Entry:
     picked_on: tuple[str, ...] = ()
 
 
+# It stands beside each table that is scored on a `dev_set`.
+DEV_SET_NOTE = (
+    "The English dev texts are from CUP (Sun et al., 2022), and any twins of them are model-labelled. CUP's "
+    "pairs of words come from SemEval, so it flatters a locator that remembers pairs."
+)
 _semeval = partial(
     Entry,
     cross_validated=True,
+    dev_set="corpora.builtin.cup:with_twins",
     citation=(
         "Tristan Miller, Christian F. Hempelmann and Iryna Gurevych. 2017. SemEval-2017 Task 7: Detection and"
         " Interpretation of English Puns. In Proceedings of SemEval-2017, pages 58–68."
@@ -59,41 +67,54 @@ _puntuguese = partial(
 )
 
 CORPORA = {
-    "semeval-hom": _semeval("corpora.semeval:load_homographic", "SemEval-2017 subtask 2, homographic puns"),
+    "semeval-hom": _semeval(
+        "corpora.builtin.semeval:load_homographic",
+        "SemEval-2017 subtask 2, homographic puns",
+        dev_set="corpora.builtin.cup:homographic",
+    ),
     "semeval-het": _semeval(
-        "corpora.semeval:load_heterographic", "SemEval-2017 subtask 2, heterographic puns"
+        "corpora.builtin.semeval:load_heterographic",
+        "SemEval-2017 subtask 2, heterographic puns",
+        dev_set="corpora.builtin.cup:heterographic",
     ),
     "puntuguese": _puntuguese(
-        "corpora.puntuguese:load_official",
+        "corpora.builtin.puntuguese:load_official",
         "PUNTUGUESE, the official split, which leaks",
         advice="Use it to compare with the papers, and puntuguese-grouped to compare locators.",
         design="another split",
         measures=("segment_f1",),
     ),
     "puntuguese-grouped": _puntuguese(
-        "corpora.puntuguese:load_grouped",
+        "corpora.builtin.puntuguese:load_grouped",
         "PUNTUGUESE, with each joke and its twin in one part",
         design="first fold",
     ),
-    "semeval-joint": _semeval("corpora.semeval:load_joint", "SemEval-2017 puns among texts without one"),
+    "semeval-joint": _semeval(
+        "corpora.builtin.semeval:load_joint", "SemEval-2017 puns among texts without one"
+    ),
     "semeval-twins": _semeval(
-        "corpora.twins:load",
+        "corpora.builtin.semeval_twins:load",
         "semeval-joint with model-labelled twins and plain sentences, for training",
-        advice="Its twins are model-labelled: use it for training and dev, and publish no score on it.",
+        advice="Its twins are model-labelled: use it for training, and publish no score on it.",
         design="",
         picked_on=("pun-unintended",),
     ),
     "pun-unintended": Entry(
-        "corpora.unintended:load",
+        "corpora.builtin.unintended:load",
         "Puns and near misses of Zangari et al., after training on SemEval",
+        dev_set="corpora.builtin.cup:with_twins",
         citation=(
             "Zangari, Marcuzzo, Albarelli, Pilehvar and Camacho-Collados. 2025. Pun Unintended: LLMs and the "
             "Illusion of Humor Understanding. In Proceedings of EMNLP 2025."
         ),
         protocol="Locators that learn are trained on semeval-joint, less near-duplicates of these texts.",
     ),
-    "sample-en": Entry("corpora.samples:load_sample", "A small model-labelled English sample", ("en",)),
-    "sample-pt": Entry("corpora.samples:load_sample", "A small model-labelled Portuguese sample", ("pt",)),
+    "sample-en": Entry(
+        "corpora.builtin.samples:load_sample", "A small model-labelled English sample", ("en",)
+    ),
+    "sample-pt": Entry(
+        "corpora.builtin.samples:load_sample", "A small model-labelled Portuguese sample", ("pt",)
+    ),
 }
 DEFAULT = ("semeval-hom", "semeval-het", "puntuguese", "puntuguese-grouped")
 SAMPLES = ("sample-en", "sample-pt")
@@ -128,3 +149,11 @@ def load(
     from corpora.files.load import read_file
 
     return read_file(path, language, encoding, columns, skip_bad_rows, breakdown, needs, CORPORA).corpus
+
+
+def on_dev(name_or_path: str, corpus: Corpus) -> Corpus:
+    """The corpus as `--part dev` scores it: in one fold, on texts that no final run tests."""
+    from corpora.protocols import dev_part
+
+    entry = CORPORA.get(name_or_path)
+    return pkgutil.resolve_name(entry.dev_set)(corpus) if entry and entry.dev_set else dev_part(corpus)

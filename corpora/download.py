@@ -17,9 +17,11 @@ SOURCES = {
     "b67072cf1089946e179cf3cf86209be91e203da6/data/",
     "punintended": "https://raw.githubusercontent.com/alezanga/punintended/"
     "26f1a74d3e356681dac38cc19cceac2790e3f4f8/data/public/",
+    "cup": "https://raw.githubusercontent.com/amazon-science/context-situated-pun-generation/"
+    "26ba8d80b7f74eeb5b2f16677bf97fe1e13a0a40/data/",
 }
 # The folders that no default corpus reads.
-_OPTIONAL = ("punintended/",)
+_OPTIONAL = ("punintended/", "cup/")
 HOW_TO_GET = (
     "Run `punbench fetch` with a network, or set PUNBENCH_DATA to a folder with the files (docs/corpora.md)."
 )

@@ -1,53 +1,22 @@
 """Twins: copies of a pun in which another word stands in its place. They are model-labelled."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from importlib.resources import files
 
-from corpora import semeval
-from corpora.corpus import Corpus, Fold, Item
+from corpora.corpus import Item
 from corpora.records import Example
-from corpora.splits import cross_validation, with_groups
-from corpora.tokens import tokenize
 
-NAME = "semeval-twins"
-REPLACEMENTS = files("corpora") / "data" / f"{NAME}.tsv"
-_PLAIN = files("corpora") / "data" / "plain-en.txt"
+# Those of SemEval's puns.
+REPLACEMENTS = files("corpora") / "data" / "semeval-twins.tsv"
 
 
-def twins_of(pun: Item, words: Sequence[str]) -> Iterator[Item]:
-    """One for each word, in the pun's group."""
+def twin(pun: Item, number: int, word: str) -> Item:
+    """It is in the pun's group."""
     example = pun.example
-    for number, word in enumerate(words, 1):
-        before, after = example.tokens[: example.gold[0]], example.tokens[example.gold[-1] + 1 :]
-        twin = Example([*before, word, *after], example.language, group=example.group)
-        yield Item(f"{pun.id}.twin{number}", twin, pun.tags, pun.offensive, twin_of=pun.id)
+    before, after = example.tokens[: example.gold[0]], example.tokens[example.gold[-1] + 1 :]
+    edited = Example([*before, word, *after], example.language, group=example.group)
+    return Item(f"{pun.id}.twin{number}", edited, pun.tags, pun.offensive, twin_of=pun.id)
 
 
-def _stored_twins(joint: Corpus) -> dict[str, list[Item]]:
-    """By the id of their pun."""
-    rows = (line.split("\t") for line in REPLACEMENTS.read_text(encoding="utf-8").splitlines()[1:])
-    return {text_id: list(twins_of(joint.by_id[text_id], words.split())) for text_id, _, words in rows}
-
-
-def _plain_sentences() -> list[Item]:
-    lines = enumerate(_PLAIN.read_text(encoding="utf-8").splitlines(), 1)
-    return with_groups(
-        [Item(f"plain_{n}", Example([token for token, _, _ in tokenize(line)], "en")) for n, line in lines]
-    )
-
-
-def load(folds: int) -> Corpus:
-    """The folds of semeval-joint. A twin follows its pun, and the plain sentences are dealt among them."""
-    joint = semeval.load_joint(folds)
-    twins = _stored_twins(joint)
-
-    def part(items: Sequence[Item], plain: Sequence[Item]) -> tuple[Item, ...]:
-        return (*(text for item in items for text in (item, *twins.get(item.id, ()))), *plain)
-
-    split = tuple(
-        Fold(
-            fold.index, part(fold.train, plain.train), part(fold.dev, plain.dev), part(fold.test, plain.test)
-        )
-        for fold, plain in zip(joint.folds, cross_validation(_plain_sentences(), folds), strict=True)
-    )
-    return Corpus(NAME, "en", joint.metric, tuple(item for fold in split for item in fold.test), split)
+def twins_of(pun: Item, words: Sequence[str]) -> list[Item]:
+    return [twin(pun, number, word) for number, word in enumerate(words, 1)]

@@ -5,13 +5,19 @@ from pathlib import Path
 from bench.results import store
 from bench.results.store import Run
 
-# The build copies reports/standard into the wheel. A clone has only the original.
-_IN_WHEEL = Path(__file__).with_name("standard")
-FOLDER = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[2] / "reports" / "standard"
+
+def folder(part: str = "test") -> Path:
+    """The build copies it from reports/ into the wheel. A clone has only the original."""
+    name = "standard-dev" if part == "dev" else "standard"
+    in_wheel = Path(__file__).with_name(name)
+    return in_wheel if in_wheel.is_dir() else Path(__file__).parents[2] / "reports" / name
 
 
-def read() -> Run:
-    run = store.read(FOLDER)
+FOLDER = folder()
+
+
+def read(part: str = "test") -> Run:
+    run = store.read(folder(part))
     for row in run.rows:
         row["published"] = True
     return run

@@ -61,13 +61,18 @@ class Source:
 
         if self.folds and self.name in catalog.CORPORA:
             raise UsageError(f"--folds cross-validates a file of yours, and {self.name} has its own folds.")
+        if self.folds and self.part == "dev":
+            raise UsageError(
+                f"--folds tests every text of {self.name}, which leaves none for --part dev. Develop on "
+                "another file, or leave out --folds, both here and in the final run."
+            )
         whole = self.read(preset)
         if self.folds:
             whole = protocols.cross_validated(whole, self.folds)
         corpus = whole if every_fold else self.scored_by(preset, whole)
         unseen = [item.example for item in corpus.folds[0].test] if self.part == "dev" else []
         if self.part == "dev":
-            corpus = protocols.dev_part(corpus)
+            corpus = catalog.on_dev(self.name, corpus)
         if train:
             corpus = protocols.trained_on(corpus, train, avoid=unseen)
         return protocols.sampled(corpus, self.sample) if self.sample else corpus

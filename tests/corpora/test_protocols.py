@@ -4,7 +4,7 @@ import pytest
 
 from corpora import Example, Text
 from corpora.corpus import Corpus, CorpusError, Fold, Item
-from corpora.protocols import cross_validated, dev_part, sampled, trained_on
+from corpora.protocols import combined, cross_validated, dev_part, sampled, trained_on
 from corpora.similarity import NearDuplicates
 from corpora.splits import holdout
 
@@ -59,7 +59,7 @@ def test_the_dev_part_is_scored_and_test_is_gone():
 def test_a_dev_part_that_is_absent_or_borrowed_is_refused():
     with pytest.raises(CorpusError, match="no dev part to score"):
         dev_part(all_test(item("a", "owl")))
-    with pytest.raises(CorpusError, match="no dev part of its own"):
+    with pytest.raises(CorpusError, match="no dev part to score"):
         dev_part(trained_on(toy(), toy("other")))
 
 
@@ -129,3 +129,29 @@ def test_corpora_that_share_their_folds_still_do():
 def test_nothing_left_to_learn_is_refused():
     with pytest.raises(CorpusError, match=r"no pun left to learn from.*100 of its 100"):
         trained_on(all_test(*toy().items), toy())
+
+
+def in_portuguese(corpus):
+    items = tuple(replace(item, example=replace(item.example, language="pt")) for item in corpus.items)
+    return replace(corpus, language="pt", items=items)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_second_language_is_all_learned_and_never_tuned_on(order):
+    both = combined([toy(), in_portuguese(toy("outro"))][::order])
+    (fold,) = trained_on(toy(), both).folds
+    assert_parts(fold, [72 + 100, 8, 20])
+    assert {item.example.language for item in fold.dev} == {"en"}
+    assert learned(fold) == learned(toy().folds[0]) | {item.example.tokens[0] for item in toy("outro").items}
+
+
+def test_without_texts_in_the_scored_language_it_tunes_on_the_others():
+    (fold,) = trained_on(toy(), combined([in_portuguese(toy("um")), in_portuguese(toy("dois"))])).folds
+    assert_parts(fold, [180, 20, 20])
+
+
+def test_a_joke_of_two_training_corpora_is_in_one_part_and_never_a_test_text():
+    (fold,) = trained_on(toy(), combined([toy(), replace(toy(), name="copy")])).folds
+    assert_parts(fold, [144, 16, 20])
+    train, dev, test = ({item.example.tokens for item in part} for part in (fold.train, fold.dev, fold.test))
+    assert not (train & dev or train & test or dev & test)

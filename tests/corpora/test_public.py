@@ -5,7 +5,10 @@ from collections import Counter
 
 import pytest
 
-from corpora import catalog, semeval
+from bench.results import presets, published
+from bench.scoring.answer_key import gold_of
+from corpora import catalog
+from corpora.builtin import semeval
 from corpora.corpus import CorpusError
 from corpora.download import fetch
 
@@ -150,3 +153,11 @@ def test_grouped_split_is_stratified_by_variety(public):
 def test_offensive_jokes_are_flagged_with_their_twins(public):
     flagged = Counter(item.tags["joke"] for item in public("puntuguese").items if item.offensive)
     assert list(flagged.values()) == [2] * 71
+
+
+@pytest.mark.parametrize("name", [*catalog.DEFAULT, "pun-unintended"])
+def test_the_published_answer_keys_are_those_of_today(public, name):
+    """Or no row could be added to a stored table."""
+    stored = published.read().gold(name)
+    made = gold_of(stored.source.load(presets.load("standard")), stored.source)
+    assert (made.digest, made.test_digest, made.field) == (stored.digest, stored.test_digest, stored.field)

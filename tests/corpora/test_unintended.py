@@ -7,9 +7,9 @@ from collections import Counter
 import pytest
 
 from bench.studies.audit import audit
-from corpora import catalog, unintended
+from corpora import catalog
+from corpora.builtin import unintended
 from corpora.corpus import CorpusError, CorpusUnavailable
-from corpora.protocols import dev_part
 
 
 @pytest.fixture(scope="module")
@@ -69,11 +69,6 @@ def test_nothing_of_test_is_learned(corpus):
     taken = set(re.findall(r"h(?:om|et)_\d+", " ".join(corpus.by_id)))
     assert taken
     assert not taken & {item.id for item in corpus.folds[0].train + corpus.folds[0].dev}
-
-
-def test_it_has_no_dev_part(corpus):
-    with pytest.raises(CorpusError, match="no dev part of its own"):
-        dev_part(corpus)
 
 
 def test_a_pun_that_cannot_be_found_stops_the_load():

@@ -102,7 +102,7 @@ def shipped(cli, monkeypatch):
         "--out",
         "ours",
     )
-    monkeypatch.setattr(published, "FOLDER", Path("ours").resolve())
+    monkeypatch.setattr(published, "folder", lambda part="test": Path("ours").resolve())
 
 
 def test_published_rows_join_a_folder_without_a_fit(cli, shipped, rows, fits):

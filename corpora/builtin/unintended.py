@@ -8,8 +8,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from corpora import semeval
 from corpora.alignment import align
+from corpora.builtin import semeval
 from corpora.corpus import Corpus, CorpusError, Fold, Item
 from corpora.download import fetch, manifest
 from corpora.protocols import trained_on

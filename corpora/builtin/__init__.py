@@ -1,0 +1,1 @@
+"""The corpora that `corpora.catalog` knows by name, a file for each."""

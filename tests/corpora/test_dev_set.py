@@ -1,0 +1,89 @@
+"""What `--part dev` scores: never a text that a final run tests."""
+
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+
+from bench import UsageError
+from bench.results import presets
+from bench.results.sources import Source
+from bench.scoring.answer_key import gold_of, scored_corpus
+from corpora import protocols
+from corpora.builtin import cup
+from corpora.corpus import CorpusUnavailable
+from corpora.download import data_folder
+from corpora.similarity import NearDuplicates
+from locators.neural.twins import keeps_the_pun
+
+STANDARD = presets.load("standard")
+
+
+@pytest.fixture(scope="module")
+def dev(public):
+    try:
+        cup.puns()
+    except CorpusUnavailable:
+        pytest.skip("needs CUP: run `punbench fetch`, or set PUNBENCH_DATA")
+    return lambda name: Source(name, part="dev").load(STANDARD)
+
+
+@pytest.mark.parametrize(
+    ("name", "puns", "twins"),
+    [
+        ("semeval-hom", 727, 0),
+        ("semeval-het", 1117, 0),
+        ("pun-unintended", 1844, 1844),
+        ("semeval-joint", 1844, 1844),
+    ],
+)
+def test_cup_is_scored_by_the_first_fit_of_a_final_run(dev, public, name, puns, twins):
+    corpus, first = dev(name), public(name).folds[0]
+    (fold,) = corpus.folds
+    assert (corpus.name, corpus.metric) == (name, public(name).metric)
+    assert (fold.train, fold.dev) == (first.train, first.dev)
+    assert all(item.id.startswith("cup_") for item in corpus.test_items())
+    kinds = Counter(len(item.example.gold) for item in corpus.test_items())
+    assert (kinds[1], kinds[0], kinds.total()) == (puns, twins, puns + twins)
+
+
+def test_one_fit_serves_both_kinds(dev):
+    assert dev("semeval-hom").folds == dev("semeval-het").folds
+    assert not any(item.example.alternatives for item in dev("semeval-hom").items)
+    assert all(item.example.alternatives for item in dev("semeval-het").items)
+
+
+@pytest.mark.parametrize("name", ["semeval-het", "pun-unintended"])
+@pytest.mark.parametrize("tested", ["semeval-joint", "pun-unintended"])
+def test_no_dev_text_is_near_a_test_text(dev, public, name, tested):
+    texts = [item.example for item in (*dev(name).items, *public(tested).items)]
+    size = len(dev(name).items)
+    assert not NearDuplicates(texts).nearest(range(size), range(size, len(texts)))
+
+
+def test_a_twin_loses_both_readings_and_nothing_else(dev):
+    for pun, twin in zip(cup.puns(), cup.twins(), strict=True):
+        (place,), old, new = pun.example.gold, pun.example.tokens, twin.example.tokens
+        assert (twin.twin_of, twin.example.group) == (pun.id, pun.example.group)
+        assert new == (*old[:place], new[place], *old[place + 1 :])
+        readings = (old[place], *" ".join(pun.example.alternatives).split())
+        assert not any(keeps_the_pun(new[place], word, "en") for word in readings)
+
+
+def test_cup_is_needed_for_dev_alone(dev, tmp_path, monkeypatch):
+    (tmp_path / "semeval2017_task7").symlink_to(data_folder() / "semeval2017_task7")
+    monkeypatch.setenv("PUNBENCH_DATA", str(tmp_path))
+    assert len(Source("semeval-het").load(STANDARD).test_items()) == 1271
+    with pytest.raises(CorpusUnavailable, match="context_situated_pun"):
+        dev("semeval-het")
+
+
+def test_a_cross_validated_file_has_no_dev_part():
+    with pytest.raises(UsageError, match="leaves none for --part dev"):
+        Source("puns.csv", folds=5, part="dev").load(STANDARD)
+
+
+def test_stored_results_on_a_first_folds_dev_part_still_find_their_texts(dev, public):
+    source = Source("semeval-het", part="dev")
+    for corpus in (replace(protocols.dev_part(public("semeval-het")), participants={}), dev("semeval-het")):
+        assert scored_corpus(gold_of(corpus, source), "standard").test_items() == corpus.test_items()
