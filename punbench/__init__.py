@@ -1,7 +1,7 @@
 """A benchmark for pun location.
 
 >>> import punbench
->>> punbench.locate("The crushed grape let out a little whine.").words
+>>> punbench.locate("The crushed grape let out a little whine.", locator="ranker").words
 ['whine']
 """
 
@@ -16,11 +16,14 @@ if TYPE_CHECKING:
     from locators.conformance import check_locator
     from punbench.corpus import load
     from punbench.evaluation import evaluate
-    from punbench.finder import PunFinder, locate
+    from punbench.finder import Found, PunFinder, locate
     from punbench.results import Results, published, read
+    from punbench.scanning import Hit, scan
 
 # Imported on first use, so that `import punbench` is instant.
 _HOMES = {
+    "Found": "punbench.finder",
+    "Hit": "punbench.scanning",
     "PunFinder": "punbench.finder",
     "Results": "punbench.results",
     "check_locator": "locators.conformance",
@@ -29,9 +32,12 @@ _HOMES = {
     "locate": "punbench.finder",
     "published": "punbench.results",
     "read": "punbench.results",
+    "scan": "punbench.scanning",
 }
 __all__ = [
     "Example",
+    "Found",
+    "Hit",
     "Location",
     "Locator",
     "LocatorError",
@@ -47,6 +53,7 @@ __all__ = [
     "locate",
     "published",
     "read",
+    "scan",
 ]
 
 

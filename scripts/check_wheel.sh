@@ -13,7 +13,7 @@ python -m pip --python venv/bin/python install --quiet --no-deps punbench-*.whl
 python -c "$site" >"$(venv/bin/python -c "$site")/libraries.pth"
 
 venv/bin/python -c 'import bench, sys; assert bench.__file__.startswith(sys.prefix), bench.__file__'
-venv/bin/punbench locate "The baker kneaded the dough."
+venv/bin/punbench locate --locator ranker "The baker kneaded the dough."
 PUNBENCH_CACHE=cache venv/bin/punbench run --locators last-word,vechtomova,ranker --corpora sample-en,sample-pt
 venv/bin/punbench report reports/latest --html
 PUNBENCH_CACHE=cache venv/bin/punbench ablate --locator vechtomova --corpus sample-en >/dev/null

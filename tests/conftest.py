@@ -10,6 +10,7 @@ import pytest
 from bench.cli import main
 from corpora import catalog
 from corpora.corpus import CorpusUnavailable
+from tests.fake_pivot import no_encoder, pivot  # noqa: F401 (fixtures)
 from tests.mock_server import server  # noqa: F401 (a fixture)
 
 if "PYTEST_XDIST_WORKER" in os.environ:

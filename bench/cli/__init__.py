@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from bench import UsageError, UsageWarning, __version__
-from bench.cli import check, data, locate, results, run, speed, studies, tables, twins
+from bench.cli import check, data, locate, results, run, scan, speed, studies, tables, twins
 from bench.cli.common import say, tell
 from corpora.corpus import CorpusError, CorpusWarning
 from locators import LocatorError
@@ -26,7 +26,8 @@ app = typer.Typer(
 for _command in (
     *(run.run, data.list_, data.fetch, data.export, results.score, results.report, results.compare),
     *(tables.table, tables.verify, check.check, twins.twins),
-    *(speed.speed, data.audit, studies.analyze, studies.ablate, data.index, locate.train, locate.locate),
+    *(speed.speed, data.audit, studies.analyze, studies.ablate, data.index),
+    *(locate.train, locate.locate, scan.scan),
 ):
     app.command(_command.__name__.rstrip("_"))(_command)
 

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -55,6 +56,9 @@ Part = Annotated[
 Folds = Annotated[
     int, Option("--folds", min=0, help="Cross-validate your file, so that every text is scored.")
 ]
+ReadyLocator = Annotated[str, Option("--locator", help="One that needs no training. Default: pivot.")]
+Model = Annotated[Path | None, Option("--model", help="A folder that `train` wrote.")]
+Threshold = Annotated[float | None, Option("--threshold", help="Mark no word that scores below this.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 

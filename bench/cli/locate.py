@@ -16,7 +16,7 @@ from typer import Argument, Exit, Option
 from bench import UsageError
 from bench.cli import common
 from bench.cli.common import say, tell
-from bench.escaping import terminal
+from bench.cli.showing import with_notes
 from bench.results import presets
 from bench.results.sources import Source
 from bench.wording import counted
@@ -124,41 +124,12 @@ def _as_utf8(argument: str) -> str:
 
 
 def _as_json(found: "Found", explain: bool) -> str:
-    names = ("tokens", "scores", "marked", "answer", "spans", "best_guess", "language")
+    names = ("tokens", "scores", "marked", "answer", "spans", "best_guess", "language", "sounds_like")
     record = {name: getattr(found, name) for name in names}
-    if found.skipped:
-        record["skipped"] = found.skipped
+    record |= {
+        name: value for name in ("locator", "stands_in_for", "skipped") if (value := getattr(found, name))
+    }
     return json.dumps(record | ({"details": found.details} if explain else {}))
-
-
-def _in_words(value: Any) -> str:
-    """One of a locator's details. Lists of lists, which hold a figure for every token, are left to --json."""
-    if isinstance(value, dict):
-        return ", ".join(f"{name} {_in_words(inner)}" for name, inner in value.items())
-    if isinstance(value, list | tuple):
-        return ", ".join(_in_words(inner) for inner in value if not isinstance(inner, list | tuple))
-    return "" if value is None else f"{value:.3g}" if isinstance(value, float) else str(value)
-
-
-def _highlighted(found: "Found", explain: bool) -> str:
-    opening, closing = ("\x1b[1;4m[", "]\x1b[0m") if sys.stdout.isatty() else ("[", "]")
-    line, position = "", 0
-    for start, end in found.spans:
-        # Tokens that touch, as the characters of a Chinese word, share their brackets.
-        before = line + terminal(found.text[position:start]) + opening
-        line = line.removesuffix(closing) if 0 < position == start else before
-        line += terminal(found.text[start:end]) + closing
-        position = end
-    notes = []
-    if found.skipped:
-        notes.append(f"skipped: {found.skipped}")
-    elif found.tokens and not found.marked:
-        guess = "" if found.best_guess is None else f"; best guess: {found.tokens[found.best_guess]}"
-        notes.append(f"no pun found{guess}")
-    for name, value in found.details.items() if explain else ():
-        if words := _in_words(value):
-            notes.append(f"{str(name).replace('_', ' ')}: {words}")
-    return line + terminal(found.text[position:] + "".join(f"  ({note})" for note in notes))
 
 
 def _settings(name: str, assignments: Iterable[str]) -> dict[str, Any]:
@@ -181,26 +152,27 @@ def _settings(name: str, assignments: Iterable[str]) -> dict[str, Any]:
 def locate(
     texts: Annotated[list[str] | None, Argument(metavar="[TEXT]...", help="Default: standard input.")] = None,
     file: Annotated[Path | None, Option("--input", help="A file of one text a line.")] = None,
-    locator: Annotated[str, Option(help="One that needs no training. Default: ranker.")] = "",
-    model: Annotated[Path | None, Option(help="A folder that `train` wrote.")] = None,
+    locator: common.ReadyLocator = "",
+    model: common.Model = None,
     lang: common.Language = None,
     encoding: common.Encoding = "utf-8",
     as_json: common.Json = False,
-    explain: Annotated[bool, Option("--explain", help="Show the features, and the sound-alike.")] = False,
+    explain: Annotated[bool, Option("--explain", help="Name the hidden word, in a sentence.")] = False,
     assignments: common.Assignments = None,
-    threshold: Annotated[float | None, Option(help="Mark no word that scores below this.")] = None,
+    threshold: common.Threshold = None,
     device: common.Device = "auto",
 ) -> None:
     """Find the pun in each text."""
-    from punbench.finder import PunFinder, locator_name
+    from punbench.finder import find_each
+    from punbench.loading import Loader, locator_name
 
     def answer(batches: Iterable[list[str]]) -> None:
         settings = _settings(locator_name(locator, model), assignments or [])
-        finder = PunFinder(lang, locator, model, settings, threshold, device)
-        show = _as_json if as_json else _highlighted
+        loader = Loader(lang, locator, model, settings, threshold, device)
+        show = _as_json if as_json else with_notes
         told, skipped = {""}, list[str]()
         for batch in batches:
-            results = finder.find_or_skip(batch)
+            results = find_each(loader, batch)
             skipped += [found.skipped for found in results if found.skipped]
             for found in results:
                 if not (lang or as_json or found.skipped or found.language in told):

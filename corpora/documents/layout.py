@@ -12,8 +12,11 @@ Block = Sequence[Line]
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)]) +")
 _STOP = re.compile(r"[.!?]")
 _FIRST_WORD = re.compile(r"[\"'“‘«(]*(\w+)")
-# No English or Portuguese sentence ends so.
-_UNFINISHED = re.compile(r"(?:[,;]|\w-|(?i:\b(?:the|an|and|but|or|my|uma|que)|\b(?:mrs?|dr|sra?)\.)| [aoe])$")
+# Hardly any English or Portuguese sentence ends so.
+_UNFINISHED = re.compile(
+    r"(?:[,;]|\w-|(?i:\b(?:the|an|and|but|or|my|uma|que|(?:mrs?|dr|sra?)\.))"
+    r"| (?:[aoe]|of|to|that|with|de|com))$"
+)
 _ANSWER = re.compile(r"[AR]:|Because\b|Porque\b")
 # Most lines of wrapped prose visibly run on, and hardly any of a list.
 _RUNNING_ON_IF_WRAPPED = 0.25

@@ -22,7 +22,8 @@ _HIDDEN_HTML = re.compile(rf"<!--.*?(?:-->|\Z)|<({_CODE_TAGS})\b.*?(?:</\1>|\Z)"
 _CODE_TAG = re.compile(rf"<(/?)(?:{_CODE_TAGS})\b", re.I)
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _PARTING_TAG = re.compile(r"<(?=/?(?:br|p|li|td|th|div)\b)", re.I)
-_FOOTNOTE_MARK = re.compile(r"\[\^[\w-]+\]:?")
+# GitHub's footnotes, alerts and check boxes.
+_MARK = re.compile(r"\[(?:\^[\w-]+|![A-Z]+|[ x])\]:?")
 
 
 def _count_lines(state: StateInline, silent: bool) -> bool:
@@ -58,7 +59,7 @@ def _prose(parser: MarkdownIt, source: str, number: int, references: dict[str, A
             is_code = not tag[1]
         elif token.type == "html_inline" and _PARTING_TAG.match(token.content):
             pieces[number].append(" ")
-    lines = (Line(tidied(_FOOTNOTE_MARK.sub("", "".join(row))), at) for at, row in pieces.items())
+    lines = (Line(tidied(_MARK.sub("", "".join(row))), at) for at, row in pieces.items())
     return [line for line in lines if line.text]
 
 

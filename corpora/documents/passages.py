@@ -9,6 +9,8 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
+from typing import TypeVar
 
 from yasbd import BoundaryDetector, get_supported_langs
 
@@ -29,6 +31,9 @@ _QUESTION = re.compile(rf"[?？][!?{CLOSING_QUOTES} ]*$|\?(?:[\"”’»'] | ?[�
 _BROKEN_WORD = re.compile(r"([^\W\d_]+)-$")
 # In words.
 _LONGEST_QUESTION, _LONGEST_ANSWER, _LONGEST_JOKE = 25, 40, 40
+_PASSAGES_AT_ONCE = 128
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,3 +150,10 @@ def passages(paragraphs: Iterable[Paragraph], language: str) -> Iterator[Passage
 def passages_of(text: str, language: str) -> Iterator[Passage]:
     """What `scan` reads in a document's text."""
     return passages(read_text(text), language)
+
+
+def in_batches(items: Iterable[T]) -> Iterator[list[T]]:
+    """As many at once as keep a locator quick, and its memory small."""
+    rest = iter(items)
+    while batch := list(islice(rest, _PASSAGES_AT_ONCE)):
+        yield batch

@@ -8,6 +8,7 @@ from corpora.documents import layout
 from corpora.documents.paragraphs import Line, Paragraph, tidied
 
 _GUTENBERG = r"(?m)^\*\*\* ?{} OF TH(?:E|IS) PROJECT GUTENBERG.*"
+_LINE = re.compile(r".*\n|.+")
 _ITALICS = re.compile(r"(?<![^\W_])_+|_+(?![^\W_])")
 
 
@@ -25,5 +26,5 @@ def read(text: str) -> Iterator[Paragraph]:
     """Project Gutenberg's header and licence are left out, and so are the underscores of _italics_."""
     header, licence = (re.search(_GUTENBERG.format(edge), text) for edge in ("START", "END"))
     start, end = header.end() if header else 0, licence.start() if licence else len(text)
-    lines = (tidied(_ITALICS.sub("", line)) for line in text[start:end].split("\n"))
+    lines = (tidied(_ITALICS.sub("", line[0])) for line in _LINE.finditer(text, start, end))
     return as_typed(lines, text.count("\n", 0, start) + 1)

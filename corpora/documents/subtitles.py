@@ -82,7 +82,8 @@ def _spoken(file: UserFile, text: str) -> Iterator[_Spoken]:
 def _goes_on(lines: list[Line], spoken: _Spoken, is_punctuated: bool) -> bool:
     before, said = lines[-1].text, spoken.line.text
     is_lower = said.lstrip(".… ")[:1].islower()
-    if spoken.is_new_speaker and not (is_lower and not STOP_AT_END.search(before)):
+    is_unfinished = before.endswith(",") or (is_lower and not STOP_AT_END.search(before))
+    if spoken.is_new_speaker and not is_unfinished:
         return False
     if spoken.pause is None:
         return True
@@ -92,7 +93,7 @@ def _goes_on(lines: list[Line], spoken: _Spoken, is_punctuated: bool) -> bool:
         return spoken.pause <= _LONGEST_WAIT
     if spoken.pause > _LONGEST_PAUSE:
         return False
-    return is_punctuated or (len(lines) < _MOST_UNPUNCTUATED_LINES and (is_lower or before.endswith(",")))
+    return is_punctuated or (len(lines) < _MOST_UNPUNCTUATED_LINES and is_unfinished)
 
 
 def read(file: UserFile, text: str) -> Iterator[Paragraph]:

@@ -63,7 +63,9 @@ def test_scoring(benchmark, cli, tmp_path, command, size):
 
 
 @pytest.mark.parametrize(
-    "arguments", [["--help"], ["list"], ["locate", "The baker kneaded the dough."]], ids=str
+    "arguments",
+    [["--help"], ["list"], ["locate", "--locator", "ranker", "The baker kneaded the dough."]],
+    ids=str,
 )
 def test_start_up(benchmark, arguments):
     command = [sys.executable, "-m", "bench", *arguments]

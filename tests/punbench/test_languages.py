@@ -19,6 +19,12 @@ OTHERS = {
 }
 
 
+@pytest.fixture(autouse=True)
+def ranker_by_default(monkeypatch):
+    """It reads the languages that pivot does, without an encoder."""
+    monkeypatch.setattr("punbench.loading.DEFAULT_LOCATOR", "ranker")
+
+
 def test_each_text_is_read_in_its_own_language(cli):
     shown = cli("locate", PORTUGUESE, ENGLISH)
     assert (

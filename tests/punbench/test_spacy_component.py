@@ -1,4 +1,5 @@
 import pkgutil
+import re
 import tomllib
 from pathlib import Path
 
@@ -6,6 +7,7 @@ import pytest
 import spacy
 from spacy.tokens import DocBin
 
+from corpora.limits import MAX_TOKENS
 from locators import Location, registry, storage
 from punbench import spacy_component
 
@@ -22,10 +24,16 @@ def puns(doc):
     return [span.text for span in doc.spans["pun"]]
 
 
-class Capitals:
+@pytest.fixture
+def capitals(monkeypatch):
+    """A pipeline that marks the words in capitals."""
+
     def locate(self, texts):
-        marked = [[index for index, token in enumerate(text.tokens) if token.isupper()] for text in texts]
-        return [Location([0] * len(text.tokens), own) for text, own in zip(texts, marked, strict=True)]
+        marks = [[index for index, token in enumerate(text.tokens) if token.isupper()] for text in texts]
+        return [Location([0] * len(text.tokens), marked) for text, marked in zip(texts, marks, strict=True)]
+
+    monkeypatch.setattr(registry.locator_class("last-word"), "locate", locate)
+    return pipeline(locator="last-word")
 
 
 def test_the_pun_is_a_labelled_span_that_survives_storage():
@@ -45,10 +53,30 @@ def test_the_pun_is_a_labelled_span_that_survives_storage():
         ("", []),
     ],
 )
-def test_runs_of_marked_words_are_fitted_to_spacys_tokens(text, expected):
-    nlp = pipeline(locator="last-word")
-    nlp.get_pipe("punbench").finder.locator.locate = Capitals().locate
-    assert puns(nlp(text)) == expected
+def test_runs_of_marked_words_are_fitted_to_spacys_tokens(capitals, text, expected):
+    assert puns(capitals(text)) == expected
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_each_pun_of_a_long_doc_is_found_where_it_stands(ending):
+    lines = ["  Mr. Hale opened the stall. The crushed grape let", "  out a little whine. We went home.", ""]
+    lines += ["The tired baker says that he kneads a holiday.", "", ""]
+    text = ending.join(lines) * 320
+    doc = pipeline(locator="ranker", threshold=0.3)(text)
+    assert len(doc) > MAX_TOKENS
+    assert [span.start_char for span in doc.spans["pun"]] == [
+        match.start() for match in re.finditer("whine|kneads", text)
+    ]
+
+
+def test_a_word_that_a_line_break_cut_is_one_span(capitals):
+    assert puns(capitals("He was a banker, but he lost his INTER-\nEST in it.")) == ["INTER-\nEST"]
+
+
+def test_a_doc_in_a_language_that_is_not_read_is_skipped_with_a_warning():
+    german = "Der Bäcker hat heute keine Zeit für seine Kunden."
+    with pytest.warns(UserWarning, match="German"):
+        assert list(map(puns, pipeline("xx", locator="ranker").pipe([german, JOKE]))) == [[], ["whine"]]
 
 
 def test_pipe_keeps_the_order():

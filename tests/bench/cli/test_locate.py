@@ -18,6 +18,7 @@ from tests.locators.neural import toy
 
 JOKE = "The crushed grape let out a little whine."
 LAST_WORD = ("locate", "--locator", "last-word")
+RANKER = ("locate", "--locator", "ranker")
 ROOT = Path(__file__).parents[3]
 MINE = """
 from locators import Location
@@ -72,6 +73,8 @@ def test_json_has_the_fixed_fields(cli):
             "spans": [[5, 10]],
             "best_guess": 1,
             "language": "en",
+            "sounds_like": None,
+            "locator": "last-word",
         },
         {
             "tokens": [],
@@ -81,6 +84,7 @@ def test_json_has_the_fixed_fields(cli):
             "spans": [],
             "best_guess": None,
             "language": "",
+            "sounds_like": None,
         },
     ]
 
@@ -157,11 +161,16 @@ def test_no_pun_is_said_with_the_best_word(cli, mine):
     assert result.out == "A longer one!  (no pun found; best guess: longer)\n...  (no pun found)\n\n"
 
 
-def test_explain_shows_the_details(cli, mine):
-    assert "f4 1" in cli("locate", "--locator", "vechtomova", "--explain", JOKE).out
-    shy = ("locate", "--locator", "mine:Shy", "Hi")
-    assert cli(*shy, "--explain").out.endswith("Hi)  (sounds like: \\x1b[2J)  (features: rare 0.123)\n")
-    assert json.loads(cli(*shy, "--explain", "--json").out)["details"]["grid"] == [[1]]
+def test_explain_is_a_sentence_and_its_json_has_the_details(cli, mine):
+    shown = cli("locate", "--locator", "vechtomova", "--explain", JOKE).out
+    assert shown.endswith('[whine].  The pun is on "whine", which sounds like "wine".\n')
+    assert cli(*LAST_WORD, "--explain", "a b", "").out == (
+        'a [b]  The likeliest pun is "b", but last-word names no word hidden behind it.\n\n'
+    )
+    shy = ("locate", "--locator", "mine:Shy", "--explain", "Hi")
+    assert cli(*shy).out.endswith("Hi)  No word is likely enough to be a pun.\n")
+    shown = json.loads(cli(*shy, "--json").out)
+    assert (shown["details"]["grid"], shown["sounds_like"]) == ([[1]], None)
 
 
 def test_an_untrained_class_gets_a_warning(cli, mine):
@@ -241,13 +250,13 @@ def test_an_endless_line_is_refused_without_reading_on(cli, monkeypatch):
         (["--locator", "mine:Learner", "x"], "punbench train"),
         (["--model", "absent", "x"], "locator.json"),
         (["--set", "seed=1", "x"], "LOCATOR.SETTING=VALUE"),
-        (["--set", "random.seed=1", "x"], "the locator is ranker"),
-        (["--set", "ranker.colour=1", "x"], "no setting 'colour'"),
-        (["--set", "ranker.units=3", "x"], "ranker.units cannot take that value"),
-        (["--locator", "vechtomova", "--set", "vechtomova.m=2", "x"], "from -1 to 1"),
+        (["--set", "random.seed=1", "x"], "the locator is pivot"),
+        (["--locator", "ranker", "--set", "ranker.colour=1", "x"], "no setting 'colour'"),
+        (["--locator", "ranker", "--set", "ranker.units=3", "x"], "ranker.units cannot take that value"),
+        (["--locator", "vechtomova", "--set", "vechtomova.m=2", "x"], "less than or equal to 1"),
         (["--threshold", "nan", "x"], "from 0 to 1"),
         (["--locator", "last-word", "--threshold", "0.5", "x"], "has no threshold"),
-        (["--device", "cuda", "x"], "no device to choose"),
+        (["--locator", "ranker", "--device", "cuda", "x"], "no device to choose"),
     ],
 )
 def test_bad_usage_is_told_in_a_line(cli, mine, arguments, cause):
@@ -274,19 +283,18 @@ def test_the_finder_takes_any_iterable_but_one_string():
         finder.find("a " * (MAX_TOKENS + 1))
 
 
-def test_the_shipped_ranker_is_the_default_and_explains_itself(cli):
-    shown = cli("locate", "--explain", JOKE).out
-    assert shown.startswith("The crushed grape let out a little [whine].  (features: ")
-    assert shown.endswith("(sounds like: wine)\n")
-    assert PunFinder().find(JOKE.upper()).words == ["WHINE"]
+def test_the_shipped_ranker_names_the_hidden_word(cli):
+    assert '[whine].  The pun is on "whine", which sounds like "wine".' in cli(*RANKER, "--explain", JOKE).out
+    found = PunFinder(locator="ranker").find(JOKE.upper())
+    assert (found.words, found.sounds_like) == (["WHINE"], "wine")
 
 
 @pytest.mark.parametrize(("language", "text"), [("en", "It is on the table."), ("pt", "Ele está em casa.")])
 def test_the_shipped_ranker_can_find_no_pun_and_still_guess(cli, language, text):
-    (found,) = records(cli("locate", "--lang", language, "--json", text))
+    (found,) = records(cli(*RANKER, "--lang", language, "--json", text))
     assert found["marked"] == []
     guess = found["tokens"][found["scores"].index(max(found["scores"]))]
-    assert cli("locate", "--lang", language, text).out == f"{text}  (no pun found; best guess: {guess})\n"
+    assert cli(*RANKER, "--lang", language, text).out == f"{text}  (no pun found; best guess: {guess})\n"
 
 
 def test_settings_reach_a_locator_that_needs_no_training(cli, tmp_path):
@@ -309,9 +317,10 @@ def models(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("name", ["", "gameiro", "moe-nogate", "pivot"])
+@pytest.mark.parametrize("name", ["ranker", "gameiro", "moe-nogate", "pivot"])
 def test_a_threshold_decides_whether_a_word_is_marked(cli, models, name):
-    flags = ["--device", "cpu", "--json", "It is on the table", *["--model", models / name] * bool(name)]
+    source = ["--locator", name] if name == "ranker" else ["--model", models / name]
+    flags = ["--device", "cpu", "--json", "It is on the table", *source]
     (low,), (high,) = (records(cli("locate", "--threshold", at, *flags)) for at in (0, 1))
     assert low["marked"] and not high["marked"]
     assert low["scores"] == high["scores"]
@@ -340,8 +349,8 @@ def test_a_saved_model_refuses_a_setting_that_would_have_no_effect(models, name,
         PunFinder(model=models / name, settings={setting: value})
 
 
-def test_the_default_loads_no_slow_library():
-    command = [sys.executable, "-X", "importtime", "-m", "bench", "locate", JOKE]
+def test_ranker_loads_no_slow_library():
+    command = [sys.executable, "-X", "importtime", "-m", "bench", *RANKER, JOKE]
     log = subprocess.run(command, cwd=ROOT, capture_output=True, check=True).stderr.decode()
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in log.splitlines()}
     assert "numpy" in imported
