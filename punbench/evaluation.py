@@ -14,7 +14,8 @@ from bench.escaping import terminal
 from bench.report import render
 from bench.results import presets
 from bench.results.sources import Source
-from bench.running.request import Request, carry_out, planned
+from bench.running import runner
+from bench.running.request import Request
 from corpora.corpus import Corpus
 from corpora.files.columns import as_flag
 from locators.settings import as_typed
@@ -66,13 +67,19 @@ def _source(corpus: Corpus) -> Source:
     raise UsageError(f"{corpus.name} is not as its file is read. Save it, and give the path.")
 
 
+def _sources(corpora: CorpusLike | Sequence[CorpusLike]) -> dict[str, Source]:
+    named = _several(corpora or ())
+    sources = [_source(one) if isinstance(one, Corpus) else Source(str(one)) for one in named]
+    return {source.name: source for source in sources}
+
+
 def evaluate(
     locators: Any = (),
     corpora: CorpusLike | Sequence[CorpusLike] = (),
     *,
     out: str | Path | None = None,
     set: Mapping[str, Any] | Sequence[str] = (),
-    train: CorpusLike = "",
+    train: CorpusLike | Sequence[CorpusLike] = (),
     **flags: Any,
 ) -> Results:
     """Fit and score locators: names, classes or instances, alone, in a list, or in a dictionary by name.
@@ -88,19 +95,20 @@ def evaluate(
     )
     chosen = {name: value for name, value in flags.items() if value is not None}
     chosen["columns"] = as_flag(chosen.get("columns", ""))
-    wanted = [train, *_several(corpora)]
-    sources = [_source(one) if isinstance(one, Corpus) else Source(str(one)) for one in wanted]
-    train_name, *names = (source.name for source in sources)
-    loaded = {source.name: source for source in sources}
+    scored, trained_on = _sources(corpora), _sources(train)
     request = Request(
-        listed, names, given=given, loaded=loaded, assignments=assignments, train=train_name, **chosen
+        listed,
+        list(scored),
+        given=given,
+        loaded=trained_on | scored,
+        assignments=assignments,
+        train=list(trained_on),
+        **chosen,
     )
     with TemporaryDirectory(prefix="punbench-") if out is None else nullcontext(out) as folder:
-        request = replace(request, out=Path(folder))
-        with planned(request, _tell) as ready:
-            if ready.notice:
-                warnings.warn(ready.notice, UsageWarning, stacklevel=2)
-            done = carry_out(request, ready, _tell, None if out is None else render)
+        done = runner.run(replace(request, out=Path(folder)), _tell, None if out is None else render)
+        if done.notice:
+            warnings.warn(done.notice, UsageWarning, stacklevel=2)
         for row in done.rows:
             if row["status"] != "ok":
                 problem = f"{row['locator']} on {row['corpus']} {row['status']}: {row['reason']}"

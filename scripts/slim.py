@@ -22,7 +22,7 @@ def _bare(found: Prediction) -> Prediction:
 
 def main(folders: list[Path]) -> None:
     for folder in folders:
-        kept = _KEPT if folder.samefile(published.FOLDER) else set()
+        kept = _KEPT if folder.samefile(published.folder()) else set()
         with store.locked(folder):
             run = store.read(folder)
             order = list(run.rows)

@@ -70,11 +70,15 @@ def cli(tmp_path, monkeypatch, capsys):
 
 
 OWN_LOCATORS = """
-import os, signal, time
+import signal, time
 from dataclasses import dataclass
 from pathlib import Path
 
 from locators import Location
+
+def the_run():
+    import psutil
+    return next(p for p in psutil.Process().parents() if "serve()" not in str(p.cmdline()))
 
 class Mine:
     place = -1
@@ -101,7 +105,7 @@ class Fragile(Mine):
     def fit(self, train, dev):
         trouble = Path("trouble").read_text(encoding="utf-8") if Path("trouble").exists() else ""
         if trouble.startswith("SIG"):
-            os.kill(os.getppid(), getattr(signal, trouble))
+            the_run().send_signal(getattr(signal, trouble))
             time.sleep(10)
         if trouble:
             raise RuntimeError(trouble)

@@ -67,7 +67,7 @@ def main(arguments: list[str] | None = None) -> None:
             warnings.showwarning = _show_warning  # type: ignore[assignment]
             app(arguments, prog_name="punbench")
     except (UsageError, CorpusError, LocatorError) as error:
-        for line in getattr(getattr(error, "outcome", None), "trace", ()):
+        for line in getattr(error, "trace", ()):
             tell(line)
         first, *others = getattr(error, "lines", [error])
         tell(f"Error: {first}")

@@ -9,20 +9,31 @@ from bench.cli import common, workers
 from bench.cli.common import say, say_columns, tell
 
 if TYPE_CHECKING:
-    from bench.running.request import Done, Planned, Request
+    from bench.running.runner import Done
+
+Train = Annotated[
+    str, Option("--train", help="Learn from these corpora or files instead, with commas.", metavar="CORPORA")
+]
 
 
-def _say_plan(ready: "Planned", request: "Request") -> None:
-    from bench.running.runner import cached_outcomes, requests_ahead
+def corpus_names(listed: str) -> list[str]:
+    """A file's name may have a comma in it."""
+    from bench.running.recipes import split_names
 
-    cached, lines = cached_outcomes(ready.rows, request.reuse), [("locator", "corpus", "jobs", "")]
-    for row in ready.rows:
-        state = f"{sum(job.key in cached for job in row.all_jobs)} cached"
+    return [listed] if Path(listed).is_file() else split_names(listed)
+
+
+def _say_plan(done: "Done") -> None:
+    from bench.running.plan import requests_ahead
+
+    lines = [("locator", "corpus", "jobs", "")]
+    for row in done.planned:
+        state = f"{sum(job.key in done.cached for job in row.all_jobs)} cached"
         if row.refused:
             state = f"{row.refused.status}: {row.refused.reason}"
         lines.append((row.recipe.name, row.gold.name, str(len(row.all_jobs)), state))
-    say_columns([*lines, *((new.row["locator"], new.gold.name, "0", "published") for new in ready.shipped)])
-    for line in requests_ahead(ready.rows):
+    say_columns([*lines, *((row["locator"], row["corpus"], "0", "published") for row in done.published)])
+    for line in requests_ahead(done.planned):
         say(line)
 
 
@@ -32,7 +43,7 @@ def _say_scores(folder: Path, done: "Done") -> None:
     from bench.scoring.table import score_table
 
     stored = store.read(folder)
-    wanted = {(row["locator"], row["corpus"]) for row in [*done.rows, *done.shipped] if row["status"] == "ok"}
+    wanted = {(r["locator"], r["corpus"]) for r in [*done.rows, *done.published] if r["status"] == "ok"}
     for corpus in stored.corpora:
         if names := [name for name, where in wanted if where == corpus]:
             for line in ["", *for_terminal(score_table(stored, corpus, names))]:
@@ -74,7 +85,7 @@ def run(
         bool, Option("--published", help="Add the shipped rows, with their preset and corpora. Trains none.")
     ] = False,
     part: common.Part = "test",
-    train: Annotated[str, Option(help="Learn from this corpus or file instead.", metavar="CORPUS")] = "",
+    train: Train = "",
     sample: Annotated[
         int | None, Option(min=1, help="Score a seeded sample of about this many texts.")
     ] = None,
@@ -85,12 +96,13 @@ def run(
 ) -> None:
     """Train and score locators, and write the leaderboard."""
     from bench.report import render
+    from bench.running import runner
     from bench.running.recipes import split_names
-    from bench.running.request import Request, carry_out, planned
+    from bench.running.request import Request
 
     request = Request(
         locators="" if locators is None else ",".join(split_names(locators)),
-        corpora=[] if corpora is None else [corpora] if Path(corpora).is_file() else split_names(corpora),
+        corpora=[] if corpora is None else corpus_names(corpora),
         out=out,
         preset=preset,
         assignments=assignments or [],
@@ -101,23 +113,24 @@ def run(
         encoding=encoding,
         jobs=jobs,
         scheduler=scheduler,
+        dry_run=dry_run,
         force=force,
         resume=resume,
         published=published,
         part=part,
-        train=train,
+        train=corpus_names(train) if train else [],
         sample=sample or 0,
         folds=folds,
         columns=columns,
         skip_bad_rows=skip_bad_rows,
         breakdown=breakdown,
     )
-    with workers.interruptible(), planned(request, tell) as ready:
-        if ready.notice:
-            say(ready.notice)
-        if dry_run:
-            _say_plan(ready, request)
-            return
-        done = carry_out(request, ready, tell, render)
-    _say_scores(out, done)
+    with workers.interruptible():
+        done = runner.run(request, tell, render)
+    if done.notice:
+        say(done.notice)
+    if dry_run:
+        _say_plan(done)
+    else:
+        _say_scores(out, done)
     raise Exit(0 if done.ok else 1)

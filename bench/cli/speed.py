@@ -1,7 +1,6 @@
 """`speed`: throughput, latency, memory and load time."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,9 +9,8 @@ from typer import Exit, Option
 from bench import UsageError
 from bench.cli import common
 from bench.cli.common import say, say_columns, tell
+from bench.cli.run import Train, corpus_names
 from bench.results import presets
-from bench.results.sources import Source
-from bench.running.recipes import recipes
 from corpora.corpus import CorpusUnavailable
 
 # A GPU gets through a CPU's texts before it is warm.
@@ -71,7 +69,7 @@ def speed(
     columns: common.Columns = "",
     skip_bad_rows: common.SkipBadRows = False,
     pipeline: Annotated[bool, Option("--pipeline", help="Also time the transformers pipeline.")] = False,
-    train: Annotated[str, Option(help="Learn from this corpus or file instead.", metavar="CORPUS")] = "",
+    train: Train = "",
     puns_only: Annotated[
         bool, Option("--puns-only", help="Every made-up text has a pun, as in SemEval.")
     ] = False,
@@ -80,6 +78,7 @@ def speed(
     from bench.report import publish
     from bench.results import speed_records as records
     from bench.results import store
+    from bench.running.recipes import recipes
     from bench.speed import measure, workload
     from locators.neural.devices import choose_device
 
@@ -92,14 +91,19 @@ def speed(
     elif puns_only:
         raise UsageError("--puns-only is for made-up texts. Use it with --random-weights and no corpus.")
     else:
+        from bench.running.request import Request  # brings the readers, which a bare GPU image lacks
+
+        request = Request(
+            train=corpus_names(train) if train else [],
+            lang=lang,
+            encoding=encoding,
+            columns=columns,
+            skip_bad_rows=skip_bad_rows,
+        )
         try:
-            name, other = corpus or "puntuguese", None
-            source = Source(name, lang, encoding, columns=columns, skip_bad_rows=skip_bad_rows)
-            if train:
-                teacher = replace(source, name=train)
-                other = teacher.read(chosen, needs=())
-                wanted = [replace(recipe, train=(other.name, teacher)) for recipe in wanted]
-            work = workload.of_corpus(source.load(chosen, train=other), count)
+            wanted, training = request.training(chosen, wanted)
+            scored = request.source(corpus or "puntuguese").load(chosen, train=training)
+            work = workload.of_corpus(scored, count)
         except CorpusUnavailable as error:
             raise CorpusUnavailable(f"{error} Or time made-up texts with --random-weights.") from error
     measured, failed = [], False

@@ -43,6 +43,7 @@ def ablate(
     """Repeat a paper's ablation, with intervals and paired tests."""
     from bench.results.sources import Source
     from bench.running.recipes import recipes
+    from bench.running.workers import start
     from bench.studies.ablation import page, study
 
     source = Source(corpus, lang, encoding, columns=columns, skip_bad_rows=skip_bad_rows)
@@ -50,7 +51,7 @@ def ablate(
     (base,) = recipes(locator, presets.load(preset), assignments or [], device=device)
     out.mkdir(parents=True, exist_ok=True)
     page.require_ours(out, base.locator)
-    with workers.of(jobs, scheduler, device, [locator]) as pool:
+    with workers.interruptible(), start(jobs, scheduler, [device]) as pool:
         tables = study.run(chosen, base, seeds, pool, tell)
     print(page.write(out, base, tables), end="")
     raise Exit(int(any("f1" not in row for table in tables for row in table["rows"])))

@@ -36,12 +36,9 @@ class Prediction(NamedTuple):
     @classmethod
     def of(cls, text_id: str, fold: int, location: Location) -> "Prediction":
         # The answer is taken before the scores are rounded.
-        answer = None if location.answer is None else int(location.answer)
-        scores = rounded(location.scores)
-        # As plain data, since a class of the user's must not leave its process.
-        details = location.details and json.loads(json.dumps(location.details))
-        hidden = str(location.sounds_like) if location.sounds_like else None
-        return cls(text_id, fold, list(map(int, location.marked)), answer, scores, details, hidden)
+        answer = NO_SUCH_WORD if location.not_in_text else location.answer
+        marked, scores = list(location.marked), rounded(location.scores)
+        return cls(text_id, fold, marked, answer, scores, location.details, location.sounds_like or None)
 
 
 def encode(predictions: Iterable[Prediction]) -> bytes:

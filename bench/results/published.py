@@ -13,9 +13,6 @@ def folder(part: str = "test") -> Path:
     return in_wheel if in_wheel.is_dir() else Path(__file__).parents[2] / "reports" / name
 
 
-FOLDER = folder()
-
-
 def read(part: str = "test") -> Run:
     run = store.read(folder(part))
     for row in run.rows:

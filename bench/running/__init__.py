@@ -1,1 +1,1 @@
-"""A request becomes stored rows. The caller is told, and renders them."""
+"""A request becomes stored rows. `runner.run` goes through every step, so start there."""

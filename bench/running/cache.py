@@ -1,32 +1,41 @@
 """Finished jobs by key. Failures are never kept."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
-from bench.results.files import checksum, json_bytes, write_atomically
-from bench.results.predictions import Prediction
-from bench.running.outcomes import Finished
+from bench.results.files import checksum, write_atomically
+from bench.running.jobs import Job
+from bench.running.outcomes import Answers, Finished, Outcome
+from locators import Location
 from locators.support.cache_folder import cache_folder
 
-FORMAT = 3
+FORMAT = 4
 
 
 def _path(key: str) -> Path:
     return cache_folder() / f"jobs-{FORMAT}" / key
 
 
-def read(key: str) -> Finished | None:
+def _read(key: str) -> Finished | None:
     """None if the entry is absent or damaged. The job then runs again."""
     stated, _, body = (_path(key).read_bytes() if _path(key).is_file() else b"").partition(b"\n")
     if stated != checksum(body).encode():
         return None
     stored = json.loads(body)
-    predictions = {name: [Prediction(*row) for row in rows] for name, rows in stored["predictions"].items()}
-    return Finished(**stored | {"predictions": predictions})
+    for name, answers in stored["answers"].items():
+        found = {text_id: Location(**location) for text_id, location in answers["found"].items()}
+        stored["answers"][name] = Answers(**answers | {"found": found})
+    return Finished(**stored)
 
 
-def write(key: str, finished: Finished) -> None:
-    body = json_bytes(vars(finished))
+def finished(jobs: Sequence[Job], resume: bool = False) -> dict[str, Outcome]:
+    """Nobody can list all that decides the jobs of a user's locator, so only `resume` takes those."""
+    return {job.key: found for job in jobs if (resume or not job.user_code) and (found := _read(job.key))}
+
+
+def write(key: str, outcome: Finished) -> None:
+    body = json.dumps(outcome, default=vars, separators=(",", ":")).encode()
     write_atomically(_path(key), checksum(body).encode() + b"\n" + body)
 
 

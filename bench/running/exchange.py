@@ -9,8 +9,7 @@ from bench.results.files import digest, json_bytes, write_atomically
 from bench.results.gold import Gold
 from bench.results.predictions import Prediction
 from bench.results.row import unscored
-from bench.running.rows import NewRow
-from bench.running.writer import Writer
+from bench.running.writer import NewRow, Writer
 from corpora.corpus import Corpus, Item
 
 
@@ -60,7 +59,7 @@ def outside_row(preset: str, gold: Gold, name: str, answers: Mapping[str, Predic
 def add_outside(writer: Writer, new: NewRow, inputs: Sequence[Path] = ()) -> None:
     """`inputs` are the files that the row was read from, which must stay as they are."""
     folder, name = writer.folder, new.row["locator"]
-    writer.check([(name, new.gold, 1)], inputs)
+    writer.check([], [new], inputs)
     old = store.read_for(folder, writer.preset, [new.gold], [name]).row(name, new.gold.name)
     if old and not old.get("outside"):
         raise UsageError(f"{folder} has a locator named {name} already. Choose another with --name.")

@@ -6,12 +6,18 @@ from typing import Any
 
 from bench.results.row import SERVER
 from corpora import Example
+from corpora.corpus import Fold
 from locators import Locator, registry
 from locators.registry import parse
 
 
 class Typed(str):
     """A setting of a type that only the user's module has, kept as it is typed until it gets there."""
+
+
+def examples(fold: Fold) -> tuple[list[Example], list[Example]]:
+    """What `fit` gets: train and dev, without ids."""
+    return [item.example for item in fold.train], [item.example for item in fold.dev]
 
 
 def create(name: str, settings: Mapping[str, Any]) -> Locator:

@@ -1,23 +1,22 @@
 """A job is one fit on one fold. It carries its data, so it can run on any worker."""
 
 import gc
+import json
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, cast
+from typing import Any
 
 from bench.results import machine
 from bench.results.files import digest
-from bench.results.predictions import NO_SUCH_WORD, Prediction, rounded
 from bench.results.row import SERVER
 from bench.running import fitting, provenance
 from bench.running.isolation.process import UserCode
-from bench.running.outcomes import Finished, Outcome, Unfinished
+from bench.running.outcomes import Answers, Finished, Outcome, Unfinished
 from corpora import Text
 from corpora.corpus import Fold
 from locators import Location, LocatorError, registry
 from locators.contract import check_locations
-from locators.interface import Remote
 from locators.support import memo
 
 _WARM_UP_TEXTS = 8
@@ -27,7 +26,8 @@ _COINAGE = ["a", "blorfinado"]
 
 @dataclass(frozen=True)
 class Job:
-    """`code` is the digest of a built-in locator's code. A `series` ends at its first failure."""
+    """`code` is the digest of a built-in locator's code. A remote locator's jobs are of one `series` for
+    each row, which ends at its first failure."""
 
     key: str
     label: str
@@ -37,87 +37,62 @@ class Job:
     language: str
     repeat: int
     fold: Fold = field(repr=False)
-    user_code: UserCode | None = None
-    code: str = ""
-    series: str = ""
+    user_code: UserCode | None
+    code: str
+    series: str
+
+    @property
+    def weight(self) -> int:
+        """A rough measure of its time."""
+        tokens = sum(len(item.example.tokens) for item in self.fold.train)
+        return (registry.entry(self.locator).cost + 1) * (tokens + 1)
 
 
 def fingerprint(
-    locator: str | UserCode, settings: Mapping[str, Any], language: str
+    name: str, user_code: UserCode | None, settings: Mapping[str, Any], language: str
 ) -> tuple[dict[str, Any], str]:
     """A row's facts, and the digest of a built-in locator's code, on the machine that is asked."""
-    if isinstance(locator, UserCode):
-        return locator.call(fitting.fingerprint, locator.locator, settings, language), ""
-    return fitting.fingerprint(locator, settings, language), provenance.code_digest(
-        registry.entry(locator).target
-    )
+    if user_code:
+        return user_code.call(fitting.fingerprint, name, settings, language), ""
+    return fitting.fingerprint(name, settings, language), provenance.code_digest(registry.entry(name).target)
 
 
-def _predictions(
-    job: Job, ids: Sequence[str], texts: Sequence[Text], found: list[Location]
-) -> list[Prediction]:
-    check_locations(texts, found, ids)
-    plain = (Prediction.of(i, job.fold.index, at) for i, at in zip(ids, found, strict=True))
-    return [
-        prediction._replace(answer=NO_SUCH_WORD) if at.not_in_text else prediction
-        for prediction, at in zip(plain, found, strict=True)
-    ]
+def _plain(found: Location) -> Location:
+    """Without any class of the user's, which must not leave its process."""
+    numbers = list(map(float, found.scores)), list(map(int, found.marked))
+    details, sounds_like = json.loads(json.dumps([found.details, found.sounds_like]))
+    return Location(*numbers, details, not_in_text=bool(found.not_in_text), sounds_like=sounds_like)
 
 
-def requests(job: Job) -> set[str]:
-    """The keys of the requests that a remote locator's job would send now."""
-    train, dev = ([item.example for item in part] for part in (job.fold.train, job.fold.dev))
-    locator = cast(Remote, fitting.fit(job.locator, job.settings, train, dev))
-    return locator.requests([item.example.text for item in job.fold.test])
-
-
-def _ask(job: Job, locator: Remote, ids: Sequence[str], texts: Sequence[Text], fit_s: float) -> Finished:
-    """The replies are kept, and the job is not. The pace is that of the requests that are sent."""
+def _answers(job: Job, locator: Any) -> Answers:
+    entry, (train, dev) = registry.entry(job.locator), fitting.examples(job.fold)
+    test = sorted(job.fold.test, key=lambda item: digest(item.id))  # a file's order can give labels away
+    ids, texts = [item.id for item in test], [item.example.text for item in test]
+    if not entry.remote:
+        locator.locate([*(e.text for e in (dev or train)[:_WARM_UP_TEXTS]), Text(_COINAGE, job.language)])
     start = time.perf_counter()
-    predictions = _predictions(job, ids, texts, locator.locate(list(texts)))
-    seconds = (time.perf_counter() - start) * len(texts) / locator.sent if locator.sent else 0
-    return Finished({job.locator: predictions}, {job.locator: seconds}, fit_s, SERVER, reusable=False)
-
-
-def _marked_by(locator: Any, found: Location) -> Location:
-    again = replace(found, marked=locator.marked(found.scores))
-    return again if again.answer == found.answer else replace(again, sounds_like=None)
+    found = locator.locate(list(texts))
+    seconds = time.perf_counter() - start
+    if entry.remote:  # the pace is that of the requests that were sent
+        seconds *= len(texts) / locator.sent if locator.sent else 0
+    check_locations(texts, found, ids)
+    on_dev = locator.locate([example.text for example in dev]) if entry.marking else []
+    dev_scores = [list(map(float, location.scores)) for location in on_dev]
+    return Answers(dict(zip(ids, map(_plain, found), strict=True)), seconds, dev_scores)
 
 
 def _fit_and_locate(job: Job) -> Finished:
     if fitting.fingerprint(job.locator, job.settings, job.language) != job.fingerprint:
         raise LocatorError("The workers differ in device, precision, version or encoder. Make them alike.")
-    train, dev = ([item.example for item in part] for part in (job.fold.train, job.fold.dev))
-    # A file's order can give labels away.
-    test = sorted(job.fold.test, key=lambda item: digest(item.id))
-    ids, texts = [item.id for item in test], [item.example.text for item in test]
     start = time.perf_counter()
     with memo.sharing() as use:  # never around a timed `locate`
-        locator = fitting.fit(job.locator, job.settings, train, dev)
+        locator = fitting.fit(job.locator, job.settings, *fitting.examples(job.fold))
     fit_s = time.perf_counter() - start + use.saved_s
-    if registry.entry(job.locator).remote:
-        return _ask(job, cast(Remote, locator), ids, texts, fit_s)
-    warm_up = [*(example.text for example in (dev or train)[:_WARM_UP_TEXTS]), Text(_COINAGE, job.language)]
-    found: dict[str, list[Location]] = {}
-    locate_s: dict[str, float] = {}
-    dev_scores: dict[str, list[list[float]]] = {}
-    for name in registry.variants(job.locator):
-        variant: Any = registry.as_variant(locator, name)
-        if registry.entry(name).only_marks:  # its seconds are those of the shared pass, and of its marking
-            start = time.perf_counter()
-            found[name] = [_marked_by(variant, at) for at in found[job.locator]]
-            locate_s[name] = locate_s[job.locator] + time.perf_counter() - start
-            dev_scores[name] = dev_scores[job.locator]
-            continue
-        variant.locate(warm_up)
-        start = time.perf_counter()
-        found[name] = variant.locate(list(texts))
-        locate_s[name] = time.perf_counter() - start
-        if registry.entry(job.locator).marking:
-            dev_scores[name] = [rounded(at.scores) for at in variant.locate([e.text for e in dev])]
-    predictions = {name: _predictions(job, ids, texts, answers) for name, answers in found.items()}
-    device_name = machine.device_name(fitting.device_used(job.fingerprint, job.settings))
-    return Finished(predictions, locate_s, fit_s, device_name, dev_scores)
+    variants = [name for name in registry.variants(job.locator) if not registry.entry(name).only_marks]
+    answers = {name: _answers(job, registry.as_variant(locator, name)) for name in variants}
+    if registry.entry(job.locator).remote:  # its replies are kept, and its job is not
+        return Finished(answers, fit_s, SERVER, reusable=False)
+    return Finished(answers, fit_s, machine.device_name(fitting.device_used(job.fingerprint, job.settings)))
 
 
 def execute(job: Job) -> Outcome:

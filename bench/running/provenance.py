@@ -1,15 +1,17 @@
 """Whose a file is, and what a built-in locator's answers depend on: our files, and the libraries."""
 
-import ast
+import dis
 import platform
 import sys
 import sysconfig
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from importlib import metadata
 from importlib.util import resolve_name
 from pathlib import Path
+from types import CodeType
 
 from bench import IMPORTED_AT
 from bench.results.files import checksum, digest
@@ -18,34 +20,37 @@ HOME = Path(__file__).parents[2]
 _PACKAGES = ("bench", "corpora", "locators", "punbench")
 _NOT_THE_USERS = [Path(sysconfig.get_path("stdlib")), *(HOME / package for package in _PACKAGES)]
 # These fit every locator, and record its answers.
-_HARNESS = (
-    "bench/running/fitting.py",
-    "bench/running/jobs.py",
-    "bench/results/predictions.py",
-    "locators/registry.py",
-)
+_HARNESS = ("bench/running/fitting.py", "bench/running/jobs.py", "locators/registry.py")
 # Beside those that a locator imports by their own names.
 _LIBRARIES = ("numpy", "scikit-learn", "scipy", "sentencepiece", "tokenizers", "torch", "transformers")
 
 
-def is_the_users(path: str | Path) -> bool:
-    """Whether a file is neither Python's, nor a library's, nor ours."""
-    path = Path(path)
+@cache
+def is_the_users(filename: str) -> bool:
+    """Whether a file is neither Python's, nor a library's, nor ours. A notebook's cell is the user's."""
+    path = Path(filename)
     is_installed = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
-    return not (is_installed or any(map(path.is_relative_to, _NOT_THE_USERS)))
+    is_generated = filename.startswith(("<frozen", "<string"))
+    return not (is_installed or is_generated or any(map(path.is_relative_to, _NOT_THE_USERS)))
+
+
+def imported_by(code: CodeType, package: str) -> Iterator[str]:
+    """Inside its functions too. What follows `from ... import` may be a module, or may not."""
+    has_any = dis.opmap["IMPORT_NAME"] in code.co_code[::2]  # much quicker than the search
+    steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"] if has_any else []
+    for level, members, step in zip(steps, steps[1:], steps[2:], strict=False):
+        if step.opname == "IMPORT_NAME":
+            with suppress(ImportError):  # a relative import outside any package
+                module = resolve_name("." * level.argval + step.argval, package)
+                yield from [f"{module}.{member}" for member in members.argval or ()] or [module]
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from imported_by(constant, package)
 
 
 @cache
 def _imports(source: bytes, package: str) -> set[str]:
-    """Those inside functions too. What follows `from ... import` may be a module, or may not."""
-    names = set()
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.Import):
-            names |= {alias.name for alias in node.names}
-        elif isinstance(node, ast.ImportFrom):
-            module = resolve_name("." * node.level + (node.module or ""), package)
-            names |= {f"{module}.{alias.name}" for alias in node.names}
-    return names
+    return set(imported_by(compile(source, "", "exec"), package))
 
 
 def _files_of(module: str) -> Iterator[Path]:

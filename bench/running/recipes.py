@@ -3,19 +3,20 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from pathlib import PosixPath
 from typing import Any
 
 from bench import UsageError
 from bench.results.files import digest
 from bench.results.presets import Preset
 from bench.results.sources import Source
-from bench.running import description
-from bench.running.description import Description
+from bench.running.fitting import Typed
 from bench.running.isolation import instances
 from bench.running.isolation.instances import GIVEN
 from bench.running.isolation.process import UserCode
-from bench.running.outcomes import Stopped
+from bench.running.outcomes import Unfinished
 from locators import registry
 from locators.registry import parse
 from locators.settings import as_typed
@@ -26,10 +27,36 @@ _FEWEST_STEPS = 50
 
 
 @dataclass(frozen=True)
-class Recipe:
-    """One row's locator. `overrides` are its `--set` values, by setting.
+class Description:
+    """What a plan needs to know of a locator's class."""
 
-    `label` names what was given from Python. `train` is the name and source of another corpus to learn from.
+    defaults: Mapping[str, Any]
+    version: Any
+    has_fingerprint: bool
+
+
+def _is_plain(value: Any) -> bool:
+    """Whether it is data that any process can hold, without a class of the user's."""
+    if type(value) in (tuple, list, dict):
+        return all(map(_is_plain, value.items() if type(value) is dict else value))
+    return type(value) in (str, int, float, bool, type(None), PosixPath)
+
+
+def _describe(name: str) -> Description:
+    cls = registry.locator_class(name)
+    defaults = {key: value for key, value in registry.default_settings(name).items() if _is_plain(value)}
+    # A later setting whose default changes no answer is left out, so that digests stand.
+    for setting in fields(cls.Settings) if hasattr(cls, "Settings") else ():
+        if setting.metadata.get("before", ...) == setting.default == defaults.get(setting.name):
+            del defaults[setting.name]
+    return Description(defaults, getattr(cls, "version", 0), hasattr(cls, "fingerprint"))
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """One row's locator. `overrides` are its `--set` values, and `label` names what was given from Python.
+
+    `asked` is what the process of a user's locator said of it.
     """
 
     locator: str
@@ -38,24 +65,17 @@ class Recipe:
     tag: str = ""
     device: str = "auto"
     label: str = ""
-    train: tuple[str, Source] | None = None
-    known: Description | Stopped | None = field(default=None, repr=False, compare=False)
+    trained_on: str = ""
+    train_sources: Sequence[Source] = ()
+    user_code: UserCode | None = None
+    asked: Description | Unfinished | None = None
 
-    @property
+    @cached_property
     def described(self) -> Description:
-        """Raises for a user's locator that could not be asked, whose rows then fail."""
-        known = self.known
-        if known is None:
-            built_in = self.locator in registry.LOCATORS
-            known = (
-                description.of_built_in(self.locator)
-                if built_in
-                else description.of_users(UserCode(self.locator))
-            )
-            object.__setattr__(self, "known", known)
-        if isinstance(known, Stopped):
-            raise known
-        return known
+        """Raises for a locator that cannot be imported, whose rows then fail."""
+        if isinstance(self.asked, Unfinished):
+            raise self.asked
+        return self.asked or _describe(registry.fitted_as(self.locator))
 
     @property
     def runs(self) -> str:
@@ -63,7 +83,7 @@ class Recipe:
 
     @property
     def name(self) -> str:
-        suffix = "+".join(filter(None, [self.train and self.train[0], self.tag]))
+        suffix = "+".join(filter(None, [self.trained_on, self.tag]))
         return f"{self.runs}@{suffix}" if suffix else self.runs
 
     @property
@@ -77,10 +97,10 @@ class Recipe:
         return spelled if len(spelled) <= _LONGEST_TAG and "/" not in spelled else digest(spelled)[:8]
 
     @property
-    def marking(self) -> dict[str, Any]:
-        """The overrides that mark a fit's scores again, and leave the fit as it is."""
+    def has_own_marking(self) -> bool:
+        """Whether an override marks a fit's scores again, and leaves the fit as it is."""
         fitted = registry.entry(registry.fitted_as(self.locator)).marking
-        return {name: value for name, value in self.overrides.items() if fitted.get(name, value) != value}
+        return any(fitted.get(name, value) != value for name, value in self.overrides.items())
 
     def digest(self, language: str) -> str:
         """Equal for a row and for a speed figure that was measured with the same settings."""
@@ -153,17 +173,27 @@ def _built_in(recipe: Recipe, typed: Mapping[str, str]) -> Recipe:
     return recipe
 
 
+def _inspect(name: str, typed: Mapping[str, str], seeds: int) -> tuple[Description, dict[str, Any]]:
+    """Runs in the process of a user's locator, and checks the text of each `--set` there."""
+    described, overrides = _describe(name), {key: parse(name, key, text) for key, text in typed.items()}
+    if overrides:
+        registry.create(name, **overrides)
+    if name == GIVEN and seeds > 1 and "seed" in described.defaults:  # an instance had best refuse now
+        registry.create(name, **overrides | {"seed": overrides.get("seed", described.defaults["seed"]) + 1})
+    return described, {key: v if _is_plain(v) else Typed(as_typed(v)) for key, v in overrides.items()}
+
+
 def _users(recipe: Recipe, typed: Mapping[str, str], given: object, seeds: int) -> Recipe:
     code = UserCode(recipe.locator, instances.copy_of(given) if recipe.label else b"")
     try:
-        known = description.of_users(code, typed, seeds)
-    except Stopped as stopped:
+        described, overrides = code.call(_inspect, recipe.locator, typed, seeds)
+    except Unfinished as problem:
         # A crash, or a broken package among `all`, is one row's failure. A wrong name or value is bad usage.
-        if stopped.is_usage and (typed or ":" in recipe.locator):
-            reason = str(stopped).replace(GIVEN, recipe.runs)
-            raise Stopped(replace(stopped.outcome, reason=reason), is_usage=True) from None
-        return replace(recipe, overrides=typed, known=stopped)
-    return replace(recipe, overrides=known.overrides, known=known)
+        if problem.is_usage and (typed or ":" in recipe.locator):
+            problem.reason = problem.reason.replace(GIVEN, recipe.runs)
+            raise
+        return replace(recipe, overrides=typed, asked=problem)
+    return replace(recipe, overrides=overrides, user_code=code, asked=described)
 
 
 def recipes(

@@ -1,8 +1,7 @@
-"""A run, put together from what the command line or Python asks for."""
+"""What the command line or Python asks for, and the locators and corpora that it names."""
 
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -10,20 +9,13 @@ from bench import UsageError, UsageWarning
 from bench.results import presets, published, store
 from bench.results.gold import Gold
 from bench.results.presets import Preset
-from bench.results.row import Row
 from bench.results.sources import Source, load_all
-from bench.running import runner, shipped, workers
-from bench.running.plan import PlannedRow, plan
 from bench.running.recipes import Recipe, recipes
-from bench.running.rows import NewRow
-from bench.running.workers import Workers
-from bench.running.writer import Render, Writer
 from bench.scoring.answer_key import gold_of
 from corpora import catalog
 from corpora.corpus import Corpus, CorpusUnavailable
 
 _MOST_SEEDS = 100
-Tell = Callable[[str], None]
 
 
 @dataclass(frozen=True)
@@ -48,11 +40,12 @@ class Request:
     encoding: str = "utf-8"
     jobs: int = 0
     scheduler: str = ""
+    dry_run: bool = False
     force: bool = False
     resume: bool = False
     published: bool = False
     part: str = "test"
-    train: str = ""
+    train: Sequence[str] = ()
     sample: int = 0
     folds: int = 0
     columns: str = ""
@@ -64,15 +57,12 @@ class Request:
             raise UsageError(f"Cannot run {self.seeds} seeds. Choose from 1 to {_MOST_SEEDS}.")
         if self.force and self.resume:
             raise UsageError("--force runs every job again, and --resume reuses them. Give only one of them.")
-        if self.published and (self.sample or self.part != "test"):
-            flag = "--sample" if self.sample else "--part dev"
-            raise UsageError(f"The published rows are on whole test parts. Leave out {flag} or --published.")
+        if self.published and self.sample:
+            raise UsageError("The published rows are on whole test parts. Leave out --sample or --published.")
+        if self.breakdown and set(self.corpora) <= catalog.CORPORA.keys():
+            raise UsageError("--breakdown slices by a column of your file. Name one with --corpora.")
 
-    @property
-    def reuse(self) -> runner.Reuse:
-        return "none" if self.force else "all" if self.resume else "built-in"
-
-    def reading(self, name: str) -> Source:
+    def _reading(self, name: str) -> Source:
         """How a file is read: as the request says, and otherwise as Python loaded it."""
         loaded = self.loaded.get(name, Source(name))
         return Source(
@@ -90,37 +80,22 @@ class Request:
             # Beside a file, a built-in corpus keeps its own folds. Alone, it refuses others.
             folds = self.folds if set(self.corpora) <= catalog.CORPORA.keys() else 0
             return Source(name, self.lang, self.encoding, folds, self.part, self.sample)
-        return replace(
-            self.reading(name),
-            folds=self.folds,
-            part=self.part,
-            sample=self.sample,
-            test_only=bool(self.train),
-        )
+        file = replace(self._reading(name), folds=self.folds, part=self.part, sample=self.sample)
+        return replace(file, test_only=bool(self.train))
 
+    def training(self, preset: Preset, wanted: list[Recipe]) -> tuple[list[Recipe], Corpus | None]:
+        """The recipes as `--train` changes them, and its corpora as one."""
+        if not self.train:
+            return wanted, None
+        from corpora.protocols import combined
 
-@dataclass(frozen=True)
-class Planned:
-    """`shipped` are the published rows to add, and `notice` says if the samples stand in for the corpora."""
-
-    preset: str
-    rows: list[PlannedRow]
-    shipped: list[NewRow]
-    notice: str
-    workers: Workers
-
-
-@dataclass(frozen=True)
-class Done:
-    """`rows` are the planned ones as they ended. It is `ok` unless a row or the rendering failed."""
-
-    rows: list[Row]
-    shipped: list[Row]
-    ok: bool
+        sources = [replace(self._reading(name), breakdown="") for name in self.train]
+        texts = combined([source.read(preset, needs=()) for source in sources])
+        return [replace(recipe, trained_on=texts.name, train_sources=sources) for recipe in wanted], texts
 
 
 def _load(
-    request: Request, names: Sequence[str], preset: Preset, tell: Tell
+    request: Request, names: Sequence[str], preset: Preset, tell: Callable[[str], None]
 ) -> tuple[list[tuple[Source, Corpus]], str]:
     try:
         return load_all(list(map(request.source, names)), preset), ""
@@ -129,62 +104,34 @@ def _load(
             raise
         from corpora.download import HOW_TO_GET
 
-        tell(str(error).removesuffix(HOW_TO_GET))
         notice = "The public corpora could not be had, so this run uses the model-labelled samples."
+        tell(str(error).removesuffix(HOW_TO_GET) + notice)
         samples = load_all(list(map(request.source, catalog.SAMPLES)), preset)
         return samples, f"{notice} {HOW_TO_GET}".replace("`", "")
 
 
-def _trained_elsewhere(
-    request: Request, preset: Preset, wanted: Sequence[Recipe], golds: Sequence[Gold]
-) -> tuple[list[Recipe], list[tuple[Corpus, Gold]]]:
-    """The answer keys stay those of the corpora themselves, so that the rows share their tables."""
-    source = replace(request.reading(request.train), breakdown="")
-    other = source.read(preset, needs=())
-    for gold in golds:
-        if gold.language != other.language:
-            mismatch = f"{other.name} is in {other.language}, and {gold.name} in {gold.language}"
-            warnings.warn(
-                f"{mismatch}. The settings are those for {gold.language}.", UsageWarning, stacklevel=2
-            )
-    tables = [(gold.source.load(preset, train=other), gold) for gold in golds]
-    return [replace(recipe, train=(other.name, source)) for recipe in wanted], tables
-
-
-@contextmanager
-def planned(request: Request, tell: Tell) -> Iterator[Planned]:
-    """Everything that can be refused is refused here. The workers last as long as the context."""
-    if request.breakdown and set(request.corpora) <= catalog.CORPORA.keys():
-        raise UsageError("--breakdown slices by a column of your file. Name one with --corpora.")
-    ours = published.read() if request.published else None
+def resolve(
+    request: Request, tell: Callable[[str], None]
+) -> tuple[Preset, list[Recipe], list[tuple[Corpus, Gold]], str]:
+    """The preset, the locators, the corpora with their answer keys, and a notice if the samples stand in."""
+    ours = published.read(request.part) if request.published else None
     preset = presets.load(request.preset or (ours.results["preset"] if ours else presets.DEFAULT))
-    names = request.corpora or (ours.corpora if ours else catalog.DEFAULT)
-    wanted, tables, notice = [], [], ""
-    if request.locators or request.given or not ours:
-        listed = request.locators or ("" if request.given else "all")
-        wanted = recipes(
-            listed, preset, request.assignments, request.tag, request.device, request.given, request.seeds
-        )
-        loaded, notice = _load(request, names, preset, tell)
-        tables = [(corpus, gold_of(corpus, source)) for source, corpus in loaded]
-    elif request.assignments or request.train or request.tag:
-        raise UsageError("--published alone runs no locator. Name those to run with --locators.")
-    golds = [gold for _, gold in tables]
-    if request.train:
-        wanted, tables = _trained_elsewhere(request, preset, wanted, golds)
-    added = []
-    if ours:
-        added = shipped.rows(ours, preset.name, names, golds, [recipe.name for recipe in wanted], request.out)
-    devices = [request.device, *(recipe.overrides.get("device", "auto") for recipe in wanted)]
-    with workers.start(request.jobs, request.scheduler, devices) as pool:
-        yield Planned(preset.name, plan(wanted, tables, request.seeds, pool.fingerprint), added, notice, pool)
-
-
-def carry_out(request: Request, ready: Planned, tell: Tell, render: Render | None = None) -> Done:
-    """`render` is called whenever rows are stored. Without it, the folder gets no leaderboard."""
-    names = [*(row.recipe.name for row in ready.rows), *(new.row["locator"] for new in ready.shipped)]
-    writer = Writer(request.out, ready.preset, names, tell, render)
-    rows = runner.store_rows(
-        ready.rows, writer, ready.workers, reuse=request.reuse, notice=ready.notice, ready=ready.shipped
+    if ours and not (request.locators or request.given):
+        if request.assignments or request.train or request.tag:
+            raise UsageError("--published alone runs no locator. Name those to run with --locators.")
+        return preset, [], [], ""
+    listed = request.locators or ("" if request.given else "all")
+    wanted = recipes(
+        listed, preset, request.assignments, request.tag, request.device, request.given, request.seeds
     )
-    return Done(rows, [new.row for new in ready.shipped], writer.rendered and not writer.any_failed(rows))
+    names = request.corpora or (ours.corpora if ours else catalog.DEFAULT)
+    loaded, notice = _load(request, names, preset, tell)
+    wanted, training = request.training(preset, wanted)
+    tables = []
+    for source, corpus in loaded:
+        if training and all(item.example.language != corpus.language for item in training.items):
+            mismatch = f"{training.name} is in {training.language}, and {corpus.name} in {corpus.language}"
+            warnings.warn(f"{mismatch}. The settings are those for {corpus.language}.", UsageWarning, 2)
+        # The answer key stays that of the corpus itself, so that rows trained elsewhere share its table.
+        tables.append((source.load(preset, train=training) if training else corpus, gold_of(corpus, source)))
+    return preset, wanted, tables, notice

@@ -3,66 +3,43 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import Any, cast
 
-from bench.results.gold import Gold
 from bench.results.predictions import Prediction
-from bench.results.row import Row, unscored
+from bench.results.row import Row
+from bench.running import fitting
 from bench.running.jobs import Job
-from bench.running.outcomes import Finished, Outcome, Unfinished
+from bench.running.outcomes import Answers, Finished, Outcome, Unfinished
 from bench.running.plan import PlannedRow
 from bench.running.recipes import Recipe
-from locators import Location, LocatorError, registry
+from bench.running.writer import NewRow
+from locators import LocatorError, registry
 
 
-class NewRow(NamedTuple):
-    """A row without its scores, and its predictions for each seed."""
+def _answers(recipe: Recipe, job: Job, finished: Finished) -> tuple[Answers, float | None]:
+    """Where a row differs from its fit only in how it marks, its locator marks the fit's scores again.
 
-    row: Row
-    gold: Gold
-    by_seed: Sequence[Sequence[Prediction]]
-
-
-def _with_marks(found: Prediction, marked: list[int]) -> Prediction:
-    answer = Location(found.scores, marked).answer
-    # The stored answer was taken before rounding, so it settles a tie that rounding made.
-    if answer is not None and found.answer in marked and found.scores[found.answer] == found.scores[answer]:
-        answer = found.answer
-    sounds_like = found.sounds_like if answer == found.answer else None
-    return found._replace(marked=marked, answer=answer, sounds_like=sounds_like)
-
-
-def _marked_again(recipe: Recipe, job: Job, finished: Finished) -> tuple[list[Prediction], float]:
-    """A fit's scores, marked at the row's own threshold, so that none needs a refit; and that threshold."""
-    name = recipe.locator
-    fitted_as = registry.create(job.locator, **recipe.settings(job.language, job.repeat))
-    locator: Any = registry.as_variant(fitted_as, name)
-    train, dev = ([item.example for item in part] for part in (job.fold.train, job.fold.dev))
-    locator.learn_marking(train, dev, finished.dev_scores.get(name, []))
-    found = [_with_marks(one, locator.marked(one.scores)) for one in finished.predictions[name]]
-    return found, locator.threshold
+    The threshold that it then used comes second.
+    """
+    only_marks = registry.entry(recipe.locator).only_marks
+    answers = finished.answers[job.locator if only_marks else recipe.locator]
+    if not (only_marks or recipe.has_own_marking):
+        return answers, None
+    unfitted = registry.create(job.locator, **recipe.settings(job.language, job.repeat))
+    locator: Any = registry.as_variant(unfitted, recipe.locator)
+    locator.learn_marking(*fitting.examples(job.fold), answers.dev_scores)
+    found = {}
+    for text_id, before in answers.found.items():
+        after = replace(before, marked=locator.marked(before.scores))
+        found[text_id] = after if after.answer == before.answer else replace(after, sounds_like=None)
+    return replace(answers, found=found), locator.threshold
 
 
-def _texts_per_s(locator: str, folds: Sequence[Finished]) -> float | None:
-    if not (timed := [fold for fold in folds if fold.locate_s[locator]]):
+def _texts_per_s(folds: Sequence[Answers]) -> float | None:
+    if not (timed := [fold for fold in folds if fold.seconds]):
         return None
-    rate = sum(len(fold.predictions[locator]) for fold in timed) / sum(f.locate_s[locator] for f in timed)
+    rate = sum(len(fold.found) for fold in timed) / sum(fold.seconds for fold in timed)
     return round(rate, 1 if rate >= 1 else 4)
-
-
-def _unscored(planned: PlannedRow) -> Row:
-    recipe = planned.recipe
-    row = unscored(recipe.name, planned.gold.name, planned.signature)
-    row |= {"runs": recipe.runs, "assignments": recipe.assignments, "facts": planned.stated_facts}
-    if not recipe.label:  # no command makes a row of something that was given from Python
-        row["flags"] = planned.flags
-    if recipe.train:
-        row["trained_on"] = recipe.train[0]
-    return row
-
-
-def _failed(planned: PlannedRow, problem: Unfinished) -> NewRow:
-    return NewRow(_unscored(planned) | {"status": problem.status, "reason": problem.reason}, planned.gold, [])
 
 
 def _as_answered(planned: PlannedRow, by_seed: Sequence[Sequence[Prediction]]) -> Row:
@@ -71,46 +48,49 @@ def _as_answered(planned: PlannedRow, by_seed: Sequence[Sequence[Prediction]]) -
     details = [[prediction.details or {} for prediction in seed] for seed in by_seed]
     paid = [one for seed in details for one in seed]
     facts = cls.facts(paid)
-    row = _unscored(replace(planned, facts=planned.facts | facts))
+    row = replace(planned, facts=planned.facts | facts).unscored()
     if recipe.tag == recipe.spelled_tag:
         true_tag = replace(recipe, overrides={**recipe.overrides, **facts}).spelled_tag
         row["locator"] = replace(recipe, tag=true_tag).name
     return row | {"counts": cls.counts(details[0]), "usage": cls.usage(paid)}
 
 
-def assemble(planned: PlannedRow, outcomes: Mapping[str, Outcome]) -> NewRow:
-    recipe, gold, locator = planned.recipe, planned.gold, planned.recipe.locator
-    for outcome in [planned.refused, *(outcomes[job.key] for job in planned.all_jobs)]:
-        if isinstance(outcome, Unfinished):
-            return _failed(planned, outcome)
-    done = [[(j, o) for j in folds if isinstance(o := outcomes[j.key], Finished)] for folds in planned.jobs]
-    row, found = _unscored(planned), [[fold.predictions[locator] for _, fold in folds] for folds in done]
-    if recipe.marking:
-        marked = [[_marked_again(recipe, job, fold) for job, fold in folds] for folds in done]
-        found = [[predictions for predictions, _ in folds] for folds in marked]
-        row["thresholds"] = [threshold for _, threshold in marked[0]]
-    pooled = [{prediction.id: prediction for fold in folds for prediction in fold} for folds in found]
-    by_seed = [[by_id[text.id] for text in gold.texts] for by_id in pooled]
-    if registry.entry(locator).remote:
-        try:
-            row = _as_answered(planned, by_seed)
-        except LocatorError as error:
-            return _failed(planned, Unfinished.because(error))
-    if always := [
-        c.worded(row["locator"], row["facts"]) for c in registry.entry(locator).caveats if not c.corpora
-    ]:
+def _scored(planned: PlannedRow, finished: Mapping[str, Finished]) -> tuple[Row, list[list[Prediction]]]:
+    recipe, gold, entry = planned.recipe, planned.gold, registry.entry(planned.recipe.locator)
+    answered = [[_answers(recipe, job, finished[job.key]) for job in folds] for folds in planned.jobs]
+    by_seed = []
+    for folds in answered:
+        found = {text_id: location for answers, _ in folds for text_id, location in answers.found.items()}
+        by_seed.append([Prediction.of(text.id, text.fold, found[text.id]) for text in gold.texts])
+    row = _as_answered(planned, by_seed) if entry.remote else planned.unscored()
+    if recipe.has_own_marking:
+        row["thresholds"] = [cast(float, threshold) for _, threshold in answered[0]]
+    if always := [c.worded(row["locator"], row["facts"]) for c in entry.caveats if not c.corpora]:
         row["caveats"] = always
-    first = [fold for _, fold in done[0]]
+    fits = [finished[job.key] for job in planned.jobs[0]]
     row |= {
-        "texts_per_s": _texts_per_s(locator, first),
-        "fit_s": round(sum(fold.fit_s for fold in first) / len(first), 2),
+        "texts_per_s": _texts_per_s([answers for answers, _ in answered[0]]),
+        "fit_s": round(sum(fit.fit_s for fit in fits) / len(fits), 2),
         "device": planned.facts["device"],
-        "device_name": first[0].device_name,
+        "device_name": fits[0].device_name,
         "encoder": planned.facts.get("encoder"),
         "models": planned.facts.get("models", 1),
         "seeds": planned.seeds,
         "recipe": recipe.digest(gold.language),
     }
-    if recipe.described.user_code:
+    if recipe.user_code:
         row["date"] = datetime.now(UTC).isoformat(timespec="seconds")
-    return NewRow(row, gold, by_seed)
+    return row, by_seed
+
+
+def assemble(planned: PlannedRow, outcomes: Mapping[str, Outcome], notice: str = "") -> NewRow:
+    """`notice` goes at the top of the leaderboard."""
+    try:
+        for outcome in [planned.refused, *(outcomes[job.key] for job in planned.all_jobs)]:
+            if isinstance(outcome, Unfinished):
+                raise outcome
+        row, by_seed = _scored(planned, cast(Mapping[str, Finished], outcomes))
+    except LocatorError as error:
+        problem = Unfinished.because(error)
+        row, by_seed = planned.unscored() | {"status": problem.status, "reason": problem.reason}, []
+    return NewRow(row | {"notice": notice} if notice else row, planned.gold, by_seed)

@@ -5,12 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from bench.running import fitting
-from bench.running.jobs import Job
 from bench.running.progress import RunProgress
 from bench.running.recipes import Recipe
 from corpora.corpus import Fold
 from locators import LocatorError, registry, storage
-from locators.support import progress
 
 
 def _fit_and_save(name: str, settings: Mapping[str, Any], fold: Fold, language: str, out: Path) -> None:
@@ -21,17 +19,14 @@ def _fit_and_save(name: str, settings: Mapping[str, Any], fold: Fold, language: 
         out.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise LocatorError(f"{error.filename}: {error.strerror}. Check the path.") from None
-    train, dev = ([item.example for item in part] for part in (fold.train, fold.dev))
-    storage.save(fitting.fit(name, settings, train, dev), name, language, out)
+    storage.save(fitting.fit(name, settings, *fitting.examples(fold)), name, language, out)
 
 
 def train(recipe: Recipe, fold: Fold, language: str, out: Path, tell: Callable[[str], None]) -> None:
-    name, user_code = recipe.locator, recipe.described.user_code
     settings = recipe.settings(language, texts=len(fold.train))
-    arguments = name, settings, fold, language, out.absolute()
-    job = Job("", f"Training {name}", name, settings, {}, language, 0, fold)
-    with RunProgress([job], tell) as watcher, progress.listening(watcher.start(job)):
-        if user_code:
-            user_code.call(_fit_and_save, *arguments)
+    arguments = recipe.locator, settings, fold, language, out.absolute()
+    with RunProgress(1, tell) as bar, bar.following(f"Training {recipe.locator}", 1):
+        if recipe.user_code:
+            recipe.user_code.call(_fit_and_save, *arguments)
         else:
             _fit_and_save(*arguments)

@@ -1,19 +1,31 @@
 """Adding rows to a folder, so that nothing in it is lost or replaced without a word."""
 
+import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from bench.results import history, machine, published, speed_records, store
 from bench.results.gold import Gold
+from bench.results.predictions import Prediction
 from bench.results.row import Row
 from bench.results.store import Run
-from bench.running.rows import NewRow
 from bench.scoring.table import Table, score_all
 from locators.external import describe_error
 
 # The files to save with the rows. The flag is false while more rows are to come, so that slow work can wait.
 Render = Callable[[Run, Sequence[Table], bool], Mapping[str, bytes]]
+# Storing rows scores the whole folder again, so it may take only this share of a run's time.
+_SHARE_FOR_STORING = 0.03
+
+
+class NewRow(NamedTuple):
+    """A row without its scores, and its predictions for each seed."""
+
+    row: Row
+    gold: Gold
+    by_seed: Sequence[Sequence[Prediction]]
 
 
 @dataclass
@@ -28,15 +40,24 @@ class Writer:
     rendered: bool = True
     _unplaced: list[NewRow] = field(default_factory=list)
     _previous: Path | None = None
+    _not_before: float = 0
 
-    def check(self, wanted: Sequence[tuple[str, Gold, int]], inputs: Sequence[Path] = ()) -> None:
-        """Refuse the folder before any work. Each of `wanted` is a row's name, table and number of seeds."""
+    @property
+    def is_due(self) -> bool:
+        return time.monotonic() > self._not_before
+
+    def check(
+        self, planned: Sequence[tuple[str, Gold, int]], ready: Sequence[NewRow], inputs: Sequence[Path] = ()
+    ) -> None:
+        """Refuse the folder before any work. Each of `planned` is a row's name, table and number of seeds."""
+        wanted = [*planned, *((new.row["locator"], new.gold, len(new.by_seed)) for new in ready)]
         targets = {n for name, gold, seeds in wanted for n in store.row_files(name, gold.name, seeds)}
         with store.locked(self.folder):
             store.read_for(self.folder, self.preset, [gold for _, gold, _ in wanted], self.names)
             store.require_ours(self.folder, {*targets, *store.RENDERED}, inputs)
 
     def add(self, new: Sequence[NewRow], last: bool = True) -> None:
+        began = time.monotonic()
         scored = [added for added in new if added.row["status"] == "ok"]
         self._unplaced += [added for added in new if added.row["status"] != "ok"]
         with store.locked(self.folder):
@@ -56,8 +77,9 @@ class Writer:
             if any(not (added.row.get("published") or added.row.get("outside")) for added in new):
                 run.results["environment"] = machine.environment()
             if any(added.row.get("published") for added in new):
-                speed_records.copy(published.FOLDER, self.folder, "published-")
+                speed_records.copy(published.folder(run.results["part"]), self.folder, "published-")
             self._save(run, last)
+        self._not_before = began + (time.monotonic() - began) / _SHARE_FOR_STORING
 
     def _place_unscored(self, run: Run) -> None:
         waiting, self._unplaced = self._unplaced, []

@@ -257,5 +257,5 @@ def measure(recipes: Sequence[Recipe], work: Workload, options: Options) -> Iter
                     Unfinished("failed", "The locator's process ended before it answered."), family
                 )
         for recipe, record in zip(family, found, strict=True):
-            names = {"locator": recipe.name, "preset": recipe.preset.name}
-            yield names | {"trained_on": recipe.train[0] if recipe.train else ""} | common | record
+            names = {"locator": recipe.name, "preset": recipe.preset.name, "trained_on": recipe.trained_on}
+            yield names | common | record

@@ -5,7 +5,6 @@ its functions, and leave an import inside a function to read the file. Here each
 is in `sys.modules`.
 """
 
-import dis
 import io
 import pickle
 import re
@@ -27,7 +26,7 @@ from typing import Any
 import cloudpickle
 
 from bench.results.files import checksum
-from bench.running.provenance import is_the_users
+from bench.running.provenance import imported_by, is_the_users
 from locators import LocatorError
 
 _CURE = "Open files, locks and connections inside fit, or name the class as 'module:Class'."
@@ -49,14 +48,10 @@ def _users_modules() -> dict[str, ModuleType]:
 
 def _imports(code: CodeType, package: str) -> Iterator[str]:
     """The packages that the code may import as it runs."""
-    steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
-    for place, step in enumerate(steps):
-        if step.opname == "IMPORT_NAME":
-            is_relative = steps[place - 2].argval
-            yield (package if is_relative else step.argval).partition(".")[0]
-    names = set(code.co_names)
-    if names & {"import_module", "__import__", "globals"} or names >= {"sys", "modules"}:
-        yield from (name.partition(".")[0] for name in _users_modules())
+    by_name = {"import_module", "__import__", "globals"}.intersection(code.co_names)
+    takes_any = by_name or {"sys", "modules"}.issubset(code.co_names)
+    for name in [*imported_by(code, package), *(_users_modules() if takes_any else ())]:
+        yield name.partition(".")[0]
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _imports(constant, package)

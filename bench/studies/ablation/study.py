@@ -13,12 +13,15 @@ from bench.report import notes
 from bench.results.gold import Gold
 from bench.results.predictions import Prediction
 from bench.results.sources import Source
-from bench.running import runner
-from bench.running.plan import plan
+from bench.running import cache, runner
+from bench.running.plan import distinct_jobs, plan
 from bench.running.recipes import Recipe
+from bench.running.rows import assemble
+from bench.running.workers import Workers
 from bench.scoring.answer_key import gold_of
 from bench.scoring.measures import f1_name
 from bench.scoring.paired import compared
+from bench.wording import counted
 from corpora.corpus import Corpus
 
 Record = dict[str, Any]
@@ -81,16 +84,19 @@ def _limits(gold: Gold, part: str) -> list[str]:
 
 
 def run(
-    study: Record, base: Recipe, seeds: int | None, workers: runner.Workers, tell: Callable[[str], None]
+    study: Record, base: Recipe, seeds: int | None, workers: Workers, tell: Callable[[str], None]
 ) -> list[Record]:
     """The study's tables. If a row does not finish, its table has reasons and no figures."""
     tables, seeds = [], seeds or study["seeds"]
     for table in study["tables"]:
         corpus = _corpus(table["source"], base, study["part"])
         gold, recipes = gold_of(corpus, table["source"]), [_recipe(base, study, r) for r in table["rows"]]
-        found = runner.results(plan(recipes, [(corpus, gold)], seeds, workers.fingerprint), workers, tell)
-        records, predictions = zip(*found, strict=True)
-        scores: list[Record] = [{}] * len(found)
+        planned = plan(recipes, [(corpus, gold)], seeds, workers)
+        outcomes = cache.finished(jobs := distinct_jobs(planned))
+        tell(f"{counted(len(jobs), 'job')}, {len(outcomes)} cached.")
+        runner.execute(jobs, outcomes, workers, tell)
+        records, _, predictions = zip(*(assemble(row, outcomes) for row in planned), strict=True)
+        scores: list[Record] = [{}] * len(planned)
         if all(predictions):
             scored = zip(compare(gold, predictions), recipes, predictions, strict=True)
             scores = [figures | _routing(recipe, gold, by_seed) for figures, recipe, by_seed in scored]

@@ -14,20 +14,18 @@ distributed = pytest.importorskip("distributed")
 
 from bench.results import machine  # noqa: E402
 from bench.running import fitting, workers  # noqa: E402
-from bench.running.cluster import worker_environments  # noqa: E402
-from bench.running.description import of_users  # noqa: E402
-from bench.running.isolation.process import UserCode  # noqa: E402
+from bench.running.isolation.process import UserCode, end_hosts  # noqa: E402
 from locators import registry  # noqa: E402
 
 # A sum split over other threads differs in its last digits.
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 SLOW = """
-import os, time, mine
+import time, mine
 class Slow(mine.Seeded):
     def fit(self, train, dev):
         try:
             with open({mark!r}, "x", encoding="utf-8") as file:
-                file.write(str(os.getppid()))
+                file.write(str(mine.the_run().pid))
         except FileExistsError:
             return
         time.sleep(100)
@@ -102,7 +100,7 @@ def test_local_workers_report_a_failure_and_go_on(own, python, tmp_path):
 
 
 def test_local_workers_share_the_cores_and_take_a_gpu_each():
-    found = worker_environments(2, ["3", "5"], cores=8)
+    found = workers.worker_environments(2, ["3", "5"], cores=8)
     assert [(e["CUDA_VISIBLE_DEVICES"], e["OMP_NUM_THREADS"]) for e in found] == [("3", "4"), ("5", "4")]
 
 
@@ -134,7 +132,9 @@ def test_a_worker_that_outlives_an_edit_runs_the_new_source(run, rows, tmp_path)
 
 
 def test_a_worker_without_the_users_files_gets_them_with_the_job(cli, own):
-    code = of_users(UserCode("mine:Seeded")).user_code
+    code = UserCode("mine:Seeded")
+    code.call(abs, 0)
+    end_hosts()
     Path("mine.py").unlink()
     assert code.call(registry.default_settings, "mine:Seeded") == {"seed": 0}
 
@@ -153,11 +153,12 @@ def test_a_worker_with_several_threads_runs_one_job_at_a_time(run, monkeypatch):
     assert not overlaps
 
 
-@pytest.mark.parametrize(("device", "dealt"), [("auto", True), ("cuda:1", False)])
+@pytest.mark.parametrize(("device", "dealt"), [("auto", ["3", "5"]), ("cuda:1", [])])
 def test_local_workers_see_every_card_if_one_is_named(monkeypatch, device, dealt):
-    monkeypatch.setattr("locators.neural.devices.choose_device", str)
-    monkeypatch.setattr("bench.running.cluster.connect", lambda count, address, deal_gpus: deal_gpus)
-    assert workers.start(2, "", [device]) is dealt
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "3,5")
+    monkeypatch.setattr("torch.cuda.device_count", lambda: 2)
+    monkeypatch.setattr("locators.neural.devices.has_kernels", bool)
+    assert workers.gpus_to_deal([device]) == dealt
 
 
 def test_a_figure_names_the_card_that_was_used(monkeypatch):

@@ -86,9 +86,7 @@ def test_two_runs_share_a_cache_and_a_folder(own, rows, python):
     assert f1s == {"last-word": 0.75, "mine:Mine": 0.75, "mine:First": 0.25}
 
 
-@pytest.mark.parametrize(
-    "damage", [lambda b: b[:200], lambda b: b.replace(b"[2],2", b"[0],0"), lambda b: b""]
-)
+@pytest.mark.parametrize("damage", [lambda b: b[:200], lambda b: b.replace(b"[2]", b"[0]"), lambda b: b""])
 def test_a_damaged_cache_entry_is_rebuilt(run, rows, damage):
     run("mine:Mine")
     (entry,) = Path("cache").glob("jobs-*/*")

@@ -3,6 +3,8 @@
 import json
 import os
 import random
+import sys
+import tomllib
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +12,8 @@ import pytest
 
 import bench
 import punbench
-from bench.running.description import of_users
-from bench.running.isolation.process import UserCode
+from bench.running import provenance
+from bench.running.isolation.process import UserCode, end_hosts
 from bench.running.provenance import is_the_users
 from locators.registry import default_settings
 
@@ -79,7 +81,7 @@ class Ends(mine.Mine):
 
 
 def write(name, content):
-    Path(name).parent.mkdir(exist_ok=True)
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
     Path(name).write_text(content, "utf-8")
 
 
@@ -88,6 +90,40 @@ def test_no_fit_sees_what_another_left_in_the_module(run, rows):
     assert run("memory:Memory", "--folds", "2").code == 0
     # In one process, the second fold would know the first fold's training labels, which are its test labels.
     assert (rows()["memory:Memory"]["n"], rows()["memory:Memory"]["f1"]) == (60, 0)
+
+
+COUNTED = """
+import os, sys, mine
+sys.path.insert(0, "libraries/site-packages")
+import slow_library
+{at_import}
+class Counted(mine.Mine):
+    def fit(self, train, dev):
+        import sklearn.stand_in
+        assert not slow_library.SEEN and "SEEN" not in os.environ and {check}
+        slow_library.SEEN = os.environ["SEEN"] = "a fold"
+"""
+NOTED = "with open('imports.log', 'a') as log: log.write(__name__ + ' ')\nSEEN = ''"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there is a fork safe")
+@pytest.mark.parametrize(
+    ("at_import", "check", "imports"),
+    [
+        ("", "True", 1),
+        ("FILE = open('toy.jsonl')", "FILE.read()", 5),
+        ("import threading; T = threading.Timer(60, print); T.daemon = True; T.start()", "T.is_alive()", 5),
+    ],
+    ids=["a plain module", "one with an open file", "one with a thread"],
+)
+def test_libraries_load_once_unless_a_fork_would_change_the_fit(run, at_import, check, imports):
+    for name in ("slow_library.py", "sklearn/__init__.py", "sklearn/stand_in.py"):
+        write(f"libraries/site-packages/{name}", NOTED)
+    write("counted.py", COUNTED.format(at_import=at_import, check=check))
+    result = run("counted:Counted", "--folds", "2", "--seeds", "2")
+    assert result.code == 0 and "4 jobs" in result.err
+    loaded = Path("imports.log").read_text("utf-8").split()
+    assert loaded.count("slow_library") == loaded.count("sklearn.stand_in") == imports
 
 
 def test_an_exit_a_crash_or_a_change_of_folder_touches_only_its_own_row(run, rows):
@@ -152,10 +188,13 @@ def test_resume_takes_no_job_of_other_code(run, rows):
 
 
 def test_the_folds_of_a_row_run_the_same_code(cli, own):
-    known = of_users(UserCode("mine:Mine"))
+    code = UserCode("mine:Mine")
+    code.call(abs, 0)
     write("mine.py", Path("mine.py").read_text("utf-8") + "# edited")
+    assert code.call(default_settings, "mine:Mine") == {}  # its host still has the code as it was
+    end_hosts()
     with pytest.raises(ValueError, match=r"mine\.py was edited during the run"):
-        known.user_code.call(default_settings, "mine:Mine")
+        code.call(default_settings, "mine:Mine")
 
 
 def test_random_numpy_and_torch_are_seeded_before_the_import(run):
@@ -179,7 +218,10 @@ def test_a_setting_of_the_users_own_type_reaches_its_process(run, rows):
 
 def test_libraries_and_punbench_are_not_the_users_files(tmp_path):
     assert not any(is_the_users(module.__file__) for module in (pytest, json, bench, punbench))
-    assert is_the_users(tmp_path / "mine.py")
+    assert is_the_users(str(tmp_path / "mine.py"))
+    project = tomllib.loads((provenance.HOME / "pyproject.toml").read_text("utf-8"))
+    for package in project["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]:
+        assert not is_the_users(str(provenance.HOME / package / "__init__.py"))
 
 
 def test_a_hidden_word_comes_back_from_the_process_and_from_the_cache(run):

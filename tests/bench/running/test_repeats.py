@@ -63,7 +63,7 @@ def test_other_options_and_lost_jobs_are_run(cli, rows):
     assert "0 cached" in cli(*SAMPLE, "--force").err
     assert cli(*SAMPLE, "--seeds", "2").code == 0 and rows()["random"]["seeds"] == 2
     assert cli(*SAMPLE).code == 0 and rows()["random"]["seeds"] == 1
-    shutil.rmtree("cache/jobs-3")
+    shutil.rmtree("cache")
     assert "0 cached" in cli(*SAMPLE).err
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from bench.results import presets, published, store
 from bench.running.recipes import recipes
+from corpora import catalog
 from locators.baselines import LastWord
 
 LATEST = Path("reports/latest")
@@ -81,6 +82,20 @@ def test_a_row_trained_elsewhere_shares_the_table_and_never_learns_a_test_text(c
     assert [r["signature"] for r in rows("again").values()] == [r["signature"] for r in first.values()]
 
 
+def test_several_corpora_are_learned_together_each_in_its_language(cli, rows, monkeypatch):
+    learned = []
+    monkeypatch.setattr(LastWord, "fit", lambda _, train, dev: learned.extend([*train, *dev]))
+    result = cli("run", "--locators", "last-word", "--corpora", "sample-pt", "--train", "sample-pt,sample-en")
+    assert result.code == 0 and "Warning" not in result.err
+    (fold,), english = catalog.load("sample-pt").folds, catalog.load("sample-en").items
+    tokens = {language: {e.tokens for e in learned if e.language == language} for language in ("en", "pt")}
+    assert tokens["en"] == {item.example.tokens for item in english}
+    assert tokens["pt"] == {item.example.tokens for item in (*fold.train, *fold.dev)}
+    assert "--train sample-pt,sample-en" in rows()["last-word@sample-pt+sample-en"]["flags"]
+    alone = cli("run", "--locators", "last-word", "--corpora", "sample-pt", "--train", "sample-en")
+    assert "sample-en is in en, and sample-pt in pt" in alone.err
+
+
 def test_a_file_of_test_texts_alone_needs_another_to_train_on(cli, run, rows):
     rewrite("new.jsonl", lambda line: line | {"split": "test"})
     assert "no text has the split 'train'" in run("last-word", "--corpora", "new.jsonl").err
@@ -102,7 +117,7 @@ def shipped(cli, monkeypatch):
         "--out",
         "ours",
     )
-    monkeypatch.setattr(published, "folder", lambda part="test": Path("ours").resolve())
+    monkeypatch.setattr(published, "folder", lambda part: Path({"test": "ours", "dev": "ours-dev"}[part]))
 
 
 def test_published_rows_join_a_folder_without_a_fit(cli, shipped, rows, fits):
@@ -113,6 +128,16 @@ def test_published_rows_join_a_folder_without_a_fit(cli, shipped, rows, fits):
     marks = {name: row.get("published", False) for name, row in rows().items()}
     assert marks == {"last-word": True, "random": False, "rarest-word": False}
     assert store.read(LATEST).results["preset"] == "standard" and "last-word (published)" in leaderboard()
+
+
+def test_the_published_dev_rows_join_a_run_on_dev(cli, shipped, rows):
+    on_dev = "run", "--corpora", "sample-en", "--part", "dev"
+    cli(*on_dev, "--locators", "random", "--preset", "standard", "--out", "ours-dev")
+    for locator in ("last-word", "rarest-word"):
+        assert cli(*on_dev, "--published", "--locators", locator).code == 0
+    assert {name for name, row in rows().items() if row.get("published")} == {"random"} and len(rows()) == 3
+    assert rows()["random"]["signature"] == rows("ours-dev")["random"]["signature"]
+    assert store.read(LATEST).results["part"] == "dev"
 
 
 def test_published_rows_on_other_data_are_refused(cli, shipped):
@@ -127,7 +152,6 @@ def test_published_rows_on_other_data_are_refused(cli, shipped):
     [
         ("--published --preset quick", "have the preset 'standard'"),
         ("--published --sample 5", "whole test parts"),
-        ("--published --part dev", "whole test parts"),
         ("--published --corpora sample-pt", "No row is published on sample-pt"),
         ("--published --train sample-en", "runs no locator"),
         ("--locators random --corpora sample-en --folds 3", "has its own folds"),

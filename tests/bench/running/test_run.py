@@ -174,7 +174,7 @@ def test_without_the_public_corpora_the_samples_are_used_unless_a_corpus_is_name
         ("--device tpu", "Unknown device"),
         ("--set random.seed", "LOCATOR.SETTING=VALUE"),
         ("--set random.sed=1", "It has: seed"),
-        ("--set random.seed=many", "a value like 0"),
+        ("--set random.seed=many", "seed must be a valid integer"),
         ("--set vechtomova.m=0.1", "not in this run"),
         ("--locators vechtomova --set vechtomova.features=f14", "not 'f14'"),
         ("--jobs 2 --scheduler tcp://127.0.0.1:1", "only one"),

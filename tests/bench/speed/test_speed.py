@@ -107,7 +107,7 @@ HOM, PLAIN, TWINS = "pivot semeval-hom", "pivot pun-unintended", "pivot@semeval-
 )
 def test_a_figure_stands_only_beside_rows_with_the_same_stages(version, record, rows, tmp_path):
     folder = shutil.copytree(
-        published.FOLDER, tmp_path / "run", ignore=shutil.ignore_patterns("speed", "*.jsonl")
+        published.folder(), tmp_path / "run", ignore=shutil.ignore_patterns("speed", "*.jsonl")
     )
     run = store.read(folder)
     record = PIVOT | {"recipe": run.row(*HOM.split())["recipe"], "timed_on": "some"} | record
