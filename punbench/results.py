@@ -91,6 +91,6 @@ def read(folder: str | Path = store.LATEST) -> Results:
     return Results(store.read(Path(folder)))
 
 
-def published() -> Results:
-    """The rows that ship with punbench."""
-    return Results(shipped.read())
+def published(part: str = "test") -> Results:
+    """The rows that ship with punbench: their scores on "test", or on "dev"."""
+    return Results(shipped.read(part))

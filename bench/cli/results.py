@@ -34,29 +34,28 @@ def _not_in_text(answers: "Sequence[Prediction]") -> int:
     return len(wrong)
 
 
-def _measures(gold: "Gold", scored: "Sequence[Prediction]") -> dict[str, float]:
-    from bench.scoring import measures, stats
-
-    found = dict(measures.summary(gold, scored))
-    if segments := measures.further(gold).get("segment_f1"):
-        found["segment_f1"] = float(stats.f1(segments.counts(gold, scored).sum(0)))
-    return found
-
-
 def _say_figures(gold: "Gold", scored: "Sequence[Prediction]", not_in_text: int, as_json: bool) -> None:
     from bench.report.notes import limits
-    from bench.scoring.figures import breakdowns
-    from bench.scoring.measures import f1_name
+    from bench.scoring import measures
+    from bench.scoring.table import Line, measured
 
-    figures = _measures(gold, scored)
-    sliced = breakdowns(gold, [[scored]])[0] if gold.source.breakdown else {}
+    line, sliced = Line("", "", None, [scored]), {}
+    further = [
+        name
+        for name in ("segment_f1", "hidden_word")
+        if name in measures.further(gold) and line.can_have(name)
+    ]
+    figures = measures.summary(gold, scored) | {name: measures.value(name, gold, scored) for name in further}
+    if gold.asked_breakdowns:
+        (line,) = measured(gold, [line])
+        sliced = {tag: line.breakdowns.get(tag, {}) for tag in gold.asked_breakdowns}
     if as_json:
         about = {"n": len(gold.texts), "metric": gold.metric, "language": gold.language}
         counts = {"not_in_text": not_in_text, "skipped": gold.skipped}
         say(json.dumps(figures | about | counts | ({"breakdowns": sliced} if sliced else {})))
         return
     lines = [("texts", f"{len(gold.texts):,}"), ("language", gold.language)]
-    names = {"f1": f1_name(gold), "segment_f1": "segment F1"}
+    names = {"f1": measures.f1_name(gold)} | {name: measures.ALL[name].title for name in further}
     lines += [(names.get(name, name), f"{value:.4f}") for name, value in figures.items()]
     for column, slices in sliced.items():
         for value, found in slices.items():
@@ -146,12 +145,14 @@ def report(
     """Score and render stored predictions again."""
     from bench.report import publish
     from bench.results import store
+    from bench.scoring.answer_key import renew_keys
 
     store.read(folder)  # so that a wrong path is not created
     with store.locked(folder):
         run = store.read(folder)
         if speed_only:
             run.results["speed_only"] = True
+        renew_keys(run, run.corpora)
         tables = publish(run)
     say(str(folder / "leaderboard.md"))
     if html:

@@ -68,7 +68,10 @@ def verify(folder: Folder) -> None:
 
     run = store.read(folder)
     problems = [*wrong_keys(run, published.read()), *wrong_figures(run)]
-    problems += _wrong_pages(run)
+    if run.is_older:
+        say("Its pages and p-values are an older release's, so not checked. `punbench report` renews them.")
+    else:
+        problems += _wrong_pages(run)
     if not (scored := sum(row["status"] == "ok" for row in run.rows)):
         problems.append(f"{folder} has no scored row to verify.")
     for problem in problems:

@@ -128,9 +128,9 @@ function gather(matches) {
   for (const match of matches) {
     const { family } = match.text;
     if (!families.has(family)) families.set(family, { lead: match, matching: new Set() });
-    const own = families.get(family);
-    own.matching.add(match.at);
-    if (!own.lead.exactness && !match.text.editOf) own.lead = match;
+    const gathered = families.get(family);
+    gathered.matching.add(match.at);
+    if (!gathered.lead.exactness && !match.text.editOf) gathered.lead = match;
   }
   return [...families.values()];
 }
@@ -144,7 +144,18 @@ function verdict({ text, at }, line) {
   const kind = line.kinds[at], right = kind === RIGHT;
   const outcome = element("b", { className: right ? "right" : "wrong" }, `${right ? "✓" : "✗"} ${kinds[kind]}`);
   const chose = words(text, line.claimed[at]) || "nothing";
-  return element("p", { className: "verdict" }, outcome, " ", element("bdi", {}, line.name), ": ", element("bdi", {}, chose));
+  const node = element("p", { className: "verdict" }, outcome, " ", element("bdi", {}, line.name), ": ", element("bdi", {}, chose));
+  if (line.named[at]) node.append(hiddenWord(text, line.named[at]));
+  return node;
+}
+
+// Where the corpus gives no hidden word, the locator's is shown and not judged.
+function hiddenWord({ hidden }, { word, isRight }) {
+  const node = element("span", { className: "named" }, "hidden word: ", element("bdi", {}, word));
+  if (!hidden.length) return node;
+  node.prepend(element("b", { className: isRight ? "right" : "wrong" }, isRight ? "✓" : "✗"), " ");
+  node.append(" (gold: ", element("bdi", {}, hidden.join(", ")), ")");
+  return node;
 }
 
 function sentence({ corpus, text, at }, line) {

@@ -23,6 +23,7 @@ from bench.scoring.answer_key import scored_corpus
 from bench.scoring.table import Line, Table
 from bench.wording import listed
 from corpora.corpus import CorpusError, CorpusWarning, Item
+from corpora.hidden_words import hidden_words
 from corpora.tokens import gaps
 
 _HERE = Path(__file__).parent
@@ -44,15 +45,21 @@ def kind_of(right: float, claimed: float, gold: float) -> str:
 
 def _answers(gold: Gold, line: Line) -> dict[str, Any]:
     counts = measures.count_headline(gold, line.predictions).tolist()
+    is_named = measures.ALL["hidden_word"].counts(gold, line.predictions)[:, 0].tolist()
     return {
         "name": terminal(line.label),
         "ours": line.row is not None,
         "claimed": [measures.claimed(gold, prediction) for prediction in line.predictions],
         "kinds": "".join(kind_of(*of_text) for of_text in counts),
+        "named": {
+            at: {"word": terminal(found.sounds_like), "isRight": is_named[at]}
+            for at, found in enumerate(line.predictions)
+            if found.sounds_like
+        },
     }
 
 
-def _text(item: Item, breakdowns: Iterable[str]) -> dict[str, Any]:
+def _text(item: Item, tags: Iterable[str | None]) -> dict[str, Any]:
     spaced = [index for index, gap in enumerate(gaps(item.example.tokens)) if gap]
     # Only Chinese and Japanese need to say which tokens have a space before them.
     return ({"spaced": spaced} if len(spaced) < len(item.example.tokens) - 1 else {}) | {
@@ -60,9 +67,10 @@ def _text(item: Item, breakdowns: Iterable[str]) -> dict[str, Any]:
         "tokens": list(map(terminal, item.example.tokens)),
         "gold": item.example.gold,
         "alternatives": list(map(terminal, item.example.alternatives)),
+        "hidden": list(map(terminal, hidden_words(item.example))),
         "offensive": item.offensive,
         "editOf": terminal(item.twin_of),
-        "tags": [terminal(item.tags.get(tag, "")) for tag in breakdowns],
+        "tags": [terminal(value or "") for value in tags],
     }
 
 
@@ -74,9 +82,9 @@ def _corpus(table: Table, preset: str) -> dict[str, Any]:
         "name": terminal(gold.name),
         "language": gold.language,
         "breakdowns": [
-            {"tag": terminal(tag), "title": terminal(title)} for tag, title in corpus.breakdowns.items()
+            {"tag": terminal(tag), "title": terminal(title)} for tag, title in gold.breakdowns.items()
         ],
-        "texts": [_text(corpus.by_id[text.id], corpus.breakdowns) for text in gold.texts],
+        "texts": [_text(corpus.by_id[text.id], text.tags) for text in gold.texts],
         "lines": [_answers(gold, line) for line in table.lines],
     }
 
@@ -86,13 +94,13 @@ def _board(table: Table, tables: Sequence[Table], throughput: Throughput) -> dic
     name, precision, recall, f1, *others = main.columns  # the F1 moves up, to fit a phone beside the name
     summary = notes.scope(table.gold)
     if columns.has_winner(table):
-        best = listed(line.label for line in table.lines if BEST in columns.marks(table, line))
+        best = listed(line.label for line in table.lines if BEST in columns.marks(table, line.name))
         summary += f"; best {measures.f1_name(table.gold)} {f1.cells[0].text}, by {best}"
     return {
         "title": notes.title(table.gold),
         "summary": summary,
         "about": notes.standalone(table, tables),
-        "grid": Grid([name, f1, precision, recall, *others], main.notes, columns.MEANINGS),
+        "grid": Grid([name, f1, precision, recall, *others], main.notes),
         "unscored": table.unscored,
     }
 

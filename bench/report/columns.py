@@ -1,30 +1,26 @@
 """A scored table's figures as the columns of a grid. Only here is it decided which row gets which mark."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any, Final
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from bench.escaping import terminal
 from bench.report import notes
 from bench.report.grid import BEST, Cell, Column, Grid, as_text, column, interval
 from bench.scoring import measures, stats
-from bench.scoring.figures import Figures
-from bench.scoring.table import Line, Table
+from bench.scoring.figures import Slice, slices
+from bench.scoring.paired import Change
+from bench.scoring.table import Table, over_seeds
 
 # Every table of a corpus has these beside its F1, if the corpus has them.
-BESIDE_F1 = ("false_alarms", "pairs")
-_PARTS_OF_F1: Final = ("precision", "recall")
-TITLES = {"precision": "P", "recall": "R", "average_precision": "average precision"} | {
-    name: measure.title for name, measure in (measures.MEASURES | measures.BY_SLICE).items()
-}
-MEANINGS = {
-    "±": "the standard deviation over the seeds",
-    BEST: "the highest F1",
-    "≈": "not told from the highest by a paired test at 5%, corrected for all pairs of rows",
+BESIDE_F1 = ("false_alarms", "pairs", "hidden_word")
+TITLES = {name: measure.title for name, measure in measures.ALL.items()} | {
+    "average_precision": "average precision"
 }
 
 
-def title(table: Table, measure: str) -> str:
-    return measures.f1_name(table.gold) if measure == "f1" else TITLES[measure]
+def present(table: Table, wanted: Iterable[str] = TITLES, part: Slice | None = None) -> list[str]:
+    """Those of these measures that some line has."""
+    return [name for name in wanted if any(name in line.figures(part) for line in table.lines)]
 
 
 def has_winner(table: Table) -> bool:
@@ -32,35 +28,65 @@ def has_winner(table: Table) -> bool:
     return len(table.lines) > 1 and not measures.leaks(table.gold)
 
 
-def is_tested(table: Table) -> bool:
-    """Whether its lines' changes and p-values may be shown."""
-    return table.line(table.against) is not None if table.against else has_winner(table)
+def changes(table: Table, measure: str = "f1", part: Slice | None = None) -> dict[str, Change]:
+    """Each line's change, if a test may be shown."""
+    if measure not in measures.ALL or not (table.against or has_winner(table)):
+        return {}
+    tests = table.tests(measure, part)
+    return tests.changes if len(tests.changes) > 1 and table.against in ("", tests.reference) else {}
 
 
-def marks(table: Table, line: Line) -> str:
-    best = BEST if has_winner(table) and line.headline["f1"] == table.lines[0].headline["f1"] else ""
-    differs = line.headline["p"] < stats.ALPHA
-    if not is_tested(table):
-        return best
-    if not table.against:
-        return best or ("" if differs else "≈")
-    arrow = "↑" if line.headline["change"] > 0 else "↓"
-    return best + arrow if differs else best
+def marks(table: Table, name: str, measure: str = "f1", part: Slice | None = None) -> str:
+    if not (change := changes(table, measure, part).get(name)):
+        return ""
+    best = BEST if has_winner(table) and name in table.tests(measure, part).best else ""
+    if change.p >= stats.ALPHA:
+        return best if table.against else best or "≈"
+    return best + ("↑" if change.change > 0 else "↓") if table.against else best
 
 
-def rerun_mark(line: Line) -> str:
-    return f"(rerun {line.row['rerun']['status']})" if line.row and line.row.get("rerun") else ""
+def _cell(
+    table: Table, name: str, measure: str, part: Slice | None, interval_too: bool, tested: bool
+) -> Cell:
+    if not (line := table.line(name)):
+        status = next((row["status"] for row in table.unscored if row["locator"] == name), "not run")
+        return Cell(status, values={"status": status})
+    rerun = f"(rerun {line.row['rerun']['status']})" if line.row and line.row.get("rerun") else ""
+    values: dict[str, Any] = {"status": f"ok {rerun}".strip()}
+    if not (figure := line.figures(part).get(measure)):
+        return Cell("", values=values)
+    values |= {
+        measure: figure["value"],
+        f"{measure}_low": figure["ci"][0],
+        f"{measure}_high": figure["ci"][1],
+    }
+    after = [interval(figure["ci"]) if interval_too else "", rerun if tested else ""]
+    if measure == "f1" and not part:
+        values["f1_sd"] = deviation = over_seeds(table.gold, line).get("f1_sd")
+        after.insert(0, "" if deviation is None else f"± {deviation:.3f}")
+    if tested and (change := changes(table, measure, part).get(name)):
+        prefix = "" if measure == "f1" else f"{measure}_"
+        fields = [prefix + field for field in ("against", "change", "change_low", "change_high", "p")]
+        found = [table.tests(measure, part).reference, change.change, *change.change_ci, change.p]
+        values |= dict(zip(fields, found, strict=True))
+    signs = marks(table, name, measure, part) if tested else ""
+    return Cell(f"{figure['value']:.3f}", " ".join(filter(None, after)), signs, values)
 
 
-def figures(line: Line) -> dict[str, Any]:
-    """Every measure of a line, by name. Precision and recall have no interval."""
-    return {name: {"value": line.headline[name]} for name in _PARTS_OF_F1} | line.measures
-
-
-def cell(found: Figures, measure: str, with_interval: bool = False) -> Cell:
-    if not (figure := found.get(measure)):
-        return Cell("")
-    return Cell(f"{figure['value']:.3f}", f"({interval(figure['ci'])})" if with_interval else "")
+def of_measure(
+    table: Table,
+    measure: str,
+    part: Slice | None = None,
+    *,
+    names: Iterable[str] | None = None,
+    with_interval: bool = False,
+    tested: bool = False,
+) -> Column:
+    """For the rows with these `names`, or the table's own. Only a column that is `tested` has marks."""
+    names = [line.name for line in table.lines] if names is None else names
+    cells = [_cell(table, name, measure, part, with_interval, tested) for name in names]
+    title = measures.f1_name(table.gold) if measure == "f1" else TITLES[measure]
+    return Column(f"{title} (95%)" if with_interval else title, cells, part.value if part else "")
 
 
 def label(tables: Sequence[Table], name: str) -> str:
@@ -70,50 +96,28 @@ def label(tables: Sequence[Table], name: str) -> str:
 
 
 def labels(table: Table) -> Column:
-    return column("locator", (f"{line.label} {rerun_mark(line)}".strip() for line in table.lines), True)
-
-
-def of_measures(table: Table, names: Sequence[str], with_intervals: bool = False) -> list[Column]:
-    """A column for each of these measures that some line has."""
-    return [
-        Column(title(table, name), [cell(figures(line), name, with_intervals) for line in table.lines])
-        for name in names
-        if any(name in figures(line) for line in table.lines)
-    ]
+    return column("locator", (line.label for line in table.lines), is_text=True)
 
 
 def scores(table: Table, with_intervals: bool = False) -> list[Column]:
     """The columns that every format of a corpus's table has. The F1 always has its interval."""
-    f1s = [cell(line.measures, "f1", True)._replace(marks=marks(table, line)) for line in table.lines]
-    return [
-        labels(table),
-        *(Column(TITLES[name], [cell(figures(line), name) for line in table.lines]) for name in _PARTS_OF_F1),
-        Column(f"{title(table, 'f1')} (95%)", f1s),
-        *of_measures(table, BESIDE_F1, with_intervals),
-    ]
+    found = [labels(table), of_measure(table, "precision"), of_measure(table, "recall")]
+    found.append(of_measure(table, "f1", with_interval=True, tested=True))
+    for name in present(table, BESIDE_F1):
+        found.append(of_measure(table, name, with_interval=with_intervals, tested=name == "hidden_word"))
+    return found
 
 
-def slices(table: Table, tag: str) -> list[str]:
-    return list(table.lines[0].breakdowns.get(tag, ())) if table.lines else []
-
-
-def breakdowns(table: Table) -> Iterator[tuple[str, Grid]]:
-    """Each breakdown's title, and a grid with a column for each slice. The intervals are in results.json."""
-    for tag, heading in table.gold.breakdowns.items():
-        found = []
-        for part in slices(table, tag):
-            each = [line.breakdowns[tag][part] for line in table.lines]
-            cells = (" / ".join(f"{figure['value']:.2f}" for figure in of_line.values()) for of_line in each)
-            found.append(column(f"{part}: {' / '.join(TITLES[name] for name in each[0])}", cells))
-        if found:
-            yield heading, Grid([labels(table), *found])
+def breakdown(table: Table, tag: str) -> Grid:
+    parts = slices(table.gold, tag)
+    found = [of_measure(table, name, part) for part in parts for name in present(table, part=part)]
+    return Grid([labels(table), *found])
 
 
 def for_terminal(table: Table) -> list[str]:
-    """What `run` prints of a corpus. A breakdown is printed where the user asked for it."""
+    """What `run` prints of a corpus."""
     lines = [terminal(f"{notes.title(table.gold)}: {notes.scope(table.gold)}")]
     lines += as_text(Grid(scores(table), notes.standalone(table)))
-    if table.gold.source.breakdown:
-        for heading, sliced in breakdowns(table):
-            lines += ["", f"Breakdown: {terminal(heading)}", *as_text(sliced)]
+    for tag in table.gold.asked_breakdowns:
+        lines += ["", f"Breakdown: {terminal(table.gold.breakdowns[tag])}", *as_text(breakdown(table, tag))]
     return lines

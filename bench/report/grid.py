@@ -6,21 +6,31 @@ booktabs.py renders it as LaTeX, and browser.html.j2 as HTML. Every renderer esc
 import csv
 import io
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from bench import escaping
 from bench.scoring.stats import ALPHA
 
 BEST = "★"
+_MEANINGS = {
+    "±": "the standard deviation over the seeds",
+    BEST: "the best figure of its column",
+    "≈": "not told from the best by a paired test at 5%, corrected for all pairs of rows",
+    "↑": "higher",
+    "↓": "lower",
+}
 
 
 class Cell(NamedTuple):
-    """`marks` are signs that the grid's legend explains. `after` follows the figure, and is never bold."""
+    """`marks` are signs that the legend explains. `after` follows the figure, and is never bold.
+
+    `values` are the numbers behind the text, by name, for CSV.
+    """
 
     text: str
     after: str = ""
     marks: str = ""
+    values: Mapping[str, Any] = {}
 
     def __str__(self) -> str:
         return " ".join(filter(None, (self.marks, self.text, self.after)))
@@ -39,13 +49,12 @@ def column(heading: str, texts: Iterable[str], is_text: bool = False) -> Column:
     return Column(heading, list(map(Cell, texts)), is_text=is_text)
 
 
-@dataclass(frozen=True)
-class Grid:
-    """`notes` are sentences, and `meanings` has one for each sign that a cell may hold."""
+class Grid(NamedTuple):
+    """The first column names the rows. `notes` are sentences, and `name` is for LaTeX's label."""
 
     columns: Sequence[Column]
     notes: Sequence[str] = ()
-    meanings: Mapping[str, str] = field(default_factory=dict)
+    name: str = ""
 
     @property
     def header(self) -> list[str]:
@@ -59,17 +68,27 @@ class Grid:
     def legend(self) -> dict[str, str]:
         """Only the signs that are there."""
         signs = "".join(cell.marks + cell.after for row in self.rows for cell in row)
-        return {sign: meaning for sign, meaning in self.meanings.items() if sign in signs}
+        return {sign: meaning for sign, meaning in _MEANINGS.items() if sign in signs}
 
     @property
     def caption(self) -> str:
         return " ".join([*self.notes, *(f"{sign}: {meaning}." for sign, meaning in self.legend.items())])
 
+    @property
+    def records(self) -> list[dict[str, Any]]:
+        """Each row's name, and its cells' values under their column's group."""
+        found: list[dict[str, Any]] = [{self.header[0]: cell.text} for cell in self.columns[0].cells]
+        for _, cells, group, _ in self.columns[1:]:
+            names = dict.fromkeys(name for cell in cells for name in cell.values)
+            for record, cell in zip(found, cells, strict=True):
+                record |= {f"{group} {name}".strip(): cell.values.get(name) for name in names}
+        return found
 
-def as_markdown(table: Grid) -> str:
+
+def as_markdown(table: Grid, with_caption: bool = True) -> str:
     align = "".join("l" if column.is_text else "r" for column in table.columns)
     body = grid(table.header, ([str(cell) for cell in row] for row in table.rows), align)
-    return f"{body}\n\n{escaping.markdown(table.caption)}".strip()
+    return f"{body}\n\n{escaping.markdown(table.caption)}".strip() if with_caption else body
 
 
 def as_text(table: Grid) -> list[str]:
@@ -82,7 +101,7 @@ def as_text(table: Grid) -> list[str]:
 
 
 def as_csv(records: Sequence[Mapping[str, Any]]) -> str:
-    """A program wants numbers, so this takes records. The columns are their fields, as they first appear."""
+    """The columns are the records' fields, as they first appear."""
 
     def cell(value: Any) -> Any:
         if isinstance(value, float):
@@ -103,11 +122,11 @@ def grid(header: Sequence[str], rows: Iterable[Sequence[str]], align: str = "") 
 
 
 def interval(bounds: Sequence[float]) -> str:
-    return "{:.3f} to {:.3f}".format(*bounds)
+    return "({:.3f} to {:.3f})".format(*bounds)
 
 
 def with_interval(value: float, bounds: Sequence[float]) -> str:
-    return f"{value:.3f} ({interval(bounds)})"
+    return f"{value:.3f} {interval(bounds)}"
 
 
 def change(value: float, bounds: Sequence[float]) -> str:

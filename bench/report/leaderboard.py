@@ -2,29 +2,25 @@
 
 import re
 import shlex
+import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
 from bench import escaping
-from bench.report import booktabs, columns, notes
+from bench.report import columns, notes
+from bench.report.booktabs import as_latex
 from bench.report.grid import BEST, Column, Grid, as_csv, as_markdown, column, p_value, rate
-from bench.report.throughput import Throughput, during_the_run, of_server
+from bench.report.throughput import Throughput, during_the_run
 from bench.results.row import SERVER
 from bench.results.store import Run
 from bench.scoring import measures, stats
-from bench.scoring.table import Line, Table, agreement, averages, team_name
-from bench.wording import duration, listed
+from bench.scoring.table import Line, Table, over_seeds, standings, team_name
+from bench.wording import duration
 from locators.registry import LOCATORS
-
-_BY_TWIN = [name for name, measure in measures.MEASURES.items() if measure.needs == "train"]
-_FURTHER = [
-    name for name in ("average_precision", *measures.MEASURES) if name not in (*_BY_TWIN, *columns.BESIDE_F1)
-]
 
 
 def _encoder(line: Line) -> str:
@@ -62,10 +58,13 @@ def headline(table: Table, throughput: Throughput) -> Grid:
         return f"{figure} {letters.setdefault(method, 'ᵃᵇᶜᵈᵉᶠᵍʰ'[count] if count < 8 else f'({count + 1})')}"
 
     def speed(line: Line, where: str) -> str:
-        if not line.row or (line.row["device"] == SERVER) != (where == SERVER):
+        if where not in (timings := throughput.timings(line.row)):
             return ""
-        figure = of_server(line.row) if where == SERVER else throughput.of(line.row, gpu=where == "GPU")
-        return lettered(rate(figure.texts_per_s), figure.method) if figure else "not measured"
+        return (
+            lettered(rate(figure.texts_per_s), figure.method)
+            if (figure := timings[where])
+            else "not measured"
+        )
 
     def fit(line: Line) -> str:
         if not line.row or line.row["device"] == SERVER or (seconds := line.row["fit_s"]) is None:
@@ -76,86 +75,60 @@ def headline(table: Table, throughput: Throughput) -> Grid:
     found = [*columns.scores(table, with_intervals=True), *reported]
     tallies = [line.row.get("counts", {}) if line.row else {} for line in table.lines]
     if kinds := list(dict.fromkeys(kind for tally in tallies for kind in tally)):
-        cells = (
-            " / ".join(f"{tally.get(kind, 0):,}" for kind in kinds) if tally else "" for tally in tallies
-        )
+        cells = (" / ".join(f"{tally.get(kind, 0):,}" for kind in kinds if tally) for tally in tallies)
         found.append(column(" / ".join(kinds).replace("_", " "), cells))
-    is_served = any(line.row and line.row["device"] == SERVER for line in table.lines)
-    for where in ("CPU", "GPU", SERVER) if is_served else ("CPU", "GPU"):
+    for where in sorted({where for line in table.lines for where in throughput.timings(line.row)}):
         found.append(column(f"{where} texts/s", (speed(line, where) for line in table.lines)))
     found += [column("fit", map(fit, table.lines)), column("encoder", map(_encoder, table.lines), True)]
     return Grid(found, [*(f"{letter} {method}." for method, letter in letters.items()), *how])
 
 
-def _listing(table: Table, found: Sequence[Column]) -> str:
-    return as_markdown(Grid([columns.labels(table), *found])) if found else ""
-
-
-def _seeds(table: Table) -> str:
-    lines = [line for line in table.lines if len(line.by_seed) > 1]
-    found = [
-        column("mean F1", (f"{line.headline['f1']:.3f}" for line in lines)),
-        column("standard deviation", (f"{line.scores['f1_sd']:.3f}" for line in lines)),
-        column("each seed", (", ".join(f"{f1:.3f}" for f1 in line.headline["f1_by_seed"]) for line in lines)),
-    ]
-    return _listing(replace(table, lines=lines), found) if lines else ""
-
-
 def _agreements(table: Table) -> Iterator[str]:
-    shares = defaultdict(list)
     for ours, _, entry in notes.built_in(table.lines):
         if entry.paper and (team := table.line(team_name(entry.paper.team))):
-            shares[entry.paper.team].append(f"{ours.name} on {agreement(ours, team):.1%}")
-    for name, found in shares.items():
-        yield f"The same answer as {name}, the original: {listed(found)} of texts."
+            pairs = zip(ours.predictions, team.predictions, strict=True)
+            share = statistics.fmean(one.answer == other.answer for one, other in pairs)
+            yield f"{ours.name} answers as {entry.paper.team}, the original, did on {share:.1%} of texts."
 
 
-def _section(table: Table, throughput: Throughput) -> dict[str, object]:
-    main, scope = headline(table, throughput), notes.scope(table.gold)
-    further = columns.of_measures(table, _FURTHER, with_intervals=True)
-    if columns.is_tested(table):
-        further.append(column(f"p against {BEST}", (p_value(line.headline["p"]) for line in table.lines)))
-    return {
-        "title": notes.title(table.gold),
-        "about": " ".join([f"{scope[0].upper()}{scope[1:]}.", *notes.protocol(table)]),
-        "limits": list(notes.limits(table.gold)),
-        "headline": as_markdown(Grid(main.columns)) if table.lines else "",
-        "unscored": table.unscored,
-        "notes": [*main.notes, *notes.on_rows(table), *_agreements(table)],
-        "by_twin": _listing(table, columns.of_measures(table, _BY_TWIN, with_intervals=True)),
-        "further": _listing(table, further),
-        "seeds": _seeds(table),
-        "breakdowns": [(heading, as_markdown(sliced)) for heading, sliced in columns.breakdowns(table)],
-    }
+def _folded(table: Table) -> Iterator[tuple[str, Grid]]:
+    """The tables that a reader opens on demand, with their titles."""
+    further = [
+        name for name in columns.present(table) if name not in (*measures.HEADLINE, *columns.BESIDE_F1)
+    ]
+    found = [columns.of_measure(table, name, with_interval=True) for name in further]
+    if changes := columns.changes(table):
+        found.append(column(f"p against {BEST}", (p_value(change.p) for change in changes.values())))
+    yield "Further figures", Grid([columns.labels(table), *found])
+    for tag, title in table.gold.breakdowns.items():
+        yield f"Breakdown: {title}", columns.breakdown(table, tag)
 
 
-def _front(tables: Sequence[Table]) -> tuple[str, list[str]]:
-    """Every corpus side by side, ranked by those that do not leak, and the notes on that."""
-    sound = [table for table in tables if not measures.leaks(table.gold)]
-    mixed = notes.mixtures(tables)
-    said = [f"{sentence} It gets no mean." for sentence in mixed.values()]
-    if len(tables) < 2 or not sound:
-        return "", said
-    means = {name: f"{mean:.3f}" for name, mean in averages(sound).items() if name not in mixed}
+def _front(tables: Sequence[Table]) -> Grid:
+    """Every corpus side by side, ranked by those that do not leak."""
+    sound, mixed = [table for table in tables if not measures.leaks(table.gold)], notes.mixtures(tables)
+    means = {}
+    for name in standings(tables) if sound and len(tables) > 1 else ():
+        if len(f1s := [line.f1 for table in sound if (line := table.line(name))]) == len(sound):
+            means[name] = f"{statistics.fmean(f1s):.3f}"
+    means = {name: mean for name, mean in means.items() if name not in mixed}
     means |= dict.fromkeys(mixed, "different systems")
 
-    def f1s(table: Table) -> Column:
-        lines = map(table.line, means)
-        return column(
-            notes.title(table.gold), (f"{line.headline['f1']:.3f}" if line else "" for line in lines)
-        )
+    def f1s_on(table: Table) -> Column:
+        return columns.of_measure(table, "f1", names=means)._replace(heading=notes.title(table.gold))
 
     def of_shown(table: Table) -> list[str]:
-        shown = replace(table, lines=[line for line in table.lines if line.name in means])
+        shown = Table(table.name, table.gold, [line for line in table.lines if line.name in means], [])
         return [*notes.seeds(shown), *notes.favours(shown)]
 
     found = [column("locator", (columns.label(tables, name) for name in means), is_text=True)]
-    found += [*map(f1s, sound), column("mean", means.values())]
-    found += [f1s(table) for table in tables if measures.leaks(table.gold)]
-    return as_markdown(Grid(found)) if means else "", said + notes.by_corpus(tables, of_shown)
+    found += [*map(f1s_on, sound), column("mean", means.values())]
+    found += [f1s_on(table) for table in tables if measures.leaks(table.gold)]
+    said = [f"{sentence} It gets no mean." for sentence in mixed.values()]
+    return Grid(found, said + notes.by_corpus(tables, of_shown))
 
 
-def commands(run: Run) -> list[str]:
+def _commands(run: Run) -> list[str]:
     """The fewest commands that make the folder's rows again."""
     locators: dict[tuple[str, str], list[str]] = defaultdict(list)
     for row in run.rows:
@@ -179,32 +152,23 @@ def _fenced(lines: Sequence[str]) -> str:
 
 def render(run: Run, tables: Sequence[Table], throughput: Throughput, plots: bool) -> str:
     environment = jinja2.Environment(trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True)
-    environment.filters["md"] = escaping.markdown
+    environment.filters |= {"md": escaping.markdown, "table": as_markdown, "fenced": _fenced}
     template = Path(__file__).with_name("leaderboard.md.j2").read_text(encoding="utf-8")
-    runs = {row.get("runs", "") for row in run.rows}
-    locators = {name: entry for name, entry in LOCATORS.items() if name in runs}
-    corpora = [notes.corpus_entry(table.gold.name) for table in tables]
-    papers = [entry.paper for entry in locators.values() if entry.paper]
-    lines = [line for table in tables for line in table.lines]
-    front, front_notes = _front(tables)
+    runs, lines = {row.get("runs") for row in run.rows}, [line for table in tables for line in table.lines]
     return environment.from_string(template).render(
-        results=run.results,
-        notices=list(dict.fromkeys(row["notice"] for row in run.rows if "notice" in row)),
+        run=run,
+        notes=notes,
+        agreements=_agreements,
+        front=_front(tables),
+        sections=[(table, headline(table, throughput), list(_folded(table))) for table in tables],
+        lines=lines,
+        plots=plots,
         has_winner=any(map(columns.has_winner, tables)),
-        front=front,
-        front_notes=front_notes,
-        sections=[_section(table, throughput) for table in tables],
-        plots=plots and bool(lines),
-        locators=locators,
+        locators={name: entry for name, entry in LOCATORS.items() if name in runs},
+        corpora=[notes.corpus_entry(table.gold.name) for table in tables],
         kinds={measures.f1_name(table.gold) for table in tables},
         measures={name for line in lines for name in line.measures},
-        notes=[*notes.origins(lines), *dict.fromkeys(c.background for c in corpora if c.background)],
-        rounds=f"{stats.RESAMPLES:,}",
-        signatures=_fenced([row["signature"] for row in run.rows]),
-        commands=_fenced(again) if (again := commands(run)) else "",
-        citations=list(
-            dict.fromkeys(c for c in [*(c.citation for c in corpora), *(p.citation for p in papers)] if c)
-        ),
+        commands=_commands(run),
     )
 
 
@@ -214,26 +178,22 @@ def render_latex(tables: Sequence[Table], preset: str) -> str:
         said = [f"Pun location on {notes.title(table.gold)}: {notes.scope(table.gold)}, preset {preset}."]
         said += [f"{row['locator']}: {row['status']}." for row in table.unscored]
         said += [*notes.standalone(table, tables), "Intervals cover the choice of texts, not of seeds."]
-        grids.append(Grid(columns.scores(table), said, columns.MEANINGS))
-    return booktabs.as_latex(grids)
+        grids.append(Grid(columns.scores(table), said, f"leaderboard {table.name}"))
+    return as_latex(grids)
 
 
 def _record(table: Table, line: Line, throughput: Throughput) -> dict[str, Any]:
     record: dict[str, Any] = {"corpus": table.name, "locator": line.label, "status": "ok"}
     record |= {"f1_kind": measures.f1_name(table.gold), "n": len(table.gold.texts)}
-    for name in ("p_against_best", "tied_with_best"):
-        record[name] = line.scores[name] if columns.is_tested(table) else None
-    record |= {name: line.scores.get(name) for name in ("f1_mean", "f1_sd")}
-    for name, figure in columns.figures(line).items():
-        record[name] = figure["value"]
-        if "ci" in figure:
-            record[f"{name}_low"], record[f"{name}_high"] = figure["ci"]
+    test = columns.changes(table).get(line.name)
+    record |= {"p_against_best": test and test.p, "tied_with_best": test and test.p >= stats.ALPHA}
+    record |= {name: over_seeds(table.gold, line).get(name) for name in ("f1_mean", "f1_sd")}
+    for name, figure in line.measures.items():
+        record |= {name: figure["value"], f"{name}_low": figure["ci"][0], f"{name}_high": figure["ci"][1]}
+    for where, speed in throughput.timings(line.row).items():
+        per_s, method = speed or (None, "not measured")
+        record |= {f"{where.lower()}_texts_per_s": per_s, f"{where.lower()}_timing": method}
     if row := line.row:
-        for kind in ("cpu", "gpu"):
-            speed = throughput.of(row, gpu=kind == "gpu") or (None, "not measured")
-            record[f"{kind}_texts_per_s"], record[f"{kind}_timing"] = speed[0], speed[1]
-        if served := of_server(row):
-            record |= {"server_texts_per_s": served.texts_per_s, "server_timing": served.method}
         record |= {name: row.get(name) for name in ("fit_s", "encoder", "signature")}
         record |= {**row.get("counts", {}), **row.get("usage", {})}
         if rerun := row.get("rerun"):
@@ -244,12 +204,9 @@ def _record(table: Table, line: Line, throughput: Throughput) -> dict[str, Any]:
 def render_csv(tables: Sequence[Table], throughput: Throughput) -> str:
     records = []
     for table in tables:
-        source = table.gold.source
+        source, said = table.gold.source, " ".join(notes.standalone(table, tables))
         about = {"part": source.part, "sample": source.sample or None, "folds": source.folds or None}
-        about |= {
-            "leaks": measures.leaks(table.gold),
-            "table_notes": " ".join(notes.standalone(table, tables)),
-        }
+        about |= {"leaks": measures.leaks(table.gold), "table_notes": said}
         records += [_record(table, line, throughput) | about for line in table.lines]
         for row in table.unscored:
             records.append(

@@ -4,12 +4,12 @@ A sentence that holds for only some rows names them, as the table does.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 
 from bench.results.gold import Gold
 from bench.results.row import Row
 from bench.scoring import measures, systems
-from bench.scoring.table import Line, Table, mixed_names
+from bench.scoring.table import Line, Table
 from bench.wording import counted, listed
 from corpora import catalog
 from locators.registry import LOCATORS, Entry, fitted_as
@@ -209,20 +209,23 @@ def origins(lines: Sequence[Line]) -> list[str]:
 def mixtures(tables: Sequence[Table]) -> dict[str, str]:
     """A sentence for each name that stands for different systems on different corpora."""
     found = {}
-    for name, differences in mixed_names(tables).items():
+    rows = [(row | {"locator": line.name}, t.gold.language) for t in tables for line, row in _ours(t.lines)]
+    for name, differences in systems.mixed(rows).items():
         what = listed(differences) if len(differences) <= 3 else f"{', '.join(differences[-3:])} and more"
         found[name] = f"The rows of {name} are different systems: they differ in {what}."
     return found
 
 
-def on_texts_and_rows(table: Table) -> list[str]:
-    return [*protocol(table), *limits(table.gold), *on_rows(table)]
-
-
 def standalone(table: Table, beside: Sequence[Table] = ()) -> list[str]:
     """Everything, for a table that is read alone. `beside` are all the tables of its folder."""
     mixed = [sentence for name, sentence in mixtures(beside).items() if table.line(name)]
-    return [*on_texts_and_rows(table), *origins(table.lines), *mixed]
+    return [*protocol(table), *limits(table.gold), *on_rows(table), *origins(table.lines), *mixed]
+
+
+def meanings(shown: Container[str]) -> list[str]:
+    """Of the measures whose title does not say enough."""
+    explained = [measure for name, measure in measures.ALL.items() if name in shown and measure.meaning]
+    return [f"{title[0].upper()}{title[1:]}: {meaning}." for title, *_, meaning in explained]
 
 
 def by_corpus(tables: Sequence[Table], sentences: Callable[[Table], Iterable[str]]) -> list[str]:

@@ -9,6 +9,8 @@ from bench.results.store import Run
 from bench.scoring.measures import has_plain_texts
 from locators.registry import LOCATORS
 
+_OF_SERVER = "A server's speed, with the network and any waits, timed during the run"
+
 
 class Figure(NamedTuple):
     """`method` says on what and how it was timed."""
@@ -35,15 +37,6 @@ def _identity(timed: records.Record | Row, language: str, gpu: bool) -> tuple[ob
 
 def during_the_run(row: Row) -> str:
     return f"{row.get('device_name', row['device'])}, timed once during the run, so only a rough guide"
-
-
-def of_server(row: Row) -> Figure | None:
-    """Kept apart from the others, since it says nothing of this machine."""
-    if row["device"] != SERVER or not row["texts_per_s"]:
-        return None
-    return Figure(
-        row["texts_per_s"], "A server's speed, with the network and any waits, timed during the run"
-    )
 
 
 class Throughput:
@@ -87,3 +80,9 @@ class Throughput:
         if row["texts_per_s"] and (row["device"] != "cpu") == gpu:
             return Figure(row["texts_per_s"], during_the_run(row))
         return None
+
+    def timings(self, row: Row | None) -> dict[str, Figure | None]:
+        """By where it may have run. A server's speed is kept apart, since it says nothing of this machine."""
+        if row and row["device"] == SERVER:
+            return {SERVER: Figure(per_s, _OF_SERVER) if (per_s := row["texts_per_s"]) else None}
+        return {"CPU": self.of(row, gpu=False), "GPU": self.of(row, gpu=True)} if row else {}

@@ -10,12 +10,10 @@ from bench.results.files import json_bytes
 from bench.results.sources import Source
 from corpora.corpus import Metric
 
-_OPTIONAL = ("columns", "skip_bad_rows", "breakdown", "skipped")
-
-
-def _in_use(fields: Mapping[str, object]) -> dict[str, object]:
-    """A key that uses no optional field keeps its bytes, and so its checksum."""
-    return {name: value for name, value in fields.items() if value or name not in _OPTIONAL}
+# The breakdown that every corpus has, unless a user's own column takes its name.
+POSITION, POSITION_TITLE = "position", "Where the pun stands"
+# Keys of format 1 lack that breakdown and the hidden words.
+FORMAT = 2
 
 
 class GoldText(NamedTuple):
@@ -27,6 +25,8 @@ class GoldText(NamedTuple):
     twin_in_train: bool
     twin_of: str = ""  # on a text without a pun, the id of the pun that it is an edit of
     tags: Sequence[str | None] = ()  # its value in each of the key's `breakdowns`, if it has one
+    hidden: Sequence[str] = ()  # hashes of the words hidden behind the pun, since a folder holds no text
+    is_unseen_pair: bool = False  # whether no training or dev text has this pun with this hidden word
 
 
 @dataclass(frozen=True)
@@ -49,12 +49,19 @@ class Gold:
     corpus_size: int
     breakdowns: Mapping[str, str] = dataclasses.field(default_factory=dict)
     skipped: int = 0
+    format: int = FORMAT
+
+    @property
+    def asked_breakdowns(self) -> list[str]:
+        """Those of `--breakdown`."""
+        tags = self.breakdowns.items() if self.source.breakdown else ()
+        return [tag for tag, title in tags if title != POSITION_TITLE]
 
     def encode(self) -> bytes:
-        return json_bytes(_in_use(vars(self)) | {"source": _in_use(asdict(self.source))})
+        return json_bytes(vars(self) | {"source": asdict(self.source)})
 
     @classmethod
     def decode(cls, content: bytes) -> "Gold":
         stored = json.loads(content)
         texts = [GoldText(*text) for text in stored["texts"]]
-        return cls(**stored | {"source": Source(**stored["source"]), "texts": texts})
+        return cls(**{"format": 1} | stored | {"source": Source(**stored["source"]), "texts": texts})

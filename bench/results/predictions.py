@@ -48,9 +48,13 @@ def encode(predictions: Iterable[Prediction]) -> bytes:
     )
 
 
+def _decoded(line: bytes) -> Prediction:
+    r = json.loads(line)
+    details, sounds_like = r.get("details"), r.get("sounds_like")
+    if r["marked"] and not sounds_like and {"pun", "request"} <= set(details or ()):
+        sounds_like = details.get("sounds_like")  # where a language model's row kept it until format 3
+    return Prediction(r["id"], r["fold"], r["marked"], r["answer"], r["scores"], details, sounds_like)
+
+
 def decode(content: bytes) -> list[Prediction]:
-    records = map(json.loads, filter(bytes.strip, content.splitlines()))
-    return [
-        Prediction(r["id"], r["fold"], r["marked"], r["answer"], r["scores"], *map(r.get, _OPTIONAL))
-        for r in records
-    ]
+    return list(map(_decoded, filter(bytes.strip, content.splitlines())))

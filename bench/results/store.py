@@ -17,13 +17,14 @@ from bench.results.predictions import NO_SUCH_WORD, Prediction
 from bench.results.row import Row, from_format_1
 from bench.wording import counted, listed
 
-FORMAT = 2
+FORMAT = 3
 LATEST = Path("reports/latest")
 # Every file that rendering may write.
 RENDERED = (
     "leaderboard.md",
     "leaderboard.csv",
     "leaderboard.tex",
+    "summary.png",
     "f1.png",
     "throughput.png",
     "false-alarms.png",
@@ -64,7 +65,7 @@ def _decode_results(content: bytes) -> dict[str, Any]:
     results = json.loads(content)
     if not (isinstance(results, dict) and "format" in results):
         raise UsageError("It was not written by punbench. Name another folder.")
-    if results["format"] not in (1, FORMAT):
+    if results["format"] not in (1, 2, FORMAT):
         raise UsageError(f"These results have format {results['format']}, not {FORMAT}. Upgrade punbench.")
     for row in results["rows"]:
         if missing := Row.__required_keys__ - row.keys():
@@ -72,7 +73,7 @@ def _decode_results(content: bytes) -> dict[str, Any]:
         if Path(row["corpus"]).name != row["corpus"] or row["corpus"] == "..":
             raise ValueError("a corpus has a path for a name")
     if results["format"] == 1:
-        results |= {"format": FORMAT, "rows": list(map(from_format_1, results["rows"]))}
+        results["rows"] = list(map(from_format_1, results["rows"]))
     return {"preset": results["preset"], "part": "test", "environment": {}} | results
 
 
@@ -111,6 +112,11 @@ class Run:
     @property
     def corpora(self) -> list[str]:
         return list(dict.fromkeys(row["corpus"] for row in self.rows))
+
+    @property
+    def is_older(self) -> bool:
+        """Whether an earlier release was the last to save it."""
+        return self.results["format"] < FORMAT
 
     def row(self, locator: str, corpus: str) -> Row | None:
         return next((row for row in self.rows if (row["locator"], row["corpus"]) == (locator, corpus)), None)
@@ -185,13 +191,17 @@ class Run:
                 row["texts_per_s"] = old["texts_per_s"]  # stored replies are not timed again
         self.drop(lambda other: other is old or _is_failed_try(other, row))
         self.rows.append(row)
+        self.put_gold(gold)
+        self.unsaved |= contents
+
+    def put_gold(self, gold: Gold) -> None:
         if self._golds.get(gold.name) is not gold:
             self._golds[gold.name], self.unsaved[_gold_file(gold.name)] = gold, gold.encode()
-        self.unsaved |= contents
 
     def save(self) -> None:
         kept = _files_of(self.rows)
         require_ours(self.folder, self.unsaved.keys() & {*kept, *RENDERED})
+        self.results["format"] = FORMAT
         contents = self.unsaved | {"results.json": files.json_bytes(self.results, 1)}
         if rendered := {name: contents[name] for name in RENDERED if name in contents}:
             contents |= edits.keep(self.folder, rendered)

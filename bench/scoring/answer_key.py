@@ -1,19 +1,25 @@
 """From a corpus to its answer key, and back."""
 
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cache
 from operator import attrgetter
 from pathlib import Path
 
 from bench import UsageError
 from bench.results import presets
 from bench.results.files import digest
-from bench.results.gold import Gold, GoldText
+from bench.results.gold import FORMAT, POSITION, POSITION_TITLE, Gold, GoldText
 from bench.results.presets import Preset
 from bench.results.sources import Source
+from bench.results.store import Run
+from bench.scoring import hidden_words
 from bench.scoring.answers import participants
 from corpora import catalog
-from corpora.corpus import Corpus, CorpusError, Fold, Item
+from corpora.corpus import Corpus, CorpusError, CorpusWarning, Fold, Item
+from corpora.records import Example
+from locators.lexicon.tokens import is_word
 
 # Named one by one, so that a new field of a record voids no cache key.
 _HASHED = ("tokens", "language", "gold", "group", "alternatives")
@@ -29,23 +35,41 @@ def _joke(item: Item) -> str:
     return item.twin_of or item.id
 
 
-def gold_of(corpus: Corpus, source: Source) -> Gold:
+def _position(example: Example) -> str | None:
+    """Whether the pun holds the word that `last-word` marks."""
+    words = [index for index, token in enumerate(example.tokens) if is_word(token)]
+    if not example.gold:
+        return None
+    return "last" if words and words[-1] in example.gold else "earlier"
+
+
+def _texts(corpus: Corpus) -> Iterator[GoldText]:
     # Where a corpus does not say which texts are twins, a twin is any text of the same group.
     family = _joke if any(item.twin_of for item in corpus.items) else attrgetter("example.group")
-    texts = []
+    pairs = cache(hidden_words.pairs)
     for fold in corpus.folds:
-        trained = set(map(family, fold.train))
-        for item in corpus.scored(fold):
-            example, twin = item.example, family(item) in trained
-            known = item.id, fold.index, example.group, len(example.tokens), example.gold, twin
-            texts.append(GoldText(*known, item.twin_of, [item.tags.get(tag) for tag in corpus.breakdowns]))
+        trained, scored = set(map(family, fold.train)), corpus.scored(fold)
+        hides = any(pairs(item.example) for item in scored)
+        seen = {pair for item in (*fold.train, *fold.dev) for pair in pairs(item.example)} if hides else set()
+        for item in scored:
+            example, tags = item.example, [item.tags.get(tag) for tag in corpus.breakdowns]
+            tags += [] if POSITION in corpus.breakdowns else [_position(example)]
+            hidden = sorted({word for _, word in pairs(example)})
+            known = item.id, fold.index, example.group, len(example.tokens), example.gold
+            is_unseen = bool(hidden) and seen.isdisjoint(pairs(example))
+            yield GoldText(*known, family(item) in trained, item.twin_of, tags, hidden, is_unseen)
+
+
+def gold_of(corpus: Corpus, source: Source) -> Gold:
+    texts, breakdowns = list(_texts(corpus)), dict(corpus.breakdowns)
+    breakdowns.setdefault(POSITION, POSITION_TITLE)
     # The participants never had a dev part.
     teams = participants(corpus) if source.part == "test" else {}
     field = {team: [found.get(text.id) for text in texts] for team, found in teams.items()}
     data = digest([fold_digest(fold) for fold in corpus.folds])
     tested = _test_digest(corpus)
     about = corpus.name, corpus.language, corpus.metric, source
-    return Gold(*about, data, tested, texts, field, len(corpus.items), corpus.breakdowns, corpus.skipped)
+    return Gold(*about, data, tested, texts, field, len(corpus.items), breakdowns, corpus.skipped)
 
 
 def _test_digest(corpus: Corpus) -> str:
@@ -76,3 +100,16 @@ def scored_corpus(gold: Gold, preset: str) -> Corpus:
         hint = " Run this in the folder where `run` was started." if is_relative else ""
         raise CorpusError(f"{name} could not be read again.{hint} ({error})") from None
     raise CorpusError(f"{name} has changed since the run. Restore it, or run the locators again.")
+
+
+def renew_keys(run: Run, corpora: Iterable[str]) -> None:
+    """Migrate older keys. What they lack is only in the texts, so one stays as it is if those are gone."""
+    for old in (old for old in map(run.gold, corpora) if old.format < FORMAT):
+        try:
+            new = gold_of(scored_corpus(old, run.results["preset"]), old.source)
+            if new.digest != old.digest:
+                raise CorpusError("Its training texts have changed since the run.")
+            run.put_gold(new)
+        except CorpusError as error:
+            message = f"{old.name} gets no breakdown by {POSITION} and no hidden words: {error}"
+            warnings.warn(message, CorpusWarning, stacklevel=2)

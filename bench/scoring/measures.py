@@ -12,7 +12,8 @@ import numpy as np
 
 from bench.results.gold import Gold, GoldText
 from bench.results.predictions import NO_SUCH_WORD, Prediction
-from bench.scoring.stats import f1, ratio
+from bench.scoring import hidden_words
+from bench.scoring.stats import f1
 from corpora import catalog
 
 Counts = tuple[float, float, float]
@@ -149,6 +150,23 @@ def count_headline(gold: Gold, predictions: Sequence[Prediction]) -> np.ndarray:
     return count(headline(gold), gold, predictions)
 
 
+def _count_part(side: int, gold: Gold, predictions: Sequence[Prediction]) -> np.ndarray:
+    """Precision is an F1 with the claims on both sides, and recall one with the gold."""
+    return count_headline(gold, predictions)[:, [0, side, side]]
+
+
+def _count_hidden(unseen_only: bool, gold: Gold, predictions: Sequence[Prediction]) -> np.ndarray:
+    """The answer must lie in the pun, and `sounds_like` name a word hidden behind it."""
+
+    def named(text: GoldText, found: Prediction) -> Counts:
+        if not text.hidden or (unseen_only and not text.is_unseen_pair):
+            return _LEFT_OUT
+        is_hit = found.answer in text.gold
+        return is_hit and hidden_words.is_among(found.sounds_like, text.hidden, gold.language), 1, 1
+
+    return count(named, gold, predictions)
+
+
 def _count_by_twin(has_twin: bool, gold: Gold, predictions: Sequence[Prediction]) -> np.ndarray:
     return count(_where(lambda text: text.twin_in_train == has_twin, headline(gold)), gold, predictions)
 
@@ -173,40 +191,80 @@ def _leaks_in_part(gold: Gold) -> bool:
 class Measure(NamedTuple):
     """A corpus has the measures that it `suits`, and those that its entry in the catalog names.
 
-    A row lacks one that `needs` its "scores" if it gave none, or the corpus's "train" part if it learned
-    from another corpus.
+    A row lacks one that `needs` "scores" or "sounds_like" if it gave none, or the corpus's "train" part if it
+    learned from another corpus. `best` picks the best of several figures. `meaning` stands under its tables.
     """
 
     title: str
     counts: Callable[[Gold, Sequence[Prediction]], np.ndarray]
     suits: Callable[[Gold], bool] | None = None
-    needs: str = ""
+    needs: tuple[str, ...] = ()
+    best: Callable[[Iterable[float]], float] = max
+    meaning: str = ""
 
 
+HEADLINE = {
+    "precision": Measure("P", partial(_count_part, 1)),
+    "recall": Measure("R", partial(_count_part, 2)),
+    "f1": Measure("F1", count_headline),
+}
 MEASURES = {
     "coverage": Measure("coverage", partial(count, coverage), _counts_answers),
     "mrr": Measure(
-        "mean reciprocal rank", partial(count, _on_puns(reciprocal_rank)), _counts_answers, "scores"
+        "mean reciprocal rank", partial(count, _on_puns(reciprocal_rank)), _counts_answers, ("scores",)
     ),
     "span_f1": Measure("exact-span F1", partial(count, exact_span), _counts_tokens),
-    "segment_f1": Measure("segment F1", partial(count, segment)),
+    "segment_f1": Measure(
+        "segment F1",
+        partial(count, segment),
+        meaning="each unbroken run of marked tokens, or of the others, is one entity",
+    ),
     "puns_only_f1": Measure("token F1, puns alone", partial(count, _on_puns(token)), _counts_tokens),
     "top_word_accuracy": Measure(
-        "top-word accuracy", partial(count, _on_puns(top_word)), _counts_tokens, "scores"
+        "top-word accuracy", partial(count, _on_puns(top_word)), _counts_tokens, ("scores",)
     ),
     "detection_f1": Measure("detection F1", partial(count, detection), _counts_tokens),
-    "false_alarms": Measure("false alarms", partial(count, false_alarm), has_plain_texts),
-    "twin_in_train_f1": Measure("F1, twin in train", partial(_count_by_twin, True), leaks, "train"),
-    "no_twin_f1": Measure("F1, no twin in train", partial(_count_by_twin, False), _leaks_in_part, "train"),
-    "pairs": Measure("pairs", count_pairs, _has_pairs),
+    "false_alarms": Measure(
+        "false alarms",
+        partial(count, false_alarm),
+        has_plain_texts,
+        best=min,
+        meaning="the share of texts without a pun that get a mark",
+    ),
+    "twin_in_train_f1": Measure("F1, twin in train", partial(_count_by_twin, True), leaks, ("train",)),
+    "no_twin_f1": Measure("F1, no twin in train", partial(_count_by_twin, False), _leaks_in_part, ("train",)),
+    "pairs": Measure(
+        "pairs",
+        count_pairs,
+        _has_pairs,
+        meaning="the share of a pun's edits that are left alone while the pun is found",
+    ),
+    "hidden_word": Measure(
+        "hidden word",
+        partial(_count_hidden, False),
+        lambda gold: any(text.hidden for text in gold.texts),
+        ("sounds_like",),
+        meaning="of the puns that hide another word, the share that are found with that word named",
+    ),
+    "hidden_word_unseen": Measure(
+        "hidden word, unseen pairs",
+        partial(_count_hidden, True),
+        lambda gold: any(text.is_unseen_pair for text in gold.texts),
+        ("sounds_like", "train"),
+        meaning="the share found and named, of the puns whose two words no training or dev text pairs",
+    ),
 }
+ALL = (
+    HEADLINE
+    | {
+        "puns_found": Measure(
+            "found", partial(count, pun_found), meaning="the share of puns that the answer lies in"
+        )
+    }
+    | MEASURES
+)
 # What each slice of a breakdown gets.
-BY_SLICE = {
-    "f1": Measure("F1", count_headline),
-    "puns_found": Measure("found", partial(count, pun_found)),
-    "false_alarms": MEASURES["false_alarms"],
-    "pairs": MEASURES["pairs"],
-}
+BY_SLICE = {name: ALL[name] for name in ("f1", "puns_found", "false_alarms", "pairs", "hidden_word")}
 
 
 def further(gold: Gold) -> dict[str, Measure]:
@@ -219,11 +277,9 @@ def further(gold: Gold) -> dict[str, Measure]:
     }
 
 
+def value(name: str, gold: Gold, predictions: Sequence[Prediction]) -> float:
+    return float(f1(ALL[name].counts(gold, predictions).sum(0)))
+
+
 def summary(gold: Gold, predictions: Sequence[Prediction]) -> dict[str, float]:
-    totals = count_headline(gold, predictions).sum(0)
-    return {
-        "coverage": float(f1(count(coverage, gold, predictions).sum(0))),
-        "precision": float(ratio(totals[0], totals[1])),
-        "recall": float(ratio(totals[0], totals[2])),
-        "f1": float(f1(totals)),
-    }
+    return {name: value(name, gold, predictions) for name in ("coverage", *HEADLINE)}

@@ -1,57 +1,50 @@
 """The one place that builds a paired comparison of rows on the same texts."""
 
 from collections.abc import Sequence
-from typing import TypedDict
-
-import numpy as np
+from typing import Any, NamedTuple
 
 from bench.results.gold import Gold
-from bench.results.predictions import Prediction
-from bench.scoring import measures, stats
-
-BySeed = Sequence[Sequence[Prediction]]
+from bench.scoring import figures, measures, stats
+from bench.scoring.figures import BySeed, Slice
 
 
-class Compared(TypedDict):
-    """A row's figures as means over its seeds, and its change in F1 from the reference."""
+class Change(NamedTuple):
+    """A row's figure less the reference's, with its 95% interval and p."""
 
-    precision: float
-    recall: float
-    f1: float
-    f1_ci: list[float]
-    f1_by_seed: list[float]
     change: float
     change_ci: list[float]
     p: float
 
 
-def by_row(by_fit: np.ndarray, rows: Sequence[BySeed]) -> list[np.ndarray]:
-    """Split the second axis, which has every seed of every row, into its rows."""
-    return np.split(by_fit, np.cumsum([len(row) for row in rows[:-1]], dtype=int), axis=1)
-
-
-def compared(gold: Gold, rows: Sequence[BySeed], against: int | None = None) -> list[Compared]:
-    """Against a row that was named beforehand, or else against the best, which these texts picked."""
-    per_text = np.stack([measures.count_headline(gold, found) for row in rows for found in row], axis=1)
-    counts = stats.by_group(per_text, [text.group for text in gold.texts])
-    changes, found = stats.changes(by_row(counts, rows), against), []
-    each = zip(by_row(counts, rows), by_row(stats.bootstrap(counts), rows), *changes, strict=True)
-    for row, samples, change, interval, p in each:
-        totals = row.sum(0)
-        found.append(
-            Compared(
-                precision=_rounded(stats.ratio(totals[:, 0], totals[:, 1]).mean()),
-                recall=_rounded(stats.ratio(totals[:, 0], totals[:, 2]).mean()),
-                f1=_rounded(stats.f1(totals).mean()),
-                f1_ci=list(map(_rounded, stats.interval(samples.mean(1)))),
-                f1_by_seed=list(map(_rounded, stats.f1(totals))),
-                change=_rounded(change),
-                change_ci=list(map(_rounded, interval)),
-                p=_rounded(p),
-            )
-        )
-    return found
-
-
 def _rounded(value: float) -> float:
     return round(float(value), 6) + 0.0  # never -0.0
+
+
+def changes(
+    gold: Gold,
+    rows: Sequence[BySeed],
+    against: int | None,
+    best: int | None = None,
+    measure: str = "f1",
+    part: Slice | None = None,
+) -> list[Change]:
+    """Against a row that was named beforehand, or else against the best, which these texts picked."""
+    counts = figures.per_group(gold, figures.per_text(gold, rows, {measure: measures.ALL[measure]}), part)
+    found = stats.changes(figures.by_row(counts[:, :, 0], rows), against, best=best)
+    return [
+        Change(_rounded(change), list(map(_rounded, interval)), _rounded(p))
+        for change, interval, p in zip(*found, strict=True)
+    ]
+
+
+def compared(gold: Gold, rows: Sequence[BySeed], against: int) -> list[dict[str, Any]]:
+    """Each row's precision, recall and F1, as means over its seeds, and its change in F1."""
+    each = zip(
+        rows, figures.overall(gold, rows, measures.HEADLINE), changes(gold, rows, against), strict=True
+    )
+    return [
+        {name: _rounded(figure["value"]) for name, figure in found.items()}
+        | {"f1_ci": found["f1"]["ci"], "f1_by_seed": [_rounded(measures.value("f1", gold, s)) for s in row]}
+        | change._asdict()
+        for row, found, change in each
+    ]

@@ -9,7 +9,7 @@ from bench.results.gold import Gold
 from bench.results.predictions import Prediction
 from bench.results.row import Measured
 from bench.scoring import measures, stats
-from bench.scoring.paired import BySeed
+from bench.scoring.figures import BySeed
 
 RESAMPLES = 1000
 

@@ -90,17 +90,19 @@ def _scales(shares: np.ndarray, reference: int) -> np.ndarray:
     return np.where(scales > _TIE, scales, 0)
 
 
-def changes(rows: Sequence[np.ndarray], against: int | None = None, rounds: int = RESAMPLES) -> Changes:
+def changes(
+    rows: Sequence[np.ndarray], against: int | None = None, rounds: int = RESAMPLES, best: int | None = None
+) -> Changes:
     """A studentised sign-flip test of equal F1, and the interval of the changes that it does not reject.
 
     Each row is counts of (groups, seeds, 3), and its F1 is the mean over its seeds. A change is held against
     each round's largest, which corrects p and the interval alike: the largest from the row `against`, or
-    without one, where the reference is the best row, the largest over all pairs. So an interval leaves out
-    0 exactly when p is below ALPHA.
+    without one, where the reference is the `best` row (by default, the highest), the largest over all pairs.
+    So an interval leaves out 0 exactly when p is below ALPHA.
     """
     shares, groups = np.stack([_shares(row) for row in rows], axis=1), len(rows[0])
     f1s = np.array([f1(row.sum(0)).mean() for row in rows]).round(12)
-    reference = int(f1s.argmax()) if against is None else against
+    reference = next(row for row in (against, best, int(f1s.argmax())) if row is not None)
     flipped, largest = _flipped(shares, rounds), np.zeros(rounds)
     for row in range(len(rows)) if against is None else [against]:
         largest = np.maximum(largest, ratio(abs(flipped - flipped[:, [row]]), _scales(shares, row)).max(1))

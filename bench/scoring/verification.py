@@ -7,10 +7,12 @@ from typing import Any
 from bench.results.gold import Gold
 from bench.results.row import Scores
 from bench.results.store import Run
-from bench.scoring.table import score_table
+from bench.scoring.table import score_table, scores_of
 
 # Intervals and p-values are stored to six places.
 _ROUNDING = 1.5e-6
+# Earlier releases had another test.
+_OF_THE_PAIRED_TEST = ("p_against_best", "tied_with_best")
 
 
 def _differences(path: str, stated: Any, actual: Any) -> Iterator[str]:
@@ -27,11 +29,12 @@ def _differences(path: str, stated: Any, actual: Any) -> Iterator[str]:
 
 
 def wrong_figures(run: Run) -> Iterator[str]:
+    checked = Scores.__annotations__.keys() - (_OF_THE_PAIRED_TEST if run.is_older else ())
     for corpus in run.corpora:
         table = score_table(run, corpus)
-        scored = [(line.row, line.scores) for line in table.lines if line.row]
+        scored = [(line.row, scores_of(table, line)) for line in table.lines if line.row]
         for row, scores in [*scored, *((row, {"n": 0}) for row in table.unscored)]:
-            stated = {name: value for name, value in row.items() if name in Scores.__annotations__}
+            stated = {name: value for name, value in row.items() if name in checked}
             for difference in _differences("", stated, scores):
                 yield f"{row['locator']} on {corpus}: {difference}."
 
@@ -45,10 +48,16 @@ def _key(gold: Gold) -> tuple[object, ...]:
     return gold.metric, gold.test_digest, sorted((t.id, t.group, t.size, list(t.gold)) for t in gold.texts)
 
 
+def _hidden_words(gold: Gold) -> list[tuple[object, ...]]:
+    return sorted((text.id, list(text.hidden), text.is_unseen_pair) for text in gold.texts if text.hidden)
+
+
 def wrong_keys(run: Run, published: Run) -> Iterator[str]:
     if run.results["preset"] != published.results["preset"]:
         return
     for corpus in (name for name in run.corpora if name in published.corpora):
         ours, theirs = run.gold(corpus), published.gold(corpus)
-        if _selection(ours) == _selection(theirs) and _key(ours) != _key(theirs):
+        # A key of an older format has no hidden words, and then no row has a figure for them.
+        is_same = _key(ours) == _key(theirs) and _hidden_words(ours) in ([], _hidden_words(theirs))
+        if _selection(ours) == _selection(theirs) and not is_same:
             yield f"{corpus}: its answer key differs from the published one, in its texts or their gold."

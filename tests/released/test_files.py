@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from bench.report.grid import rate
+from bench.results import predictions, store
 from locators import registry
 from locators.llm import replies
 
@@ -84,6 +85,39 @@ def test_a_runs_folder_is_scored_and_rendered_again_with_its_speed_records(cli, 
     [path] = (files / "run" / "speed").iterdir()
     [record] = json.loads(path.read_bytes())["records"]
     assert rate(record["texts_per_s"]) in page
+
+
+@every_release
+def test_an_older_answer_key_gains_the_position_and_the_hidden_words(cli, files):
+    shutil.copytree(files / "run", "run")
+    stored = Path("run/gold/sample-en.json").read_bytes()
+    assert cli("verify", "run").code == 0
+    flags = "--breakdown position --measures puns_found --locators last-word --corpora sample-en"
+    printed = cli("table", "run", *flags.split()).out
+    assert "| last-word | 0.000 (0.000 to 0.000) | 1.000 (1.000 to 1.000) |" in printed
+    assert Path("run/gold/sample-en.json").read_bytes() == stored
+    assert cli("report", "run").code == cli("verify", "run").code == 0
+    assert rows("run")["last-word", "sample-en"]["breakdowns"]["position"]["last"]["puns_found"]["value"] == 1
+    assert any(text.hidden for text in store.read(Path("run")).gold("sample-en").texts)
+    assert not any("hidden_word" in row.get("measures", {}) for row in rows("run").values())
+
+
+def test_an_older_folder_opens_without_its_corpus(cli):
+    key = shutil.copytree(LAST / "run", Path("run")) / "gold/sample-en.json"
+    key.write_bytes(
+        stored := key.read_bytes().replace(
+            b'{"name":"sample-en","language":null', b'{"name":"gone.csv","language":null'
+        )
+    )
+    result = cli("report", "run")
+    assert result.code == 0 and "sample-en gets no breakdown by position" in result.err
+    assert key.read_bytes() == stored and cli("verify", "run").code == 0
+
+
+def test_an_older_language_models_hidden_word_counts():
+    line = (LAST / "llm/predictions.jsonl").read_bytes().splitlines()[0]
+    (found,) = predictions.decode(line.replace(b'"sounds_like":null', b'"sounds_like":"tea"'))
+    assert found.sounds_like == "tea"
 
 
 @every_release

@@ -70,6 +70,11 @@ def patch_corpora(monkeypatch, change):
     monkeypatch.setattr(catalog, "load", lambda *args, **kwargs: change(load(*args, **kwargs)))
 
 
+def with_each_item(corpus, change):
+    folds = tuple(replace(fold, test=tuple(map(change, fold.test))) for fold in corpus.folds)
+    return replace(corpus, items=tuple(map(change, corpus.items)), folds=folds)
+
+
 def annotate(corpus):
     """Adds what a user's file cannot say."""
 
@@ -78,7 +83,7 @@ def annotate(corpus):
         return replace(item, offensive=item.id in ("rude", "coarse"), **edit)
 
     breakdowns = {"edit": "Kind of edit"} if corpus.name == "twins" else {}
-    return replace(corpus, items=tuple(map(annotated, corpus.items)), breakdowns=breakdowns)
+    return replace(with_each_item(corpus, annotated), breakdowns=breakdowns)
 
 
 def add_texts(run, name, texts):
@@ -314,7 +319,7 @@ def test_a_stale_or_malformed_link_falls_back_and_says_so(visit):
 def test_the_keyboard_is_enough(page, shared):
     page.goto(shared["jokes"])
     # The skip link; then to the locator, the kind, the search box and the first text's other locators.
-    for keys in ["Tab Enter", "Tab Tab ArrowDown", "Tab ArrowDown", "Tab Tab o w Enter"]:
+    for keys in ["Tab Enter", "Tab Tab ArrowDown", "Tab ArrowDown", "Tab Tab Tab o w Enter"]:
         for key in keys.split():
             page.keyboard.press(key)
     assert (page.input_value("#locator"), page.input_value("#kind"), ids(page)) == ("one", "errors", ["miss"])
@@ -396,14 +401,34 @@ def test_a_pun_stands_beside_its_edits(visit):
     assert "rudely" in visit("both", "search=sweetly&offensive=1").inner_text("#texts")
 
 
-def test_filter_by_a_breakdown_where_a_corpus_has_one(visit):
+def test_the_locators_hidden_word_stands_beside_the_gold_one(tmp_path, monkeypatch, show):
+    def hiding(item):
+        return replace(item, example=replace(item.example, alternatives=["needed"] if item.id != "c" else []))
+
+    patch_corpora(monkeypatch, lambda corpus: with_each_item(corpus, hiding))
+    run, named = new_run(tmp_path), {"a": "needs", "b": MARKUP, "c": "flower", "e": None}
+    add_rows(run, write_corpus(tmp_path / "c.jsonl", {i: ([i, "kneaded"], [1]) for i in named}), {"one": {}})
+    run.put(
+        run.rows[0],
+        run.gold("c"),
+        [[Prediction(i, 0, [1], 1, sounds_like=word) for i, word in named.items()]],
+    )
+    assert texts_of(show(run), ".named") == [
+        "✓ hidden word: needs (gold: needed)",
+        f"✗ hidden word: {MARKUP} (gold: needed)",
+        "hidden word: flower",
+    ]
+
+
+def test_filter_by_a_breakdown(visit):
     page = visit("both", "locator=one")
     assert texts_of(page, "optgroup[label='Kind of edit'] option") == [MARKUP, "synonym"]
     page.get_by_label("Breakdown").select_option(label="synonym")
     assert ids(page) == ["swap"]
-    assert texts_of(page, ".context .facts")[0] == "outside the filters · p.1 · pun: sweetly"
+    assert texts_of(page, ".context .facts")[0] == "outside the filters · p.1 · pun: sweetly · last"
     choose(page, "Corpus", "jokes")
-    assert (ids(page), page.is_hidden("#breakdown")) == (SHOWN, True)
+    assert (ids(page), texts_of(page, "optgroup option")) == (SHOWN, ["earlier", "last"])
+    assert ids(choose(page, "Breakdown", "earlier")) == ["hit"]
 
 
 def test_a_reload_and_back_keep_every_filter_and_typing_is_one_step(visit):

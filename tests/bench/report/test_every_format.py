@@ -43,7 +43,7 @@ def test_a_change_is_the_difference_of_the_printed_means():
     run = folder(("base", ONE, [20], {}), ("mine", ONE, [40, 40], {}))
     always, _ = run.predictions(run.rows[1])
     run.put(run.rows[1], ONE, [always, [found._replace(marked=[], answer=None) for found in always]])
-    assert re.search(r"\| mine \| ★ 0.500 ± 0.707 \| [^|]+ \| \+0.000 \(", table(run, against="base"))
+    assert re.search(r"\| mine \| ★ 0.500 ± 0.707 \([^|]+\) \| \+0.000 \(", table(run, against="base"))
 
 
 def test_a_split_that_leaks_is_marked_in_its_heading_and_has_no_winner():
@@ -54,7 +54,7 @@ def test_a_split_that_leaks_is_marked_in_its_heading_and_has_no_winner():
     sound = everywhere(*((name, ONE, *rest) for name, *rest in rows))
     assert "★ 1.000" in sound[0] and "≈ 0.975" in sound[0] and r"\textbf{1.000}" in sound[2]
     run = folder(("a", LEAKY, [40], {}), ("b", LEAKY, [20], {}))
-    assert "| a | ↑ 1.000 |" in table(run, against="b")
+    assert "| a | ↑ 1.000 (" in table(run, against="b")
     comparison = Comparison(run, run, 0.01)
     assert "| leaky (leaks) | a |" in comparison.report(comparison.changes())
 
@@ -62,7 +62,7 @@ def test_a_split_that_leaks_is_marked_in_its_heading_and_has_no_winner():
 def test_a_row_alone_wins_nothing_and_a_legend_has_only_the_signs_that_are_there():
     assert not any(re.search("★|textbf|paired test", out) for out in everywhere(("a", ONE, [40], {})))
     printed = table(folder(("a", ONE, [40], {}), ("b", ONE, [5], {})), against="b")
-    assert "↑: better" in printed and "↓" not in printed and "≈" not in printed
+    assert "↑: higher" in printed and "↓" not in printed and "≈" not in printed
 
 
 def test_our_rows_are_named_where_test_texts_shaped_their_design():
@@ -121,8 +121,16 @@ def test_rounding_keeps_p_on_its_side_of_the_level():
 
 def test_any_measure_stands_beside_or_in_place_of_f1():
     run = folder(("a", key("two", plain=10), [30], {}), ("a", ONE, [30], {}))
-    assert "| one, R | two, R | two, pairs |\n" in table(run, measures="recall,pairs")
-    assert "| a | 0.750 | 1.000 | 0.667 | 1.000 |" in table(run, measures=["f1", "coverage"])
+    assert "| one, R (95%) | two, R (95%) | two, pairs (95%) |\n" in table(run, measures="recall,pairs")
+    markdown, latex, sheet = papers(run, measures=["f1", "coverage"])
+    assert "| a | 0.750 (0.600 to 0.875) | 1.000 (1.000 to 1.000) | 0.667 (" in markdown
+    assert "a & 0.750 (0.600 to 0.875) & 1.000 (1.000 to 1.000)" in latex
+    record = next(csv.DictReader(sheet.splitlines()))
+    assert (record["one f1_low"], record["one f1_high"], record["two coverage_low"]) == (
+        "0.6",
+        "0.875",
+        "1.0",
+    )
     with pytest.raises(UsageError, match=r"no measure 'span_f1'\. It has: .*coverage"):
         table(run, measures="span_f1")
 
@@ -139,11 +147,11 @@ def test_a_breakdown_has_a_column_for_each_slice_and_its_names_stay_text():
         {},
     )
     markdown, latex, sheet = papers(folder(row), breakdown="kind")
-    assert "FA | two, early, answer F1 | two, late, answer F1 |" in markdown
-    assert "| a | 1.000 | 1.000 | 0.200 |" in markdown and "a & 1.000 & 1.000 & 0.200" in latex
+    assert "false alarms (95%) | two, early, answer F1 (95%) | two, late, answer F1 (95%) |" in markdown
+    assert "| 0.200 (0.000 to 0.400) |" in markdown and "& 0.200 (0.000 to 0.400)" in latex
     assert next(csv.DictReader(sheet.splitlines()))["two, late f1"] == "0.2"
     outputs = everywhere(row)
-    assert "late: F1 / found" in outputs[0] and "late: F1 / found" in outputs[-1]
+    assert "late, found" in outputs[0] and "late, found" in outputs[-1]
     assert not any("\x1b" in output for output in [*outputs, markdown, latex, sheet])
     assert "<b>" not in outputs[0] + markdown + latex
     with pytest.raises(UsageError, match=r"no breakdown 'empty'\. It has: kind\."):

@@ -52,8 +52,12 @@ def test_every_format_shows_near_misses_reruns_and_published_rows():
     for page in (md, csv, tex):
         assert "answer F1" in page and "official F1" not in page and "Out of memory" in page
         assert "random (published)" in page and "777" not in page
-    assert "| false alarms | pairs |" in md and "& false alarms & pairs" in tex and ",pairs_low," in csv
-    assert "| mine (rerun failed) |" in md and "mine (rerun failed) &" in tex and ",rerun" in csv
+    assert (
+        "| false alarms (95%) | pairs (95%) |" in md
+        and "& false alarms & pairs" in tex
+        and ",pairs_low," in csv
+    )
+    assert ") (rerun failed) |" in md and ") (rerun failed) &" in tex and ",rerun" in csv
     assert "run --published --corpora two\n```" in md and "--locators" not in md
 
 
@@ -91,12 +95,12 @@ def test_a_tuned_row_is_said_to_be_tuned_with_its_threshold():
 
 def test_a_row_that_learned_elsewhere_has_no_twin_measures():
     (table,) = score_all(folder(("a", LEAKY, [30], {}), ("a@one", LEAKY, [20], {"trained_on": "one"})))
-    assert ["twin_in_train_f1" in line.scores["measures"] for line in table.lines] == [True, False]
+    assert ["twin_in_train_f1" in line.row["measures"] for line in table.lines] == [True, False]
 
 
 def test_results_json_keeps_the_first_seeds_figure_while_the_order_takes_every_seed():
     (table,) = score_all(folder(("lucky", ONE, [40, 0], {}), ("steady", ONE, [36], {})))
-    assert [(n.name, n.scores["f1"], n.scores["tied_with_best"]) for n in table.lines] == [
+    assert [(n.name, n.row["f1"], n.row["tied_with_best"]) for n in table.lines] == [
         ("steady", 0.9, True),
         ("lucky", 1, False),
     ]

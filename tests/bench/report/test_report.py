@@ -115,6 +115,7 @@ def test_a_row_that_marks_nothing_is_named(cli, run):
 def test_rendering_again_needs_no_corpus_locator_or_cache(cli, run):
     run("last-word,mine:First")
     derived = ["leaderboard.md", "leaderboard.csv", "leaderboard.tex", "f1.png", "throughput.png"]
+    derived.append("summary.png")
     before = {name: (LATEST / name).read_bytes() for name in derived}
     for path in [Path("toy.jsonl"), Path("mine.py"), *(LATEST / name for name in derived)]:
         path.unlink()
@@ -144,7 +145,7 @@ def test_a_damaged_file_is_named(cli, run, name):
 
 def test_a_newer_format_is_refused(cli, run):
     run("last-word")
-    (LATEST / "results.json").write_text(text("results.json").replace('"format": 2', '"format": 9'), "utf-8")
+    (LATEST / "results.json").write_text(text("results.json").replace('"format": 3', '"format": 9'), "utf-8")
     assert "Upgrade punbench" in cli("report", LATEST).err
 
 

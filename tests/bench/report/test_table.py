@@ -1,6 +1,7 @@
 """`table` and `verify`."""
 
 import csv
+import re
 from dataclasses import replace
 
 import pytest
@@ -28,7 +29,9 @@ def saved(run):
 
 def test_rows_go_down_and_corpora_across(made):
     printed = table(made, [ODD, "A Team"], ["one", "two"], against="base", rename={"base": "Base"})
-    assert f"| {ODD} | ★↑ 0.850 ± 0.071 | not run |  |\n| A Team (2017) | ↓ 0.250 | not run |  |" in printed
+    assert (
+        f"| {ODD} | ★↑ 0.850 ± 0.071 | not run | not run |\n| A Team (2017) | ↓ 0.250 | not run |" in printed
+    )
     assert "| Base | 0.500 | 0.444 | 1.000 |" in printed and "| two (dev, leaks), answer F1 |" in printed
     assert "two: These are figures on dev, not on test. This split leaks" in printed
     assert "No test, since A Team (2017) has no score" in table(made, against="A Team")
@@ -50,6 +53,22 @@ def test_latex_takes_one_column_or_two_or_is_split():
         (0, 2),
     ]
     assert found[0].isascii()
+
+
+def test_each_float_has_a_label_of_its_own():
+    run = folder(*(("a", key(f"Corpus_{n}"), [20], {}) for n in range(12)))
+    labels = re.findall(r"\\label\{(.*)\}", printed := table(run, format="latex"))
+    assert len(set(labels)) == printed.count(r"\caption") > 1
+    assert all(re.fullmatch("tab:[a-z0-9:-]+", label) for label in labels)
+
+
+@pytest.mark.parametrize("kind", ["markdown", "latex", "csv"])
+def test_a_corpus_that_all_the_chosen_rows_skipped_is_no_column(kind):
+    skipped = {"status": "skipped", "reason": "no lexicon"}
+    run = folder(("a", ONE, [20], {}), ("a", key("other"), [], skipped), ("b", key("other"), [20], {}))
+    printed = table(run, "a", format=kind)
+    assert printed.count("other") == printed.count("None of these rows has a score on other.") == 1
+    assert "skipped" in table(run, "a,b", format=kind)
 
 
 def test_a_users_names_stay_text(made):
