@@ -7,6 +7,9 @@ there. By Cauchy-Schwarz, the product of the two masses is at least the cosine's
 So texts are put in a bucket for each of their words, and only those in one bucket whose masses are enough
 are paired (prefix filtering). A crowded bucket is parted again by the next shared word. Every text ends in a
 word of no weight, which stands for sharing no more. No pair is missed, though one may come several times.
+
+A blockwise sparse product is plainer, and as quick on natural sentences. But its time grows with the square
+of the number of texts where they share a template or a small vocabulary, as generated corpora do.
 """
 
 from collections.abc import Iterator

@@ -12,7 +12,7 @@ from corpora import Example
 from corpora.languages import language_name
 
 if TYPE_CHECKING:
-    from corpora.files.load import Reading
+    from corpora.files.load import LoadedFile
 
 _TOKENS_SHOWN = 60
 
@@ -32,7 +32,7 @@ def _marked(example: Example) -> str:
     return ("..." if start else "") + "".join(pieces[start:end]) + (" ..." if end < len(pieces) else "")
 
 
-def _facts(reading: "Reading") -> dict[str, str]:
+def _facts(reading: "LoadedFile") -> dict[str, str]:
     from corpora.files.columns import listed
 
     corpus, rows, found = reading.corpus, reading.rows, reading.file
@@ -61,7 +61,7 @@ def _facts(reading: "Reading") -> dict[str, str]:
     }
 
 
-def _shown(reading: "Reading", count: int) -> list[int]:
+def _shown(reading: "LoadedFile", count: int) -> list[int]:
     """One text for each warning, one without a pun, and then texts from all through the file."""
     rows = reading.rows
     index_of = {row.line: index for index, row in enumerate(rows)}

@@ -47,7 +47,7 @@ class Overlap:
 
 
 @dataclass(frozen=True)
-class Scores:
+class GuesserScores:
     detection_accuracy: float
     location_f1: float
 
@@ -66,8 +66,8 @@ class Audit:
     test_texts: int
     leaked: int
     rules: tuple[str, ...]
-    lookup: Scores
-    no_lookup: Scores
+    lookup: GuesserScores
+    no_lookup: GuesserScores
     overlaps: tuple[Overlap, ...]
 
 
@@ -196,8 +196,8 @@ class _Guesser:
         return max(_RULES, key=lambda rule: self.counts(dev, neighbours, rule)["detected"])
 
 
-def _scores(counts: Counter[str]) -> Scores:
-    return Scores(
+def _scores(counts: Counter[str]) -> GuesserScores:
+    return GuesserScores(
         detection_accuracy=counts["detected"] / max(1, counts["texts"]),
         location_f1=2 * counts["hits"] / max(1, counts["marked"] + counts["gold"]),
     )

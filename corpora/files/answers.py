@@ -11,7 +11,7 @@ from corpora.corpus import CorpusError, Item
 from corpora.files import columns, formats, marks
 from corpora.files.cells import alternatives, decoded, is_label, is_strings, marks_pun
 from corpora.files.file import BadRow, Record, UserFile, most
-from corpora.files.marks import Column, Entry, Mark
+from corpora.files.marks import Mark, PunColumn, TextRecord
 from corpora.files.rows import all_names
 from corpora.files.subwords import letters
 from corpora.quoting import quoted
@@ -60,16 +60,16 @@ def _rewrite(file: UserFile, name: str) -> str:
     )
 
 
-class _AnswerColumn(Column):
+class _AnswerColumn(PunColumn):
     """Its words may also be numbers or SemEval's word ids, and one that is not in the text is just wrong."""
 
-    def __init__(self, file: UserFile, name: str, items: Mapping[Entry, Item], numbers: str) -> None:
+    def __init__(self, file: UserFile, name: str, items: Mapping[TextRecord, Item], numbers: str) -> None:
         cells = {entry: entry.record.fields[name] for entry in items if name in entry.record.fields}
         super().__init__(file, name, cells, takes_words=True)
         self._items_of, self._numbers = items, "0" if name == "marked" else numbers
         self.holds_labels = self.holds_labels and name != "marked"
 
-    def from_words(self, entry: Entry, phrases: Sequence[Any]) -> Mark:
+    def from_words(self, entry: TextRecord, phrases: Sequence[Any]) -> Mark:
         tokens, wrong = entry.known, Mark(entry.known, not_in_text=True)
         if any(isinstance(phrase, bool | dict | list) for phrase in phrases):
             raise BadRow(f"{quoted(self.name)} must be words, a list of words, or null. Correct it.")
@@ -144,7 +144,7 @@ def _text_columns(file: UserFile, records: Sequence[Record], texts: Mapping[str,
 
 def _entries(
     file: UserFile, records: Sequence[Record], names: Sequence[str], items: Mapping[str, Item], numbers: str
-) -> Iterator[tuple[Entry, Item]]:
+) -> Iterator[tuple[TextRecord, Item]]:
     """A record is matched to its test text by its id, or else by its words."""
     by_text = defaultdict(list)
     for item in items.values():
@@ -164,10 +164,7 @@ def _entries(
     file.columns["id"], seen = id_name, set()
     for record, key in zip(records, ids, strict=True):
         with file.row(record.line):
-            text, tokens = (
-                record.fields.get(named[role]) if role in named else None for role in ("text", "tokens")
-            )
-            entry = Entry.of(file, _with_indices(record, numbers), text, tokens)
+            entry = TextRecord.of(file, _with_indices(record, numbers), named)
             spelt = entry.text or re.sub(r"Ġ|\[(CLS|SEP|PAD)]|</?s>|</w>|<pad>", "", "".join(entry.tokens))
             same = by_text.get(letters(spelt), [])
             if not has_ids:
@@ -192,10 +189,12 @@ def _entries(
             yield entry, items[key]
 
 
-def _with_texts(file: UserFile, items: Mapping[Entry, Item], names: Sequence[str]) -> dict[Entry, Item]:
+def _with_texts(
+    file: UserFile, items: Mapping[TextRecord, Item], names: Sequence[str]
+) -> dict[TextRecord, Item]:
     """Offsets without a text count in the corpus's, or in its exported tokens with spaces between them."""
 
-    def fits(way: Mapping[Entry, Item]) -> int:
+    def fits(way: Mapping[TextRecord, Item]) -> int:
         found = _columns(file, way, names, "")
         return sum(column.spans_that_fit() for column in found)
 
@@ -204,7 +203,9 @@ def _with_texts(file: UserFile, items: Mapping[Entry, Item], names: Sequence[str
     return max(typed, spaced, key=fits) if any(item.text for item in items.values()) else spaced
 
 
-def _columns(file: UserFile, items: Mapping[Entry, Item], names: Sequence[str], numbers: str) -> list[Column]:
+def _columns(
+    file: UserFile, items: Mapping[TextRecord, Item], names: Sequence[str], numbers: str
+) -> list[PunColumn]:
     """Every column that is not known to be something else. Two of offsets are one, under the first's name."""
     named = columns.roles(names, file.chosen)
     ends = {name: re.sub("start|begin", "end", name) for name in names}
@@ -218,7 +219,7 @@ def _columns(file: UserFile, items: Mapping[Entry, Item], names: Sequence[str], 
     others |= {file.chosen.get("sounds_like", ""), *_of_hidden_words(names)}
     free = [name for name in names if name not in others and not _OF_THE_GOLD.search(name)]
     return [
-        Column(file, name, marks.offset_cells(list(items), name, ends[name]), takes_words=False)
+        PunColumn.of_offsets(file, name, ends[name], list(items))
         if name in ends
         else _AnswerColumn(file, name, items, numbers)
         for name in sorted([file.chosen_pun] if file.chosen_pun else free, key=ends.__contains__)
@@ -230,8 +231,8 @@ def _of_hidden_words(names: Sequence[str]) -> list[str]:
 
 
 def _hidden_words(
-    file: UserFile, items: Mapping[Entry, Item], names: Sequence[str]
-) -> dict[Entry, list[str]]:
+    file: UserFile, items: Mapping[TextRecord, Item], names: Sequence[str]
+) -> dict[TextRecord, list[str]]:
     """What the system says that each pun sounds like. The test rows may have brought the gold along."""
     found = [name for name in _of_hidden_words(names) if not _OF_THE_GOLD.search(name)]
     name = file.chosen.get("sounds_like") or next(iter(found), None)
@@ -257,7 +258,7 @@ def _is_named(name: str) -> bool:
     )
 
 
-def _is_inert(column: Column) -> bool:
+def _is_inert(column: PunColumn) -> bool:
     """A probability, whether the text has a pun, or the nothing after a row's last separator."""
     cells = [str(cell).strip().lower() for cell in column.cells.values()]
     if not any(cells):
@@ -266,13 +267,13 @@ def _is_inert(column: Column) -> bool:
     return is_fraction or set(cells) <= {"0", "1", "true", "false"}
 
 
-def _contradicts(flags: Column, column: Column) -> bool:
+def _contradicts(flags: PunColumn, column: PunColumn) -> bool:
     """Whether it says which texts have a pun, and otherwise than the column does."""
     said = {entry: marks_pun(cell) for entry, cell in flags.cells.items() if is_label(cell)}
     return len(set(said.values())) > 1 and {entry for entry in said if said[entry]} != set(column.filled)
 
 
-def _refuse_unread(file: UserFile, first: Column, others: Sequence[Column]) -> None:
+def _refuse_unread(file: UserFile, first: PunColumn, others: Sequence[PunColumn]) -> None:
     """A column without one mistake may be the gold itself, and then anything else may be a poor system's."""
 
     def unread(name: str, held: str) -> CorpusError:
@@ -293,7 +294,9 @@ def _refuse_unread(file: UserFile, first: Column, others: Sequence[Column]) -> N
             raise unread(other.name, "scores")
 
 
-def _answering(file: UserFile, found: Sequence[Column], items: Mapping[Entry, Item]) -> list[Column]:
+def _answering(
+    file: UserFile, found: Sequence[PunColumn], items: Mapping[TextRecord, Item]
+) -> list[PunColumn]:
     """The columns to read. The test rows may stand beside the answers, so two that differ are refused."""
     if any(columns.is_prediction(column.name) for column in found):
         # A training script writes the gold beside its predictions, as `labels`.

@@ -12,8 +12,8 @@ from corpora.files import columns, conll, json_files, tables
 from corpora.files import rows as reader
 from corpora.files.file import UserFile
 from corpora.files.formats import READERS
-from corpora.files.load import Reading
-from corpora.files.rows import Row
+from corpora.files.load import LoadedFile
+from corpora.files.rows import TextRow
 from corpora.tokens import tokenize
 
 # Under these names, a field that was not read could be read in the copy.
@@ -26,7 +26,7 @@ _TAKEN = {
 _FORMULA = ("=", "+", "-", "@")
 
 
-def _pun(row: Row, text: str, by_character: bool) -> Any:
+def _pun(row: TextRow, text: str, by_character: bool) -> Any:
     """As words where those stand at just that place, and else as spans."""
     if not row.gold:
         return ""
@@ -37,7 +37,7 @@ def _pun(row: Row, text: str, by_character: bool) -> Any:
     return [[*pieces[index][1:], "PUN"] for index in row.gold]
 
 
-def _records(reading: Reading, as_cells: bool) -> list[dict[str, Any]]:
+def _records(reading: LoadedFile, as_cells: bool) -> list[dict[str, Any]]:
     corpus, file = reading.corpus, reading.file
     unread = {name for row in reading.rows for name in row.others if name and not name.isdecimal()}
     # A column that lost to the user's choice would be a rival again in the copy.
@@ -88,7 +88,7 @@ def _table(records: Sequence[dict[str, Any]], separator: str) -> str:
     return out.getvalue()
 
 
-def _conll(records: Sequence[dict[str, Any]], rows: Sequence[Row]) -> str:
+def _conll(records: Sequence[dict[str, Any]], rows: Sequence[TextRow]) -> str:
     lines = []
     for record, row in zip(records, rows, strict=True):
         fields = {name: value for name, value in record.items() if name not in ("tokens", "labels", "pun")}
@@ -111,7 +111,7 @@ def require_writable(path: Path) -> None:
         raise copy.error("its folder does not exist. Make it first.")
 
 
-def write(reading: Reading, path: Path) -> None:
+def write(reading: LoadedFile, path: Path) -> None:
     """In the format that the suffix names. The copy is kept only if it reads back as the same texts."""
     require_writable(path)
     copy, suffix = UserFile(path), path.suffix.lower()

@@ -13,7 +13,7 @@ from corpora.files import columns
 from corpora.files import rows as reader
 from corpora.files.cells import decoded
 from corpora.files.file import BadRow, UserFile, most
-from corpora.files.rows import Row
+from corpora.files.rows import TextRow
 from corpora.files.tools import lower_keys
 from corpora.languages import language_code
 from corpora.quoting import quoted
@@ -31,12 +31,12 @@ _MOST_SLICES = 50
 
 
 @dataclass(frozen=True)
-class Reading:
+class LoadedFile:
     """A corpus with how it was read. Its items are in the order of `rows`."""
 
     corpus: Corpus
     file: UserFile
-    rows: Sequence[Row]
+    rows: Sequence[TextRow]
 
 
 def read_file(
@@ -48,7 +48,7 @@ def read_file(
     breakdown: str = "",
     needs: Collection[str] = (),
     taken_names: Collection[str] = (),
-) -> Reading:
+) -> LoadedFile:
     """`needs` are the parts that the file's own split must have."""
     named = {"pun" if role == "answer" else role: name for role, name in columns.parse(chosen).items()}
     file = UserFile(path, encoding, named, language_code(language or ""), skip_bad_rows)
@@ -89,10 +89,10 @@ def read_file(
     metric: Metric = "answer" if one_answer else "token"
     corpus = Corpus(_name(path, taken_names), file.language, metric, tuple(items), (fold,))
     titles = {name: f"By {name}" for name in slices}
-    return Reading(replace(corpus, breakdowns=titles, skipped=len(file.faults)), file, rows)
+    return LoadedFile(replace(corpus, breakdowns=titles, skipped=len(file.faults)), file, rows)
 
 
-def _refuse_other_split(file: UserFile, rows: Sequence[Row]) -> None:
+def _refuse_other_split(file: UserFile, rows: Sequence[TextRow]) -> None:
     """A seeded split would train on what such a column holds out."""
     for name in dict.fromkeys(name for row in rows for name in row.others):
         cells = (str(row.others.get(name) or "").strip().lower() for row in rows)
@@ -103,7 +103,7 @@ def _refuse_other_split(file: UserFile, rows: Sequence[Row]) -> None:
             )
 
 
-def _slices(file: UserFile, rows: Sequence[Row], name: str) -> list[str]:
+def _slices(file: UserFile, rows: Sequence[TextRow], name: str) -> list[str]:
     """Each text's value in a column, or in a field of its spans. Several are joined with a plus."""
     holders = [
         [{"split": row.split, "group": row.group} | dict(row.others), *map(lower_keys, row.spans)]
@@ -133,7 +133,7 @@ def _name(path: Path, taken_names: Collection[str]) -> str:
     return f"{name}-file" if name.lower() in taken_names else name or "corpus"
 
 
-def _with_good_fields(file: UserFile, rows: Sequence[Row]) -> Iterator[Row]:
+def _with_good_fields(file: UserFile, rows: Sequence[TextRow]) -> Iterator[TextRow]:
     """Where some texts have an id and a split, as `check --out` writes, new ones may have neither."""
     may_grow = any(row.id and row.split for row in rows)
     given = [name for name in ("id", "split") if any(getattr(row, name) for row in rows)]
@@ -154,7 +154,7 @@ def _with_good_fields(file: UserFile, rows: Sequence[Row]) -> Iterator[Row]:
             yield row
 
 
-def _ids(rows: Sequence[Row]) -> list[str]:
+def _ids(rows: Sequence[TextRow]) -> list[str]:
     if not any(row.id for row in rows):
         # Not line numbers: the split follows the ids, and must not move with a title or an empty row.
         return [str(number) for number in range(1, len(rows) + 1)]

@@ -46,7 +46,7 @@ def check_size(tokens: int = 0, text: str = "") -> None:
 
 
 @dataclass(eq=False)
-class Entry:
+class TextRecord:
     """A record with its text found. `known` are the corpus's tokens, for an answer.
 
     `tokens` are the record's own, and `tool_tokens` those that Prodigy and spaCy give with offsets.
@@ -60,7 +60,11 @@ class Entry:
     known: Sequence[str] = ()
 
     @classmethod
-    def of(cls, file: UserFile, record: Record, text: Any, tokens: Any) -> "Entry":
+    def of(cls, file: UserFile, record: Record, named: Mapping[str, str]) -> "TextRecord":
+        """`named` gives the columns of the text and of the tokens, where the record has them."""
+        text, tokens = (
+            record.fields.get(named[role]) if role in named else None for role in ("text", "tokens")
+        )
         text, tokens = ("", text) if isinstance(text, list) else (text, decoded(tokens))
         if isinstance(tokens, str):
             tokens = tokens.split()
@@ -106,24 +110,14 @@ def is_empty(value: object) -> bool:
     return value is None or value != value or (spans.are_spans(value) and not spans.items(value))
 
 
-def offset_cells(entries: Sequence[Entry], starts: str, ends: str) -> dict[Entry, Any]:
-    """The two columns of a span's start and end, as one column of spans."""
-    cells = {}
-    for entry in entries:
-        if starts in (fields := entry.record.fields):
-            start, end = fields[starts], fields.get(ends)
-            cells[entry] = [] if is_empty(start) or str(start) in ("-1", "-1.0") else [[start, end]]
-    return cells
-
-
-class Column:
+class PunColumn:
     """One column that may tell the pun, with what is decided once for all its cells."""
 
-    def __init__(self, file: UserFile, name: str, cells: Mapping[Entry, Any], takes_words: bool) -> None:
+    def __init__(self, file: UserFile, name: str, cells: Mapping[TextRecord, Any], takes_words: bool) -> None:
         self.file, self.name, self.takes_words = file, name, takes_words
         self.cells = {entry: decoded(cell) for entry, cell in cells.items()}
         self.filled = [entry for entry, cell in self.cells.items() if not is_empty(cell)]
-        self.spans: dict[Entry, list[Span]] = {}
+        self.spans: dict[TextRecord, list[Span]] = {}
         for entry in self.filled:
             with suppress(BadRow):  # `marks` meets it again
                 if spans.are_spans(self.cells[entry]):
@@ -131,9 +125,19 @@ class Column:
         self.holds_labels = most(self._is_labels(entry) for entry in self.filled if entry not in self.spans)
 
     @classmethod
-    def of(cls, file: UserFile, name: str, entries: Sequence[Entry], takes_words: bool) -> "Column":
+    def of(cls, file: UserFile, name: str, entries: Sequence[TextRecord], takes_words: bool) -> "PunColumn":
         cells = {entry: entry.record.fields[name] for entry in entries if name in entry.record.fields}
         return cls(file, name, cells, takes_words)
+
+    @classmethod
+    def of_offsets(cls, file: UserFile, starts: str, ends: str, entries: Sequence[TextRecord]) -> "PunColumn":
+        """The two columns of a span's start and end, as one column of spans under the first's name."""
+        cells = {}
+        for entry in entries:
+            if starts in (fields := entry.record.fields):
+                start, end = fields[starts], fields.get(ends)
+                cells[entry] = [] if is_empty(start) or str(start) in ("-1", "-1.0") else [[start, end]]
+        return cls(file, starts, cells, takes_words=False)
 
     @cached_property
     def _may_be_subwords(self) -> bool:
@@ -151,13 +155,13 @@ class Column:
         is_cut = self.file.chosen.get("unit") == "subwords" or (self.file.ids and self._may_be_subwords)
         return sign or ("##" if is_cut else "")
 
-    def _items(self, entry: Entry) -> list[Any]:
+    def _items(self, entry: TextRecord) -> list[Any]:
         cell = self.cells[entry]
         return (
             cell if isinstance(cell, list) else re.findall(r"[^\s,;]+", cell) if isinstance(cell, str) else []
         )
 
-    def _is_labels(self, entry: Entry) -> bool:
+    def _is_labels(self, entry: TextRecord) -> bool:
         """Words and indices seldom repeat, and labels do."""
         items = self._items(entry)
         if entry.tokens and not self.takes_words:
@@ -166,8 +170,8 @@ class Column:
         return is_long and most(map(is_label, items))
 
     @cached_property
-    def marks(self) -> dict[Entry, Mark | BadRow]:
-        marks: dict[Entry, Mark | BadRow] = {}
+    def marks(self) -> dict[TextRecord, Mark | BadRow]:
+        marks: dict[TextRecord, Mark | BadRow] = {}
         for entry in self.cells:
             try:
                 marks[entry] = self._read(entry)
@@ -184,10 +188,10 @@ class Column:
             return 0
         return 1 if most(mark.spans and mark.doubts for mark in read) else 2
 
-    def kind(self, entry: Entry) -> str:
+    def kind(self, entry: TextRecord) -> str:
         return "spans" if entry in self.spans else "labels" if self.holds_labels else "pun"
 
-    def _read(self, entry: Entry) -> Mark:
+    def _read(self, entry: TextRecord) -> Mark:
         cell = self.cells[entry]
         if is_empty(cell) and not (self.holds_labels and entry.tokens and not entry.known):
             if self.takes_words and isinstance(cell, str) and cell.strip():
@@ -212,7 +216,7 @@ class Column:
         """If so, the column's NA may be any "na"."""
         return bool(self.filled) and all(str(self.cells[entry]).isupper() for entry in self.filled)
 
-    def from_words(self, entry: Entry, phrases: Sequence[Any]) -> Mark:
+    def from_words(self, entry: TextRecord, phrases: Sequence[Any]) -> Mark:
         if not is_strings(phrases):
             raise BadRow(
                 f"{quoted(self.name)} holds {quoted(self.cells[entry])}, and not the pun's words. "
@@ -242,14 +246,14 @@ class Column:
             indices.update(places[-1])
         return Mark(tokens, sorted(indices), entry.text, doubts)
 
-    def _ignored(self, entry: Entry, size: int) -> list[bool]:
+    def _ignored(self, entry: TextRecord, size: int) -> list[bool]:
         """Which subwords have -100, here or in the labels that stand beside a model's predictions."""
         for cell in map(decoded, (self._items(entry), *entry.record.fields.values())):
             if isinstance(cell, list) and len(cell) == size and any(map(is_ignored, cell)):
                 return list(map(is_ignored, cell))
         return [False] * size
 
-    def _from_labels(self, entry: Entry, labels: list[Any]) -> Mark:
+    def _from_labels(self, entry: TextRecord, labels: list[Any]) -> Mark:
         size = len(entry.tokens or entry.words)
         if len(labels) != size:
             ignored = self._ignored(entry, len(labels))
@@ -268,7 +272,9 @@ class Column:
             entry, indices, entry.tokens or (entry.text.split() if len(labels) != size else ())
         )
 
-    def on_tokens(self, entry: Entry, indices: Sequence[int], tokens: Sequence[str] | None = None) -> Mark:
+    def on_tokens(
+        self, entry: TextRecord, indices: Sequence[int], tokens: Sequence[str] | None = None
+    ) -> Mark:
         """From indices into `tokens`, by default the record's own, to the tokens that are scored."""
         tokens, marked = entry.tokens if tokens is None else tokens, set(indices)
         if not tokens or list(tokens) == list(entry.known):
@@ -306,7 +312,7 @@ class Column:
     def _units(self) -> Units:
         return Units(self.file, list(self._cases()))
 
-    def _from_spans(self, entry: Entry, given: Sequence[Span]) -> Mark:
+    def _from_spans(self, entry: TextRecord, given: Sequence[Span]) -> Mark:
         doubts: list[str] = []
         puns = self._units.puns(given, doubts)
         if self._units.counts_tokens:
@@ -336,7 +342,7 @@ class Column:
             )
 
 
-def refuse_rivals(file: UserFile, first: Column, second: Column, strictly: bool = False) -> None:
+def refuse_rivals(file: UserFile, first: PunColumn, second: PunColumn, strictly: bool = False) -> None:
     """Two columns that give different puns. `strictly`, a cell that cannot be read differs too."""
     for entry, ours in first.marks.items():
         theirs = second.marks.get(entry, ours)
@@ -349,7 +355,9 @@ def refuse_rivals(file: UserFile, first: Column, second: Column, strictly: bool 
             )
 
 
-def read(file: UserFile, entries: Sequence[Entry], found: Sequence[Column]) -> Iterator[tuple[Entry, Mark]]:
+def read(
+    file: UserFile, entries: Sequence[TextRecord], found: Sequence[PunColumn]
+) -> Iterator[tuple[TextRecord, Mark]]:
     """Each record is read by the first of the columns that it has. The bad ones go to `file.faults`."""
     found[0].refuse_unclear()
     usual = {name for column in found for entry in column.cells for name in entry.record.fields}

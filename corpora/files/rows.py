@@ -10,7 +10,7 @@ from corpora.alignment import align
 from corpora.files import columns, formats, marks
 from corpora.files.cells import alternatives, is_label, is_strings, marks_pun
 from corpora.files.file import BadRow, Record, UserFile
-from corpora.files.marks import Column, Entry, Mark
+from corpora.files.marks import Mark, PunColumn, TextRecord
 from corpora.languages import language_code, language_name, possible_languages, second_language
 from corpora.limits import MAX_PUNS, MAX_TOKENS
 from corpora.quoting import quoted
@@ -22,7 +22,7 @@ _TEXTS_TO_TELL_LANGUAGE = 100
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class TextRow:
     """`text` is the raw text, where the tokens were cut from it. `others` are the fields that were not read,
     and `spans` has the fields of each of the pun's spans."""
 
@@ -52,23 +52,16 @@ def all_names(file: UserFile, records: Sequence[Record]) -> list[str]:
     return names
 
 
-def _candidates(file: UserFile, entries: Sequence[Entry], names: Sequence[str]) -> list[Column]:
+def _candidates(file: UserFile, entries: Sequence[TextRecord], names: Sequence[str]) -> list[PunColumn]:
     """The columns that may tell the pun. Where they agree, the first one's tokens are kept."""
     named = columns.roles(names, file.chosen)
     offsets = []
     if {"start", "end"} <= named.keys():
-        offsets = [
-            Column(
-                file,
-                named["start"],
-                marks.offset_cells(entries, named["start"], named["end"]),
-                takes_words=False,
-            )
-        ]
+        offsets = [PunColumn.of_offsets(file, named["start"], named["end"], entries)]
     if role := next((role for role in ("labels", "pun", "start") if role in file.chosen), None):
         if offsets and named[role] == named["start"]:
             return offsets
-        return [Column.of(file, named[role], entries, takes_words=role == "pun"), *offsets]
+        return [PunColumn.of(file, named[role], entries, takes_words=role == "pun"), *offsets]
     taken = [named.get(role) for role in ("text", "tokens", "start", "end", *columns.OPTIONAL_FIELDS)]
     is_ours = any(is_strings(entry.record.fields.get("tokens")) for entry in entries)
     order = [
@@ -82,7 +75,7 @@ def _candidates(file: UserFile, entries: Sequence[Entry], names: Sequence[str]) 
     for name in sorted(names, key=lambda name: [*order, columns.plain(name)].index(columns.plain(name))):
         if columns.may_tell_pun(name) and name not in taken and not columns.is_prediction(name):
             is_for_lists = columns.plain(name) in (*columns.NAMES["labels"], *columns.SPAN_NAMES)
-            column = Column.of(file, name, entries, takes_words=not (is_for_lists or name.isdecimal()))
+            column = PunColumn.of(file, name, entries, takes_words=not (is_for_lists or name.isdecimal()))
             has_lists = any(isinstance(cell, list | dict) for cell in column.cells.values())
             if column.takes_words or column.holds_labels or has_lists:
                 found.append(column)
@@ -93,7 +86,7 @@ def _as_one_word(text: str) -> str:
     return "".join(f"x{ord(char):x}" if has_unspaced(char) else char for char in text)
 
 
-def _cuts_a_word(column: Column, entry: Entry) -> bool:
+def _cuts_a_word(column: PunColumn, entry: TextRecord) -> bool:
     """Whether its pun is only a part of a run of Chinese or Japanese letters."""
     text, cell = entry.text, column.cells[entry]
     if entry.tool_tokens or not has_unspaced(text):
@@ -110,7 +103,7 @@ def _cuts_a_word(column: Column, entry: Entry) -> bool:
     )
 
 
-def _language(file: UserFile, entries: Sequence[Entry], name: str) -> str:
+def _language(file: UserFile, entries: Sequence[TextRecord], name: str) -> str:
     """The one that the file states, or else the one that its texts are in."""
     language = ""
     for line, fields, _ in (entry.record for entry in entries):
@@ -139,7 +132,7 @@ def _language(file: UserFile, entries: Sequence[Entry], name: str) -> str:
     return language
 
 
-def _row(file: UserFile, entry: Entry, mark: Mark, named: Mapping[str, str]) -> Row:
+def _row(file: UserFile, entry: TextRecord, mark: Mark, named: Mapping[str, str]) -> TextRow:
     line, fields, _ = entry.record
     if not "".join(mark.tokens).strip():
         raise BadRow("the text is empty. Fill it in or remove it.")
@@ -161,10 +154,12 @@ def _row(file: UserFile, entry: Entry, mark: Mark, named: Mapping[str, str]) -> 
     others = {name: value for name, value in fields.items() if name not in used.values()}
     tokens, spans = tuple(map(composed, mark.tokens)), [span.fields for span in mark.spans]
     gold = tuple(mark.indices)
-    return Row(line, tokens, gold, **optional, sounds_like=hidden, text=mark.text, others=others, spans=spans)
+    return TextRow(
+        line, tokens, gold, **optional, sounds_like=hidden, text=mark.text, others=others, spans=spans
+    )
 
 
-def read(file: UserFile) -> list[Row]:
+def read(file: UserFile) -> list[TextRow]:
     """The good rows. The bad ones are in `file.faults`, and `file.language` is set."""
     records, entries, rows = formats.records(file), [], []
     if not records:
@@ -173,11 +168,7 @@ def read(file: UserFile) -> list[Row]:
     shapes = {shape: columns.roles(shape, file.chosen) for shape in {tuple(r.fields) for r in records}}
     for record in records:
         with file.row(record.line):
-            named = shapes[tuple(record.fields)]
-            text, tokens = (
-                record.fields[named[role]] if role in named else None for role in ("text", "tokens")
-            )
-            entries.append(Entry.of(file, record, text, tokens))
+            entries.append(TextRecord.of(file, record, shapes[tuple(record.fields)]))
     if not entries:
         return []
     found = _candidates(file, entries, names)

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from corpora.corpus import Fold, Item
-from corpora.files.load import Reading
-from corpora.files.rows import Row
+from corpora.files.load import LoadedFile
+from corpora.files.rows import TextRow
 from corpora.tokens import tokenize
 from corpora.twins import twins_of
 
 
-def _as_typed(row: Row, twin: Item) -> str:
+def _as_typed(row: TextRow, twin: Item) -> str:
     """The pun's text with the new word in it, or nothing where that would be cut into other tokens."""
     pieces, tokens = tokenize(row.text), tuple(twin.example.tokens)
     if len(pieces) != len(row.tokens):
@@ -19,7 +19,7 @@ def _as_typed(row: Row, twin: Item) -> str:
     return text if tuple(token for token, _, _ in tokenize(text)) == tokens else ""
 
 
-def with_twins(reading: Reading, words: Mapping[str, Sequence[str]]) -> Reading:
+def with_twins(reading: LoadedFile, words: Mapping[str, Sequence[str]]) -> LoadedFile:
     """`words` are the replacements for each pun's id. A twin follows its pun, in its group and its part."""
     corpus, rows = reading.corpus, []
     family = {item.id: [item, *twins_of(item, words.get(item.id, ()))] for item in corpus.items}
@@ -38,4 +38,4 @@ def with_twins(reading: Reading, words: Mapping[str, Sequence[str]]) -> Reading:
 
     (fold,) = corpus.folds
     folds = (Fold(0, grown(fold.train), grown(fold.dev), grown(fold.test)),)
-    return Reading(replace(corpus, items=grown(corpus.items), folds=folds), reading.file, rows)
+    return LoadedFile(replace(corpus, items=grown(corpus.items), folds=folds), reading.file, rows)

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from bench.studies.audit import Scores, as_json, as_text, audit
+from bench.studies.audit import GuesserScores, as_json, as_text, audit
 from corpora import Example
 from corpora.corpus import Corpus, Fold, Item
 
@@ -35,14 +35,14 @@ def test_twins_are_inverted():
     assert {(match.id, match.neighbour_id) for match in overlap.matches} == {("x1", "t1"), ("x2", "t2")}
     assert (overlap.duplicates, overlap.same_label, overlap.opposite_label) == (0, 0, 2)
     # x1 marks nothing, x2 its new word, and x9 its last word: 1 hit, 2 marked, 2 gold.
-    assert result.lookup == Scores(detection_accuracy=1.0, location_f1=0.5)
-    assert result.no_lookup == Scores(detection_accuracy=2 / 3, location_f1=0.0)
+    assert result.lookup == GuesserScores(detection_accuracy=1.0, location_f1=0.5)
+    assert result.no_lookup == GuesserScores(detection_accuracy=2 / 3, location_f1=0.0)
 
 
 def test_duplicates_are_copied():
     test = [item("x1", 1, "WHINE", True), item("x2", 2, "plain", False)]
     result = audit(corpus_of(TRAIN, [item("d3", 3, "hoot", True)], test))
-    assert (result.rules, result.lookup) == (("copy",), Scores(1.0, 1.0))
+    assert (result.rules, result.lookup) == (("copy",), GuesserScores(1.0, 1.0))
     assert [(o.part, o.other_part, o.duplicates, o.same_label) for o in result.overlaps] == [
         ("test", "train", 2, 2),
         ("dev", "train", 1, 1),
