@@ -40,7 +40,8 @@ class Entry:
 # It stands beside each table that is scored on a `dev_set`.
 DEV_SET_NOTE = (
     "The English dev texts are from CUP (Sun et al., 2022), and any twins of them are model-labelled. CUP's "
-    "pairs of words come from SemEval, so it flatters a locator that remembers pairs."
+    "pairs of words come from SemEval, so it flatters a locator that remembers pairs. Choices for some "
+    "built-in locators were made on these texts."
 )
 _semeval = partial(
     Entry,

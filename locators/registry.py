@@ -32,13 +32,13 @@ class Paper:
 class Caveat:
     """What favours a locator on some `corpora`, or with none named, on any.
 
-    `text` has `{row}` for the row's name, and may name the row's facts likewise. It holds from
-    `since_version` on, and not for a row that has the assignment `unless`.
+    `text` has `{row}` for the row's name, and may name the row's facts likewise. With a `version`, it
+    holds for rows of that version alone. It never holds for a row that has the assignment `unless`.
     """
 
     text: str
     corpora: tuple[str, ...]
-    since_version: int = 0
+    version: str = ""
     unless: str = ""
 
     def worded(self, row: str, facts: Mapping[str, str]) -> str:
@@ -109,10 +109,11 @@ _ALL_HOM = "Vechtomova's is on all 1,607 texts, before she corrected f7."
 _ALL_HET = "Vechtomova's are on all 1,271 texts."
 _BERTIMBAU = "They are with BERTimbau."
 _SINGLE_MODELS = "That of moe-nogate is the mean of three single BERTimbau models."
-_CALIBRATED = Caveat(
+# For stored rows of that version.
+_CALIBRATED_ON_TEST = Caveat(
     "{row} is calibrated on Vechtomova's answers to these test texts, after test F1 had been seen.",
     ("semeval-hom", "semeval-het", "semeval-joint"),
-    since_version=2,
+    version="2",
     unless="calibrated=false",
 )
 _CHOSEN_ON_TEST = Caveat("The features of {row} were chosen by its author on these texts.", ("semeval-het",))
@@ -126,14 +127,14 @@ LOCATORS = {
     "every-word": Entry("locators.baselines:EveryWord", "Baseline: every word", 0),
     "vechtomova": Entry(
         _VECHTOMOVA,
-        "Vechtomova's rules as submitted, calibrated on her answers",
+        "Vechtomova's rules as submitted, calibrated on dev",
         paper=Paper(
             "vechtomova",
             _VECHTOMOVA_2017,
             {"semeval-hom": (0.6523, _ALL_HOM), "semeval-het": (0.7971, _ALL_HET)},
             "UWaterloo",
         ),
-        caveats=(_CALIBRATED,),
+        caveats=(_CALIBRATED_ON_TEST,),
     ),
     "vechtomova-best": Entry(
         _VECHTOMOVA,

@@ -116,9 +116,8 @@ def favours(table: Table) -> Iterator[str]:
         version = str(row.get("facts", {}).get("version", ""))
         assignments = [assignment.lower() for assignment in row.get("assignments", ())]
         for caveat in entry.caveats:
-            is_recent = (int(version) if version.isdecimal() else 0) >= caveat.since_version
             is_here = gold.name in caveat.corpora or not caveat.corpora
-            if is_here and is_recent and caveat.unless not in assignments:
+            if is_here and caveat.version in ("", version) and caveat.unless not in assignments:
                 yield caveat.worded(line.name, row.get("facts", {}))
     learners = {line.name: row.get("trained_on", "") for line, row, entry in rows if entry.learns}
     if learners and _shaped_the_design(gold):

@@ -1,4 +1,6 @@
+import json
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -9,10 +11,11 @@ from locators.interface import Location
 from locators.lexicon import npmi
 from locators.lexicon.resources import file_hash
 from locators.vechtomova import features
-from locators.vechtomova.reading import Candidate, Reading
-from locators.vechtomova.settings import Settings
+from locators.vechtomova.reading import Candidate, TextView
+from locators.vechtomova.settings import AUTO, Settings
 
-Feature = Callable[[Candidate, Reading], int]
+Feature = Callable[[Candidate, TextView], int]
+_CALIBRATED_IN_VERSION_2 = {"m": 0.6, "homophone_zipf": 4.0}
 
 
 class Vechtomova(Untrained):
@@ -28,7 +31,7 @@ class Vechtomova(Untrained):
     """
 
     Settings: TypeAlias = Settings
-    version = 2
+    version = 3
 
     def __init__(self, settings: Settings | None = None) -> None:
         self.settings = settings or Settings()
@@ -40,6 +43,15 @@ class Vechtomova(Untrained):
         npmi.table_of(language, self.settings.index)  # Refuses a missing, damaged or foreign table.
         return shared | {"index": file_hash(Path(self.settings.index))}
 
+    def load(self, folder: Path) -> None:
+        """A model that was saved with `auto` keeps the calibration of its own version."""
+        manifest = folder / "locator.json"
+        saved = json.loads(manifest.read_bytes()) if manifest.is_file() else {}
+        if (saved.get("version"), saved.get("language")) == (2, "en") and self.settings.calibrated:
+            for name, value in _CALIBRATED_IN_VERSION_2.items():
+                if getattr(self.settings, name) == AUTO:
+                    self.settings = replace(self.settings, **{name: value})  # type: ignore[arg-type]
+
     def locate(self, texts: Sequence[Text]) -> list[Location]:
         chosen: dict[str, Feature] = {name: getattr(features, name) for name in self.settings.features}
         resources = {
@@ -47,12 +59,12 @@ class Vechtomova(Untrained):
             for language in {text.language for text in texts}
         }
         return [
-            _score(Reading(text.tokens, *resources[text.language], self.settings), chosen, len(text.tokens))
+            _score(TextView(text.tokens, *resources[text.language], self.settings), chosen, len(text.tokens))
             for text in texts
         ]
 
 
-def _score(reading: Reading, chosen: dict[str, Feature], size: int) -> Location:
+def _score(reading: TextView, chosen: dict[str, Feature], size: int) -> Location:
     scores = [0.0] * size
     points = {}
     for x in reading.candidates:

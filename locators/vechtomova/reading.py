@@ -25,20 +25,20 @@ class Candidate:
     place: float
     zipf: float
     others: list[str]
-    own: list[float]
+    itself: list[float]
     tail: list[float] | None
     alike: list[list[float]]
 
     def with_hyphen_rule(self) -> list[float]:
         """NPMI(x, y), raised to NPMI(z, y) where the part z after the hyphen is closer to y."""
-        return list(map(max, self.own, self.tail)) if self.tail else self.own
+        return list(map(max, self.itself, self.tail)) if self.tail else self.itself
 
     def with_homophone_maximum(self) -> list[float]:
         """NPMI(x, y) as the maximum over x and the words that sound like it."""
         return list(map(max, self.with_hyphen_rule(), *self.alike)) if self.alike else self.with_hyphen_rule()
 
 
-class Reading:
+class TextView:
     """A text's candidates, and the places of its cues. A cue that is absent lies after the last token."""
 
     def __init__(self, tokens: Sequence[str], lexicon: Lexicon, table: NpmiTable, settings: Settings) -> None:

@@ -12,8 +12,8 @@ FEATURES: tuple[FeatureName, ...] = get_args(FeatureName)
 AUTO: Final = "auto"
 # The paper's threshold, and every homophone of the lexicon.
 LITERAL = {"m": 0.3, "homophone_zipf": COMMON_ZIPF}
-# What scripts/vechtomova_figures.py picks. She answered only English texts. Saved models read these too.
-CALIBRATED = {"en": {"m": 0.6, "homophone_zipf": 4.0}}
+# What scripts/vechtomova_figures.py picks on the English dev set.
+CALIBRATED = {"en": {"m": 0.5, "homophone_zipf": 3.0}}
 
 
 def _each_once(names: tuple[str, ...]) -> tuple[str, ...]:

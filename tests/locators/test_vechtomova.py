@@ -1,7 +1,7 @@
 import pytest
 
 from corpora import Text
-from locators import LocatorError, UnsupportedLanguage, registry
+from locators import LocatorError, UnsupportedLanguage, registry, storage
 from locators.contract import broken_rule
 from locators.lexicon.index import build_index
 from locators.vechtomova import Vechtomova, features
@@ -69,7 +69,16 @@ def test_a_rare_homophone_is_left_out_when_calibrated():
 )
 def test_a_given_threshold_goes_before_the_calibration(name, settings, language, expected):
     chosen = registry.create(name, **settings).settings
-    assert {own: chosen.threshold(own, language) for own in expected} == expected
+    assert {key: chosen.threshold(key, language) for key in expected} == expected
+
+
+@pytest.mark.parametrize(("version", "expected"), [(2, [0.6, 4.0]), (3, [0.5, 3.0])])
+def test_a_saved_model_keeps_the_calibration_of_its_version(tmp_path, monkeypatch, version, expected):
+    with monkeypatch.context() as patch:
+        patch.setattr(Vechtomova, "version", version)
+        storage.save(Vechtomova(), "vechtomova", "en", tmp_path / "model")
+    settings = storage.load(tmp_path / "model")[0].settings
+    assert [settings.threshold(name, "en") for name in ("m", "homophone_zipf")] == expected
 
 
 def test_f5_counts_associations_after_the_homophone_maximum_and_the_hyphen_rule(index):

@@ -76,7 +76,7 @@ def test_other_texts_are_labelled_and_get_no_reported_figure(source, label):
 
 @pytest.mark.parametrize(
     ("version", "assignments", "said"),
-    [("2", [], True), ("1", [], False), ("2", ["calibrated=false"], False)],
+    [("2", [], True), ("1", [], False), ("3", [], False), ("2", ["calibrated=false"], False)],
 )
 def test_a_calibration_on_the_test_texts_is_said_where_it_holds(version, assignments, said):
     fields = {"facts": {"version": version}, "assignments": assignments}
