@@ -13,7 +13,7 @@ from corpora.quoting import harmless
 
 
 @dataclass(frozen=True)
-class Entry:
+class CorpusEntry:
     """`dev_set` names a function that puts other texts in place of the corpus's test texts, for `--part dev`.
 
     The fields after it are for reports.
@@ -37,14 +37,15 @@ class Entry:
     picked_on: tuple[str, ...] = ()
 
 
-# It stands beside each table that is scored on a `dev_set`.
+# How the ids of a `dev_set` start, and what stands beside each table that is scored on it.
+DEV_SET_IDS = "cup_"
 DEV_SET_NOTE = (
     "The English dev texts are from CUP (Sun et al., 2022), and any twins of them are model-labelled. CUP's "
     "pairs of words come from SemEval, so it flatters a locator that remembers pairs. Choices for some "
     "built-in locators were made on these texts."
 )
 _semeval = partial(
-    Entry,
+    CorpusEntry,
     cross_validated=True,
     dev_set="corpora.builtin.cup:with_twins",
     citation=(
@@ -55,7 +56,7 @@ _semeval = partial(
     design="first fold",
 )
 _puntuguese = partial(
-    Entry,
+    CorpusEntry,
     citation=(
         "Marcio Lima Inácio et al. 2024. Puntuguese: A Corpus of Puns in Portuguese with Micro-edits. In "
         "Proceedings of LREC-COLING 2024, pages 13332–13343."
@@ -100,7 +101,7 @@ CORPORA = {
         design="",
         picked_on=("pun-unintended",),
     ),
-    "pun-unintended": Entry(
+    "pun-unintended": CorpusEntry(
         "corpora.builtin.unintended:load",
         "Puns and near misses of Zangari et al., after training on SemEval",
         dev_set="corpora.builtin.cup:with_twins",
@@ -110,10 +111,10 @@ CORPORA = {
         ),
         protocol="Locators that learn are trained on semeval-joint, less near-duplicates of these texts.",
     ),
-    "sample-en": Entry(
+    "sample-en": CorpusEntry(
         "corpora.builtin.samples:load_sample", "A small model-labelled English sample", ("en",)
     ),
-    "sample-pt": Entry(
+    "sample-pt": CorpusEntry(
         "corpora.builtin.samples:load_sample", "A small model-labelled Portuguese sample", ("pt",)
     ),
 }

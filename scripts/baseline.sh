@@ -14,7 +14,8 @@ export PUNBENCH_CACHE=$scratch/cache
 
 measure() {
     local status=0
-    python -m bench run --out "$scratch/new" --locators random,last-word,rarest-word,vechtomova,vechtomova-best,ranker \
+    python -m bench run --out "$scratch/new" \
+        --locators random,last-word,rarest-word,every-word,vechtomova,vechtomova-best,ranker \
         --corpora semeval-hom,semeval-het,puntuguese-grouped >&2 || status=$?
     python -m bench run --out "$scratch/new" --locators gameiro,gameiro-ls \
         --corpora semeval-hom,semeval-het --device cpu >&2 || status=$?
@@ -28,8 +29,9 @@ check)
     ;;
 renew)
     measure
+    python -m scripts.slim --no-scores "$scratch/new"
     python -m bench report "$scratch/new" --speed-only >/dev/null
-    python -m scripts.slim "$scratch/new"
+    rm -rf "$scratch/new/.previous"
     rm -rf reports/baseline
     mkdir -p reports
     mv "$scratch/new" reports/baseline

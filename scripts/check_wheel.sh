@@ -21,5 +21,6 @@ venv/bin/python -c 'import spacy; spacy.blank("en").add_pipe("punbench")'
 
 [ "$(wc -c <punbench-*.whl)" -lt 25000000 ] || { echo "The wheel is over 25 MB." >&2; exit 1; }
 venv/bin/punbench run --published --corpora semeval-het --out board >/dev/null
+venv/bin/punbench run --published --part dev --corpora semeval-het --out dev >/dev/null
 venv/bin/punbench table board --locators pivot,moe --against moe
 venv/bin/python -c 'import punbench; assert len(punbench.published().scores)'

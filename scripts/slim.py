@@ -1,6 +1,7 @@
 """Drop the predictions' `details` from folders that are committed: python -m scripts.slim FOLDER...
 
-They are a third of a folder's size, and may quote the corpora.
+They are a third of a folder's size, and may quote the corpora. `--no-scores` drops the tokens' scores too,
+which halves what is left. The rows then lack the measures that rank tokens, and must be rendered again.
 """
 
 from pathlib import Path
@@ -14,13 +15,13 @@ from bench.results.predictions import Prediction
 _KEPT = {("moe", "puntuguese"), ("moe-nogate", "puntuguese")}
 
 
-def _bare(found: Prediction) -> Prediction:
+def _bare(found: Prediction, keeps_scores: bool) -> Prediction:
     """Only the `trouble` of an unreadable reply counts in a score."""
     trouble = {"trouble": found.details["trouble"]} if found.details and found.is_unreadable else None
-    return found._replace(details=trouble)
+    return found._replace(details=trouble, scores=found.scores if keeps_scores else [])
 
 
-def main(folders: list[Path]) -> None:
+def main(folders: list[Path], scores: bool = True) -> None:
     for folder in folders:
         kept = _KEPT if folder.samefile(published.folder()) else set()
         with store.locked(folder):
@@ -28,7 +29,7 @@ def main(folders: list[Path]) -> None:
             order = list(run.rows)
             for row in order:
                 if row["status"] == "ok" and (row["locator"], row["corpus"]) not in kept:
-                    bare = [list(map(_bare, seed)) for seed in run.predictions(row)]
+                    bare = [[_bare(found, scores) for found in seed] for seed in run.predictions(row)]
                     run.put(row, run.gold(row["corpus"]), bare)
             run.results["rows"] = order
             run.save()

@@ -67,7 +67,7 @@ def verify(folder: Folder) -> None:
     from bench.scoring.verification import wrong_figures, wrong_keys
 
     run = store.read(folder)
-    problems = [*wrong_keys(run, published.read()), *wrong_figures(run)]
+    problems = [*wrong_keys(run, published.read(run.results["part"])), *wrong_figures(run)]
     if run.is_older:
         say("Its pages and p-values are an older release's, so not checked. `punbench report` renews them.")
     else:

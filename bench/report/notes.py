@@ -15,7 +15,7 @@ from corpora import catalog
 from locators.registry import LOCATORS, Entry, fitted_as
 
 _FEW_GROUPS = 30
-_USERS_FILE = catalog.Entry("", "")
+_USERS_FILE = catalog.CorpusEntry("", "")
 _ORIGINS = {
     "2017": "a participant, rescored from its answers, which had no training data",
     "outside": "a row whose answers were handed in as a file. How they were made was not checked",
@@ -23,7 +23,7 @@ _ORIGINS = {
 }
 
 
-def corpus_entry(name: str) -> catalog.Entry:
+def corpus_entry(name: str) -> catalog.CorpusEntry:
     return catalog.CORPORA.get(name, _USERS_FILE)
 
 
@@ -73,10 +73,18 @@ def protocol(table: Table) -> Iterator[str]:
         yield entry.protocol
 
 
+def _is_on_dev_set(gold: Gold) -> bool:
+    """Earlier releases scored the first fold's dev part, whose ids are the corpus's own."""
+    has_one = gold.source.part == "dev" and bool(corpus_entry(gold.name).dev_set)
+    return has_one and gold.texts[0].id.startswith(catalog.DEV_SET_IDS)
+
+
 def limits(gold: Gold) -> Iterator[str]:
     """Why these figures are not a sound test result, whatever the rows."""
     if gold.source.part == "dev":
         yield "These are figures on dev, not on test."
+    if _is_on_dev_set(gold):
+        yield catalog.DEV_SET_NOTE
     if gold.source.sample:
         yield "Only a sample of the texts is scored."
     if gold.skipped:
@@ -105,7 +113,9 @@ def seeds(table: Table) -> Iterator[str]:
 
 def _shaped_the_design(gold: Gold) -> bool:
     design = corpus_entry(gold.name).design
-    beyond_first_test = gold.source.part == "dev" or any(text.fold for text in gold.texts)
+    beyond_first_test = (gold.source.part == "dev" and not _is_on_dev_set(gold)) or any(
+        text.fold for text in gold.texts
+    )
     return design == "another split" or (design == "first fold" and beyond_first_test)
 
 
@@ -116,7 +126,7 @@ def favours(table: Table) -> Iterator[str]:
         version = str(row.get("facts", {}).get("version", ""))
         assignments = [assignment.lower() for assignment in row.get("assignments", ())]
         for caveat in entry.caveats:
-            is_here = gold.name in caveat.corpora or not caveat.corpora
+            is_here = (gold.name in caveat.corpora and not _is_on_dev_set(gold)) or not caveat.corpora
             if is_here and caveat.version in ("", version) and caveat.unless not in assignments:
                 yield caveat.worded(line.name, row.get("facts", {}))
     learners = {line.name: row.get("trained_on", "") for line, row, entry in rows if entry.learns}

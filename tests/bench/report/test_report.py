@@ -183,6 +183,7 @@ def test_committed_figures_follow_from_the_committed_predictions(cli, folder):
     assert cli("report", LATEST).code == 0
     assert json.loads(text("results.json")) == json.loads((folder / "results.json").read_bytes())
     assert text("leaderboard.md") == (folder / "leaderboard.md").read_text("utf-8")
-    assert not list(wrong_keys(store.read(folder), published.read()))
+    run = store.read(folder)
+    assert not list(wrong_keys(run, published.read(run.results["part"])))
     if folder.name in ("baseline", "quick", "standard"):  # a submitted folder need not be timed
         assert "timed once during the run" not in text("leaderboard.csv")  # as a throughput's method
