@@ -113,29 +113,29 @@ def seeds(table: Table) -> Iterator[str]:
 
 def _shaped_the_design(gold: Gold) -> bool:
     design = corpus_entry(gold.name).design
-    beyond_first_test = (gold.source.part == "dev" and not _is_on_dev_set(gold)) or any(
-        text.fold for text in gold.texts
-    )
+    beyond_first_test = gold.source.part == "dev" or any(text.fold for text in gold.texts)
     return design == "another split" or (design == "first fold" and beyond_first_test)
 
 
 def favours(table: Table) -> Iterator[str]:
     """What may flatter a built-in locator on these texts."""
     gold, rows = table.gold, built_in(table.lines)
+    # What is known of a corpus's texts does not hold for those of its dev set.
+    corpus = "" if _is_on_dev_set(gold) else gold.name
     for line, row, entry in rows:
         version = str(row.get("facts", {}).get("version", ""))
         assignments = [assignment.lower() for assignment in row.get("assignments", ())]
         for caveat in entry.caveats:
-            is_here = (gold.name in caveat.corpora and not _is_on_dev_set(gold)) or not caveat.corpora
+            is_here = corpus in caveat.corpora or not caveat.corpora
             if is_here and caveat.version in ("", version) and caveat.unless not in assignments:
                 yield caveat.worded(line.name, row.get("facts", {}))
     learners = {line.name: row.get("trained_on", "") for line, row, entry in rows if entry.learns}
-    if learners and _shaped_the_design(gold):
+    if learners and corpus and _shaped_the_design(gold):
         yield (
             f"Most of these texts were train or dev texts in the design of {listed(learners)}, "
             "which can flatter the scores."
         )
-    if picked := [name for name, source in learners.items() if gold.name in corpus_entry(source).picked_on]:
+    if picked := [name for name, source in learners.items() if corpus in corpus_entry(source).picked_on]:
         yield f"The training data of {listed(picked)} was picked after scores on these texts had been seen."
 
 

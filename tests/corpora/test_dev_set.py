@@ -2,11 +2,12 @@
 
 from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from bench import UsageError
-from bench.results import presets
+from bench.results import presets, published, store
 from bench.results.sources import Source
 from bench.scoring.answer_key import gold_of, scored_corpus
 from corpora import protocols
@@ -87,3 +88,22 @@ def test_stored_results_on_a_first_folds_dev_part_still_find_their_texts(dev, pu
     source = Source("semeval-het", part="dev")
     for corpus in (replace(protocols.dev_part(public("semeval-het")), participants={}), dev("semeval-het")):
         assert scored_corpus(gold_of(corpus, source), "standard").test_items() == corpus.test_items()
+
+
+def test_a_new_row_stands_beside_the_published_ones_on_dev(dev, cli):
+    flags = ("--corpora", "semeval-het", "--part", "dev", "--published", "--out", "dev")
+    result = cli("run", "--locators", "last-word", "--tag", "mine", *flags)
+    assert result.code == 0, result.err
+    rows = {row["locator"]: row for row in store.read(Path("dev")).rows}
+    assert rows["last-word@mine"]["f1"] == rows["last-word"]["f1"] == pytest.approx(354 / 1117)
+    assert rows["vechtomova"]["published"]
+    page = Path("dev/leaderboard.md").read_text("utf-8")
+    assert "remembers pairs" in page
+    assert "chosen by its author on these texts" not in page and "in the design of" not in page
+
+
+def test_the_published_keys_on_dev_are_those_of_today(dev):
+    run = published.read("dev")
+    assert {"semeval-hom", "semeval-het", "pun-unintended", "puntuguese-grouped"} <= set(run.corpora)
+    for stored in map(run.gold, run.corpora):
+        assert gold_of(dev(stored.name), stored.source).encode() == stored.encode()
