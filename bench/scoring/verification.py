@@ -57,6 +57,8 @@ def wrong_keys(run: Run, published: Run) -> Iterator[str]:
         return
     for corpus in (name for name in run.corpora if name in published.corpora):
         ours, theirs = run.gold(corpus), published.gold(corpus)
+        if ours.source.part == "dev" and {t.id for t in ours.texts}.isdisjoint(t.id for t in theirs.texts):
+            continue  # earlier releases had another dev set in English
         # A key of an older format has no hidden words, and then no row has a figure for them.
         is_same = _key(ours) == _key(theirs) and _hidden_words(ours) in ([], _hidden_words(theirs))
         if _selection(ours) == _selection(theirs) and not is_same:

@@ -10,6 +10,7 @@ from bench import UsageError
 from bench.results import presets, published, store
 from bench.results.sources import Source
 from bench.scoring.answer_key import gold_of, scored_corpus
+from bench.scoring.verification import wrong_keys
 from corpora import protocols
 from corpora.builtin import cup
 from corpora.corpus import CorpusUnavailable
@@ -84,10 +85,14 @@ def test_a_cross_validated_file_has_no_dev_part():
         Source("puns.csv", folds=5, part="dev").load(STANDARD)
 
 
-def test_stored_results_on_a_first_folds_dev_part_still_find_their_texts(dev, public):
+def test_stored_results_on_a_first_folds_dev_part_still_find_their_texts_and_verify(dev, public):
     source = Source("semeval-het", part="dev")
     for corpus in (replace(protocols.dev_part(public("semeval-het")), participants={}), dev("semeval-het")):
-        assert scored_corpus(gold_of(corpus, source), "standard").test_items() == corpus.test_items()
+        gold = gold_of(corpus, source)
+        assert scored_corpus(gold, "standard").test_items() == corpus.test_items()
+        run = store.Run(Path(), {"preset": "standard", "rows": [{"corpus": gold.name}]})
+        run.put_gold(gold)
+        assert not list(wrong_keys(run, published.read("dev")))
 
 
 def test_a_new_row_stands_beside_the_published_ones_on_dev(dev, cli):

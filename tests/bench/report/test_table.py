@@ -102,7 +102,7 @@ def test_names_on_the_command_line_may_hold_commas_and_equals_signs(cli, made):
 
 def test_verify_names_a_wrong_figure_or_key_and_changes_nothing(cli, made, monkeypatch):
     published = folder(("base", ONE, [20], {}))
-    monkeypatch.setattr("bench.results.published.read", lambda: published)
+    monkeypatch.setattr("bench.results.published.read", lambda part: published)
     assert cli("verify", saved(made)).code == 0
     made.rows[0]["f1_mean"], made.rows[-1]["measures"]["pairs"]["ci"][1] = 0.86, 0.5
     made.save()
