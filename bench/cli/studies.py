@@ -16,12 +16,13 @@ def analyze(
     ),
     locators: Annotated[str, Option(help="all, or the rows' names, with commas.")] = "all",
     corpora: Annotated[str, Option(help="all, or the tables' names, with commas.")] = "all",
+    format: Annotated[str, Option(help="Print it as markdown, latex or csv.")] = "markdown",
 ) -> None:
     """Break down the errors in stored predictions."""
     from bench.results import store
     from bench.studies import analysis
 
-    print(analysis.write(store.read(folder), locators, corpora), end="")
+    print(analysis.write(store.read(folder), locators, corpora, format), end="")
     tell(f"Written to {folder / analysis.PAGE}")
 
 

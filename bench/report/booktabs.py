@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from bench.escaping import latex, terminal
-from bench.report.grid import BEST, Cell, Column, Grid
+from bench.report.grid import BEST, Cell, Column, Grid, joined
 
 # In points. The column and the page are those of ACL's style, which are narrower than `article`'s.
 _COLUMN, _PAGE, _PADDING, _LONGEST_NAME = 218, 453, 4, 190
@@ -44,14 +44,18 @@ def _cell(cell: Cell) -> str:
 
 
 def _pieces(table: Grid) -> Iterator[Grid]:
-    """As many columns in each as fit the page. Each repeats the rows' names."""
-    names, *others = table.columns
+    """As many columns in each as fit the page, with a group's together if they can be. Each names the rows."""
+    names, *others = (
+        column._replace(heading=joined(column.part, column.heading)) for column in table.columns
+    )
     taken = [names]
-    for column in others:
-        if len(taken) > 1 and _total([*taken, column]) > _PAGE:
-            yield Grid(taken)
-            taken = [names]
-        taken.append(column)
+    for _, members in groupby(others, key=lambda column: column.group):
+        group = list(members)
+        for block in [group] if _total([names, *group]) <= _PAGE else [[column] for column in group]:
+            if len(taken) > 1 and _total([*taken, *block]) > _PAGE:
+                yield Grid(taken)
+                taken = [names]
+            taken += block
     yield Grid(taken)
 
 

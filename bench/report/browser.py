@@ -20,6 +20,7 @@ from bench.results.gold import Gold
 from bench.results.store import Run
 from bench.scoring import measures
 from bench.scoring.answer_key import scored_corpus
+from bench.scoring.hidden_words import is_among
 from bench.scoring.table import Line, Table
 from bench.wording import listed
 from corpora.corpus import CorpusError, CorpusWarning, Item
@@ -45,16 +46,15 @@ def kind_of(right: float, claimed: float, gold: float) -> str:
 
 def _answers(gold: Gold, line: Line) -> dict[str, Any]:
     counts = measures.count_headline(gold, line.predictions).tolist()
-    is_named = measures.ALL["hidden_word"].counts(gold, line.predictions)[:, 0].tolist()
     return {
         "name": terminal(line.label),
         "ours": line.row is not None,
         "claimed": [measures.claimed(gold, prediction) for prediction in line.predictions],
         "kinds": "".join(kind_of(*of_text) for of_text in counts),
         "named": {
-            at: {"word": terminal(found.sounds_like), "isRight": is_named[at]}
+            at: {"word": terminal(word), "isRight": is_among(word, gold.texts[at].hidden, gold.language)}
             for at, found in enumerate(line.predictions)
-            if found.sounds_like
+            if (word := found.sounds_like)
         },
     }
 

@@ -86,7 +86,7 @@ def of_measure(
     names = [line.name for line in table.lines] if names is None else names
     cells = [_cell(table, name, measure, part, with_interval, tested) for name in names]
     title = measures.f1_name(table.gold) if measure == "f1" else TITLES[measure]
-    return Column(f"{title} (95%)" if with_interval else title, cells, part.value if part else "")
+    return Column(f"{title} (95%)" if with_interval else title, cells, part=part.value if part else "")
 
 
 def label(tables: Sequence[Table], name: str) -> str:

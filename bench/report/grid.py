@@ -37,12 +37,17 @@ class Cell(NamedTuple):
 
 
 class Column(NamedTuple):
-    """Neighbours with the same `group` stand under it together."""
+    """Neighbours with the same `group` stand under it together. `part` names a slice of the texts."""
 
     heading: str
     cells: Sequence[Cell]
     group: str = ""
+    part: str = ""
     is_text: bool = False
+
+
+def joined(*names: str) -> str:
+    return ", ".join(filter(None, names))
 
 
 def column(heading: str, texts: Iterable[str], is_text: bool = False) -> Column:
@@ -56,9 +61,16 @@ class Grid(NamedTuple):
     notes: Sequence[str] = ()
     name: str = ""
 
+    @classmethod
+    def of_rows(
+        cls, header: Sequence[str], rows: Mapping[str, Sequence[Cell]], notes: Sequence[str] = ()
+    ) -> "Grid":
+        others = (Column(name, [row[at] for row in rows.values()]) for at, name in enumerate(header[1:]))
+        return cls([column(header[0], rows, is_text=True), *others], notes)
+
     @property
     def header(self) -> list[str]:
-        return [", ".join(filter(None, (column.group, column.heading))) for column in self.columns]
+        return [joined(column.group, column.part, column.heading) for column in self.columns]
 
     @property
     def rows(self) -> list[tuple[Cell, ...]]:
@@ -78,10 +90,10 @@ class Grid(NamedTuple):
     def records(self) -> list[dict[str, Any]]:
         """Each row's name, and its cells' values under their column's group."""
         found: list[dict[str, Any]] = [{self.header[0]: cell.text} for cell in self.columns[0].cells]
-        for _, cells, group, _ in self.columns[1:]:
+        for _, cells, group, part, _ in self.columns[1:]:
             names = dict.fromkeys(name for cell in cells for name in cell.values)
             for record, cell in zip(found, cells, strict=True):
-                record |= {f"{group} {name}".strip(): cell.values.get(name) for name in names}
+                record |= {f"{joined(group, part)} {name}".strip(): cell.values.get(name) for name in names}
         return found
 
 

@@ -106,6 +106,14 @@ def _notes(tables: Sequence[Table], shown: set[str], preset: str, with_changes: 
     return [*found, *notes.by_corpus(tables, of_corpus), *notes.mixtures(tables).values()]
 
 
+def _abbreviated(grid: Grid) -> Grid:
+    """A printed page is narrow."""
+    found = [column._replace(heading=column.heading.replace("false alarms", "FA")) for column in grid.columns]
+    return Grid(
+        found, [note.replace("False alarms:", "False alarms (FA):") for note in grid.notes], grid.name
+    )
+
+
 def table(
     run: Run,
     locators: Sequence[str] = (),
@@ -152,8 +160,7 @@ def table(
         figures = columns.of_measure(
             table, name, part, names=names, with_interval=with_interval, tested=tested
         )
-        group = ", ".join(filter(None, (notes.title(table.gold, table.name), figures.group)))
-        found.append(figures._replace(group=group))
+        found.append(figures._replace(group=notes.title(table.gold, table.name)))
         found += _changes(table, name, names) if with_changes and tested else []
     said = _notes(
         tables, {name for _, _, name in shown}, run.results["preset"], with_changes or format == "csv"
@@ -163,4 +170,4 @@ def table(
     if format == "csv":
         said += [f"{table.name}: {f1_name(table.gold)}." for table in tables if "f1" in wanted]
         return as_csv([record | {"table_notes": " ".join(said)} for record in grid.records])
-    return as_latex([grid]) if format == "latex" else as_markdown(grid) + "\n"
+    return as_latex([_abbreviated(grid)]) if format == "latex" else as_markdown(grid) + "\n"

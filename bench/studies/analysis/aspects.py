@@ -1,7 +1,7 @@
 """What a token is like, in each of the respects of the MoE paper's Tables 11 to 13."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
 from typing import Any
@@ -31,6 +31,7 @@ def has_internal_capital(token: str) -> bool:
     return any(first.islower() and second.isupper() for first, second in pairwise(token))
 
 
+@cache
 def phonemes(token: str, language: str) -> list[str]:
     sounds = adapter_of(language).sounds(token.lower())
     return [f"/{_DIPHTHONGS.get(phoneme, phoneme)}/" for phoneme in (sounds[0] if sounds else "")]
@@ -53,35 +54,39 @@ def _tagged(nlp: Any, items: Sequence[Item]) -> list[list[tuple[str, str]]]:
     return [[(token.pos_, token.ent_type_ or "none") for token in doc] for doc in nlp.pipe(documents)]
 
 
-@dataclass
-class Aspects:
-    """Each of `values` gives what it finds in a (text, token). `notes` say what is missing, and why."""
+class Aspect:
+    """`values` gives what a (text, token) has in this respect. `overall` counts them in all tokens."""
 
-    values: dict[str, Callable[[int, int], Iterable[str]]]
-    notes: list[str] = field(default_factory=list)
+    def __init__(self, name: str, items: Sequence[Item], values: Callable[[int, int], Iterable[str]]) -> None:
+        self.name, self._values = name, values
+        sizes = (len(item.example.tokens) for item in items)
+        self.overall = self.counts((text, at) for text, size in enumerate(sizes) for at in range(size))
+
+    def counts(self, places: Iterable[tuple[int, int]]) -> Counter[str]:
+        return Counter(value for place in places for value in self._values(*place))
 
 
-def aspects_of(items: Sequence[Item], language: str) -> Aspects:
-    tokens = [item.example.tokens for item in items]
-    found = Aspects(
-        {
-            "position": lambda text, at: [quarter(at, len(tokens[text]))],
-            "tokens": lambda text, at: [tokens[text][at].lower()],
-        }
-    )
+def aspects_of(items: Sequence[Item], language: str) -> tuple[list[Aspect], list[str]]:
+    """With notes that say what is missing, and why."""
+    tokens, notes = [item.example.tokens for item in items], []
+    values: dict[str, Callable[[int, int], Iterable[str]]] = {
+        "position": lambda text, at: [quarter(at, len(tokens[text]))],
+        "token": lambda text, at: [tokens[text][at].lower()],
+        "internal capital": lambda text, at: ["yes" if has_internal_capital(tokens[text][at]) else "no"],
+    }
     if language in LANGUAGES:
-        found.values["phonemes"] = lambda text, at: phonemes(tokens[text][at], language)
+        values["phoneme"] = lambda text, at: phonemes(tokens[text][at], language)
     else:
-        found.notes.append(f"Phonemes are left out: there is no lexicon for '{language}'.")
+        notes.append(f"Phonemes are left out: there is no lexicon for '{language}'.")
     if nlp := pipeline(language):
         tags = _tagged(nlp, items)
-        found.values["part of speech"] = lambda text, at: tags[text][at][:1]
-        found.values["named entity"] = lambda text, at: tags[text][at][1:]
+        values["part of speech"] = lambda text, at: tags[text][at][:1]
+        values["named entity"] = lambda text, at: tags[text][at][1:]
         name = f"{language}_{nlp.meta['name']} {nlp.meta['version']}"
-        found.notes.append(f"Parts of speech and named entities are as spaCy's {name} finds them.")
+        notes.append(f"Parts of speech and named entities are as spaCy's {name} finds them.")
     else:
         name = f"{language}_core_{'web' if language in ('en', 'zh') else 'news'}_sm"
-        found.notes.append(
+        notes.append(
             f"Parts of speech and named entities need a spaCy pipeline: python -m spacy download {name}"
         )
 
@@ -90,5 +95,5 @@ def aspects_of(items: Sequence[Item], language: str) -> Aspects:
 
     for tag in ("pun_type", "variety"):
         if any(tag in item.tags for item in items):
-            found.values[tag.replace("_", " ")] = tagged_as(tag)
-    return found
+            values[tag.replace("_", " ")] = tagged_as(tag)
+    return [Aspect(name, items, of_token) for name, of_token in values.items()], notes

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from matplotlib.figure import Figure
 
-from bench.report.grid import grid
+from bench.report.grid import Grid
+from bench.studies.analysis.cells import count, count_of, rate
 from bench.studies.analysis.ensemble import Members
-from bench.studies.analysis.subject import Subject, share
+from bench.studies.analysis.subject import Subject
 
 
 class Expert(NamedTuple):
@@ -41,13 +42,17 @@ def experts_of(subject: Subject, members: Members) -> list[Expert]:
     ]
 
 
-def table(experts: Sequence[Expert]) -> str:
-    rows = [
-        [str(e.member), str(e.number), f"{e.tokens:,}", f"{e.puns:,}"]
-        + [share(*pair) for pair in ((e.puns, e.tokens), (e.found, e.puns), (e.found, e.marked))]
+def table(experts: Sequence[Expert]) -> Grid:
+    rows = {
+        f"{e.member}.{e.number}": [
+            count(e.tokens),
+            count_of(e.puns, e.tokens),
+            rate(e.found, e.puns),
+            rate(e.found, e.marked),
+        ]
         for e in experts
-    ]
-    return grid(["member", "expert", "tokens", "pun tokens", "pun rate", "recall", "precision"], rows)
+    }
+    return Grid.of_rows(["member.expert", "tokens", "pun tokens", "recall", "precision"], rows)
 
 
 def figure(experts: Sequence[Expert]) -> bytes:

@@ -32,7 +32,3 @@ class Subject:
     @cached_property
     def puns(self) -> set[tuple[int, int]]:
         return {(text, token) for text, key in enumerate(self.gold.texts) for token in key.gold}
-
-
-def share(part: float, whole: float) -> str:
-    return f"{part / whole:.1%}" if whole else "-"

@@ -55,6 +55,15 @@ def test_latex_takes_one_column_or_two_or_is_split():
     assert found[0].isascii()
 
 
+def test_a_corpus_is_not_cut_between_two_floats():
+    run = folder(*(("a", key(f"corpus-{n}"), [20], {}) for n in range(3)))
+    printed = table(run, measures="f1,recall", format="latex")
+    assert (
+        printed.count(r"\caption") > 1
+        and printed.count(r"\multicolumn{2}") == printed.count("multicolumn") == 3
+    )
+
+
 def test_each_float_has_a_label_of_its_own():
     run = folder(*(("a", key(f"Corpus_{n}"), [20], {}) for n in range(12)))
     labels = re.findall(r"\\label\{(.*)\}", printed := table(run, format="latex"))

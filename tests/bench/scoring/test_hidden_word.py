@@ -1,6 +1,7 @@
 """`hidden_word` and the breakdown `position`, on texts that are worked by hand."""
 
 import csv
+import json
 from pathlib import Path
 
 import pytest
@@ -12,9 +13,10 @@ from bench.results.predictions import Prediction
 from bench.results.row import unscored
 from bench.results.sources import Source
 from bench.scoring.answer_key import gold_of
-from corpora import Example
+from corpora import Example, catalog
 from corpora.corpus import Corpus, Fold, Item
 from tests.bench.made_up import folder
+from tests.mock_server import completion
 
 
 def item(name, text, gold, *alternatives):
@@ -89,6 +91,23 @@ def test_verify_rescores_it_from_a_key_without_words(cli, run):
         "measures.hidden_word.value is stated as 0.5, but the predictions give 0.75"
         in cli("verify", run.folder).out
     )
+
+
+def test_a_language_models_hidden_word_counts(cli, server):
+    puns = {" ".join(item.example.tokens): item.example for item in catalog.load("sample-en").test_items()}
+
+    def knowing(text):
+        example = puns[text]
+        words = [example.tokens[index] for index in example.gold]
+        return completion(json.dumps({"pun": words or None, "sounds_like": example.alternatives[:1]}))
+
+    server.answer = knowing
+    assert (
+        cli("run", *"--locators llm,last-word --set llm.model=m --tag m --corpora sample-en".split()).code
+        == 0
+    )
+    printed = cli("table", "reports/latest", "--measures", "hidden_word").out
+    assert "| llm@m | 1.000 (1.000 to 1.000) |\n| last-word |  |" in printed
 
 
 def test_a_pun_is_last_if_only_punctuation_follows_it(run):

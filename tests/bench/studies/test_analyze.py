@@ -1,5 +1,6 @@
 """`analyze`, on three texts whose figures are worked by hand."""
 
+import csv
 import json
 from pathlib import Path
 
@@ -44,8 +45,11 @@ def folder(cli, monkeypatch):
     run = store.read(Path("run"))
     row, gold = run.rows[0], run.gold("three")
     for name in ("moe", "moe-nogate"):
-        own = row | {"locator": name, "runs": name}
-        run.put(own, gold, [[prediction(text.id, name == "moe") for text in gold.texts]])
+        run.put(
+            row | {"locator": name, "runs": name},
+            gold,
+            [[prediction(text.id, name == "moe") for text in gold.texts]],
+        )
     run.save()
     monkeypatch.setattr(aspects, "pipeline", lambda language: None)
     return Path("run")
@@ -55,17 +59,31 @@ def test_errors_are_broken_down_and_tokens_stay_text(cli, folder):
     result = cli("analyze", folder, "--locators", "moe-nogate")
     assert result.out == (folder / "analysis/analysis.md").read_text("utf-8")
     for line in (
-        "| pun | 2 | 1 | 0.500 | 0.667 | 0.571 |",
-        "| not pun | 2 | 7 | 0.875 | 0.778 | 0.824 |",
-        "| mean length | 5.5 | 3.0 | 5.7 |",
-        "| internal capitals | 0 | 0 | 1 |",
-        "| position | first quarter 1 (50.0%); last quarter 1 (50.0%) | last quarter 1 (100.0%) |",
-        r"| tokens | &lt;b&gt;\|x 1 (50.0%); london 1 (50.0%) | now 1 (100.0%) |",
-        "| /aʊ/ 1 (50.0%); /n/ 1 (50.0%) |",
+        "| pun | 2 (66.7%) | 1 (33.3%) | 0.500 | 0.667 | 0.571 |",
+        "| not pun | 2 (22.2%) | 7 (77.8%) | 0.875 | 0.778 | 0.824 |",
+        "| false positives | 2 | 5.5 |\n| false negatives | 1 | 3.0 |\n| all pun tokens | 3 | 5.7 |",
+        "| internal capital: no | 2 (100.0%) | 22.2% | 1 (100.0%) | 50.0% | 2 (66.7%) |",
+        "| position: first quarter | 1 (50.0%) | 33.3% | 0 (0.0%) | - | 0 (0.0%) |",
+        "| position: last quarter | 1 (50.0%) | 100.0% | 1 (100.0%) | 50.0% | 2 (66.7%) |",
+        r"| token: &lt;b&gt;\|x | 1 (50.0%) | 100.0% | 0 (0.0%) | - | 0 (0.0%) |",
+        "| phoneme: /aʊ/ | 0 (0.0%) | - | 1 (50.0%) | 100.0% | 1 (",
         "python -m spacy download en",
     ):
         assert line in result.out
     assert "### last-word" not in result.out and "Table 5" not in result.out
+
+
+def test_csv_and_latex_have_the_same_figures(cli, folder):
+    sheet, latex = (
+        cli("analyze", folder, "--locators", "moe-nogate", "--format", kind).out for kind in ("csv", "latex")
+    )
+    cells = {(r["table"], r["row"], r["column"]): r for r in csv.DictReader(sheet.splitlines())}
+    missed = cells["Errors", "position: last quarter", "FN"]
+    assert (missed["locator"], missed["value"], missed["share"]) == ("moe-nogate", "1", "1.0")
+    assert cells["Errors", "position: last quarter", "FN rate"]["value"] == "0.5"
+    assert cells["LW and LS on top", "last sequence", "puns alone (95%)"]["high"] == "1.0"
+    assert r"position: last quarter & 1 (50.0\%) & 100.0\% & 1 (100.0\%) & 50.0\% & 2 (66.7\%)" in latex
+    assert r"\label{tab:errors-moe-nogate-three}" in latex and "<b>" not in latex and latex.isascii()
 
 
 def test_lw_and_ls_are_scored_on_all_texts_and_on_the_puns_alone(cli, folder):
@@ -77,15 +95,15 @@ def test_lw_and_ls_are_scored_on_all_texts_and_on_the_puns_alone(cli, folder):
 def test_the_gate_the_members_and_the_experts(cli, folder):
     out = cli("analyze", folder, "--locators", "moe").out
     for line in (
-        "| pun | 2 | 0 |\n| not pun | 0 | 1 |\n\nIts accuracy is 1.000.",
+        "| pun | 2 (100.0%) | 0 (0.0%) |\n| not pun | 0 (0.0%) | 1 (100.0%) |\n\nIts accuracy is 1.000.",
         "| member 1 | 0.750 | 1.000 | 0.857 | 0.750 |",
         "| member 2 | 0.333 | 0.333 | 0.333 | 0.286 |",
         "| ensemble | 0.667 | 0.667 | 0.667 | 0.571 |",
-        "| S1 | right | all wrong | 0 |\n| S2 | right | some wrong, not all | 2 |",
-        "| S3 | wrong | all right | 0 |\n| S4 | wrong | some right, not all | 1 |",
+        "all members wrong | 0 (0.0%) |\n| S2: right, and some members wrong | 2 (66.7%) |",
+        "all members right | 0 (0.0%) |\n| S4: wrong, and some members right | 1 (33.3%) |",
         "S2 less S4, is +1. Against its mean member, the ensemble gets +0.5 tokens right.",
-        "| 1 | 0 | 6 | 1 | 16.7% | 100.0% | 50.0% |\n| 1 | 1 | 2 | 2 | 100.0% | 100.0% | 100.0% |",
-        "| 2 | 1 | 8 | 3 | 37.5% | 33.3% | 33.3% |",
+        "| 1.0 | 6 | 1 (16.7%) | 100.0% | 50.0% |\n| 1.1 | 2 | 2 (100.0%) | 100.0% | 100.0% |",
+        "| 2.1 | 8 | 3 (37.5%) | 33.3% | 33.3% |",
     ):
         assert line in out
     assert (folder / "analysis/three.moe.png").read_bytes().startswith(b"\x89PNG")
@@ -116,7 +134,8 @@ def test_a_hand_edit_to_the_page_is_kept(cli, folder):
 def test_a_wrong_name_or_a_changed_corpus_is_refused(cli, folder):
     result = cli("analyze", folder, "--locators", "meo")
     assert result.code == 2 and "It has: last-word, moe, moe-nogate" in result.err
-    assert "'meo' on three." in cli("analyze", folder, "--locators", "meo", "--corpora", "three").err
+    assert "It has: three." in cli("analyze", folder, "--corpora", "tree").err
+    assert "markdown, latex, csv" in cli("analyze", folder, "--format", "word").err
     Path("three.jsonl").write_text(Path("three.jsonl").read_text("utf-8").replace("whine", "wine"), "utf-8")
     result = cli("analyze", folder)
     assert result.code == 2 and "has changed" in result.err
@@ -125,14 +144,14 @@ def test_a_wrong_name_or_a_changed_corpus_is_refused(cli, folder):
 
 def test_puntuguese_is_broken_down_by_type_and_variety(cli, public):
     cli("run", "--locators", "last-word", "--corpora", "puntuguese")
-    rows = {line.split(" | ")[0]: line for line in cli("analyze").out.splitlines()}
-    assert rows["| count"].endswith("| 907 |")
-    assert "homophone+homograph" in rows["| pun type"] and "European" in rows["| variety"]
+    out = cli("analyze").out
+    assert "| all pun tokens | 907 |" in out
+    assert "| pun type: homophone+homograph |" in out and "| variety: European" in out
 
 
 def test_an_installed_pipeline_adds_parts_of_speech_and_entities(cli, folder, monkeypatch):
     model = pytest.importorskip("en_core_web_sm")
     monkeypatch.setattr(aspects, "pipeline", INSTALLED)
     out = cli("analyze", folder, "--locators", "last-word").out
-    assert "| part of speech | PROPN 1 (100.0%) |" in out and "| named entity | GPE 1 (100.0%) |" in out
+    assert "| part of speech: PROPN | 1 (100.0%) |" in out and "| named entity: GPE | 1 (100.0%) |" in out
     assert model.__version__ in out
