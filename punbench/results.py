@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from bench import UsageError
 from bench.results import published as shipped
 from bench.results import store
 from bench.results.row import Row
@@ -16,6 +17,18 @@ from bench.wording import counted
 
 _SCORES = ("locator", "corpus", "f1", "f1_low", "f1_high", "precision", "recall", "n")
 _REST = ("f1_mean", "f1_sd", "p_against_best", "published", "status", "reason", "signature")
+_OF_A_TEXT = (
+    "locator",
+    "corpus",
+    "id",
+    "tokens",
+    "gold",
+    "marked",
+    "verdict",
+    "answer",
+    "scores",
+    "sounds_like",
+)
 
 
 def _line(row: Row) -> dict[str, Any]:
@@ -58,16 +71,11 @@ class Results:
             for row in (row for row in run.rows if row["corpus"] == name and row["status"] == "ok"):
                 for text, found in zip(gold.texts, run.predictions(row)[0], strict=True):
                     verdict = KINDS[kind_of(*headline(gold)(text, found))]
-                    about = (
-                        row["locator"],
-                        name,
-                        text.id,
-                        list(items[text.id].example.tokens),
-                        list(text.gold),
-                    )
-                    lines.append((*about, list(found.marked), verdict, found.answer, list(found.scores)))
-        columns = ["locator", "corpus", "id", "tokens", "gold", "marked", "verdict", "answer", "scores"]
-        return pd.DataFrame(lines, columns=columns).astype({"answer": "Int64"})
+                    line: dict[str, Any] = {"locator": row["locator"], "corpus": name, "id": text.id}
+                    line |= {"tokens": list(items[text.id].example.tokens), "gold": list(text.gold)}
+                    line |= {"marked": list(found.marked), "verdict": verdict, "answer": found.answer}
+                    lines.append(line | {"scores": list(found.scores), "sounds_like": found.sounds_like})
+        return pd.DataFrame(lines, columns=_OF_A_TEXT).astype({"answer": "Int64"})
 
     def table(
         self,
@@ -93,4 +101,6 @@ def read(folder: str | Path = store.LATEST) -> Results:
 
 def published(part: str = "test") -> Results:
     """The rows that ship with punbench: their scores on "test", or on "dev"."""
+    if part not in ("test", "dev"):
+        raise UsageError(f"Unknown part '{part}'. Choose from: test, dev.")
     return Results(shipped.read(part))

@@ -44,7 +44,7 @@ def _cell(cell: Cell) -> str:
 
 
 def _pieces(table: Grid) -> Iterator[Grid]:
-    """As many columns in each as fit the page, with a group's together if they can be. Each names the rows."""
+    """As many columns in each as fit the page, with a group's together if it fits. Each names the rows."""
     names, *others = (
         column._replace(heading=joined(column.part, column.heading)) for column in table.columns
     )

@@ -106,14 +106,6 @@ def _notes(tables: Sequence[Table], shown: set[str], preset: str, with_changes: 
     return [*found, *notes.by_corpus(tables, of_corpus), *notes.mixtures(tables).values()]
 
 
-def _abbreviated(grid: Grid) -> Grid:
-    """A printed page is narrow."""
-    found = [column._replace(heading=column.heading.replace("false alarms", "FA")) for column in grid.columns]
-    return Grid(
-        found, [note.replace("False alarms:", "False alarms (FA):") for note in grid.notes], grid.name
-    )
-
-
 def table(
     run: Run,
     locators: Sequence[str] = (),
@@ -170,4 +162,4 @@ def table(
     if format == "csv":
         said += [f"{table.name}: {f1_name(table.gold)}." for table in tables if "f1" in wanted]
         return as_csv([record | {"table_notes": " ".join(said)} for record in grid.records])
-    return as_latex([_abbreviated(grid)]) if format == "latex" else as_markdown(grid) + "\n"
+    return as_latex([grid]) if format == "latex" else as_markdown(grid) + "\n"

@@ -189,7 +189,7 @@ def _leaks_in_part(gold: Gold) -> bool:
 
 
 class Measure(NamedTuple):
-    """A corpus has the measures that it `suits`, and those that its entry in the catalog names.
+    """A corpus has the measures that it `suits`.
 
     A row lacks one that `needs` "scores" or "sounds_like" if it gave none, or the corpus's "train" part if it
     learned from another corpus. `best` picks the best of several figures. `meaning` stands under its tables.
@@ -197,7 +197,7 @@ class Measure(NamedTuple):
 
     title: str
     counts: Callable[[Gold, Sequence[Prediction]], np.ndarray]
-    suits: Callable[[Gold], bool] | None = None
+    suits: Callable[[Gold], bool] = lambda gold: True
     needs: tuple[str, ...] = ()
     best: Callable[[Iterable[float]], float] = max
     meaning: str = ""
@@ -217,6 +217,7 @@ MEASURES = {
     "segment_f1": Measure(
         "segment F1",
         partial(count, segment),
+        lambda gold: gold.name in catalog.CORPORA and "segment_f1" in catalog.CORPORA[gold.name].measures,
         meaning="each unbroken run of marked tokens, or of the others, is one entity",
     ),
     "puns_only_f1": Measure("token F1, puns alone", partial(count, _on_puns(token)), _counts_tokens),
@@ -269,12 +270,7 @@ BY_SLICE = {name: ALL[name] for name in ("f1", "puns_found", "false_alarms", "pa
 
 def further(gold: Gold) -> dict[str, Measure]:
     """A corpus's measures beside the headline F1, by their names in results.json."""
-    named = catalog.CORPORA[gold.name].measures if gold.name in catalog.CORPORA else ()
-    return {
-        name: measure
-        for name, measure in MEASURES.items()
-        if name in named or (measure.suits and measure.suits(gold))
-    }
+    return {name: measure for name, measure in MEASURES.items() if measure.suits(gold)}
 
 
 def value(name: str, gold: Gold, predictions: Sequence[Prediction]) -> float:

@@ -102,10 +102,8 @@ def test_a_language_models_hidden_word_counts(cli, server):
         return completion(json.dumps({"pun": words or None, "sounds_like": example.alternatives[:1]}))
 
     server.answer = knowing
-    assert (
-        cli("run", *"--locators llm,last-word --set llm.model=m --tag m --corpora sample-en".split()).code
-        == 0
-    )
+    flags = "--locators llm,last-word --set llm.model=m --tag m --corpora sample-en"
+    assert cli("run", *flags.split()).code == 0
     printed = cli("table", "reports/latest", "--measures", "hidden_word").out
     assert "| llm@m | 1.000 (1.000 to 1.000) |\n| last-word |  |" in printed
 
