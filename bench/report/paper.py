@@ -125,7 +125,7 @@ def table(
     new = {named([old], renamable(run), "row or corpus")[0]: name for old, name in rename.items()}
     against = against and named([against], _row_names(run), "row")[0]
     chosen = named(locators, _row_names(run), "row"), named(corpora, corpus_order(run), "corpus")
-    if breakdown == POSITION or "hidden_word" in str(measures):
+    if breakdown == POSITION or "hidden_word" in "".join(measures):
         renew_keys(run, chosen[1] or run.corpora)
     names, tables = _select(run, *chosen, against)
     names, tables = [new.get(name, name) for name in names], [_renamed(table, new) for table in tables]
