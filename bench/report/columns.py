@@ -6,6 +6,7 @@ from typing import Any
 from bench.escaping import terminal
 from bench.report import notes
 from bench.report.grid import BEST, Cell, Column, Grid, as_text, column, interval
+from bench.results.row import Measured
 from bench.scoring import measures, stats
 from bench.scoring.figures import Slice, slices
 from bench.scoring.paired import Change
@@ -37,12 +38,20 @@ def changes(table: Table, measure: str = "f1", part: Slice | None = None) -> dic
 
 
 def marks(table: Table, name: str, measure: str = "f1", part: Slice | None = None) -> str:
-    if not (change := changes(table, measure, part).get(name)):
+    if measure not in measures.ALL:
         return ""
-    best = BEST if has_winner(table) and name in table.tests(measure, part).best else ""
-    if change.p >= stats.ALPHA:
-        return best if table.against else best or "≈"
-    return best + ("↑" if change.change > 0 else "↓") if table.against else best
+    tests = table.tests(measure, part)
+    best = BEST if has_winner(table) and len(tests.changes) > 1 and name in tests.best else ""
+    if not (change := changes(table, measure, part).get(name)):
+        return best
+    if not table.against:
+        return best or ("≈" if change.p >= stats.ALPHA else "")
+    arrow = "↑" if change.change > 0 else "↓"
+    return best + arrow if change.p < stats.ALPHA else best
+
+
+def flat(name: str, figure: Measured) -> dict[str, float]:
+    return {name: figure["value"], f"{name}_low": figure["ci"][0], f"{name}_high": figure["ci"][1]}
 
 
 def _cell(
@@ -55,11 +64,7 @@ def _cell(
     values: dict[str, Any] = {"status": f"ok {rerun}".strip()}
     if not (figure := line.figures(part).get(measure)):
         return Cell("", values=values)
-    values |= {
-        measure: figure["value"],
-        f"{measure}_low": figure["ci"][0],
-        f"{measure}_high": figure["ci"][1],
-    }
+    values |= flat(measure, figure)
     after = [interval(figure["ci"]) if interval_too else "", rerun if tested else ""]
     if measure == "f1" and not part:
         values["f1_sd"] = deviation = over_seeds(table.gold, line).get("f1_sd")

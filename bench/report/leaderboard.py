@@ -189,7 +189,7 @@ def _record(table: Table, line: Line, throughput: Throughput) -> dict[str, Any]:
     record |= {"p_against_best": test and test.p, "tied_with_best": test and test.p >= stats.ALPHA}
     record |= {name: over_seeds(table.gold, line).get(name) for name in ("f1_mean", "f1_sd")}
     for name, figure in line.measures.items():
-        record |= {name: figure["value"], f"{name}_low": figure["ci"][0], f"{name}_high": figure["ci"][1]}
+        record |= columns.flat(name, figure)
     for where, speed in throughput.timings(line.row).items():
         per_s, method = speed or (None, "not measured")
         record |= {f"{where.lower()}_texts_per_s": per_s, f"{where.lower()}_timing": method}

@@ -97,6 +97,9 @@ def _notes(tables: Sequence[Table], shown: set[str], preset: str, with_changes: 
         elif table.against and len(table.lines) > 1:
             corrected = ", corrected for the rows of a column" if len(table.lines) > 2 else ""
             yield f"Paired tests against {table.against}, at 5%{corrected}."
+            for name in columns.present(table, sorted(shown)):
+                if not any(name in line.measures for line in table.lines if line.name == table.against):
+                    yield f"No test of {columns.TITLES[name]}, since {table.against} has no such figure."
         elif with_changes and columns.has_winner(table):
             yield "Changes are from the best row, with intervals and p corrected for all pairs."
 

@@ -71,6 +71,8 @@ def test_it_is_tested_among_the_rows_that_have_it(run):
     found = records(run, measures="hidden_word", against="poor")
     assert (found["good"]["toy hidden_word_change"], found["mute"]["toy hidden_word_p"]) == ("0.5", "")
     assert 0.05 < float(found["good"]["toy hidden_word_p"]) < 1
+    printed = table(run, measures="hidden_word", against="mute")
+    assert "| good | ★ 0.500 (" in printed and "No test of hidden word, since mute has no such" in printed
 
 
 def test_a_row_that_learned_elsewhere_has_no_unseen_pairs(run):
