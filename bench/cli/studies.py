@@ -27,8 +27,8 @@ def analyze(
 
 
 def ablate(
-    locator: Annotated[str, Option(help="vechtomova or moe.")],
-    corpus: Annotated[str, Option(help="A corpus's name or a file, in place of the paper's.")] = "",
+    locator: Annotated[str, Option(help="vechtomova, moe, ranker or pivot.")],
+    corpus: Annotated[str, Option(help="A corpus's name or a file, in place of the study's.")] = "",
     preset: common.PresetName = presets.DEFAULT,
     out: Annotated[Path, Option(help="The folder to write the tables to.")] = Path("reports/latest"),
     assignments: common.Assignments = None,
@@ -41,7 +41,7 @@ def ablate(
     columns: common.Columns = "",
     skip_bad_rows: common.SkipBadRows = False,
 ) -> None:
-    """Repeat a paper's ablation, with intervals and paired tests."""
+    """Score a locator without each of its parts, with intervals and paired tests."""
     from bench.results.sources import Source
     from bench.running.recipes import recipes
     from bench.running.workers import start
@@ -54,5 +54,7 @@ def ablate(
     page.require_ours(out, base.locator)
     with workers.interruptible(), start(jobs, scheduler, [device]) as pool:
         tables = study.run(chosen, base, seeds, pool, tell)
-    print(page.write(out, base, tables), end="")
+    flags = ["--corpus", corpus, *source.flags] if corpus else []
+    flags += ["--seeds", str(seeds)] if seeds else []
+    print(page.write(out, base, tables, flags), end="")
     raise Exit(int(any("f1" not in row for table in tables for row in table["rows"])))

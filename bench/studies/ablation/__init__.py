@@ -1,1 +1,1 @@
-"""The papers' ablations: `studies.toml` lists them, `study` runs them and `page` writes them."""
+"""Ablations, the papers' and our own: `studies.toml` lists them, `study` runs them and `page` writes them."""

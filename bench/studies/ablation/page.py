@@ -1,5 +1,6 @@
 """A study's tables, as markdown and as JSON."""
 
+import shlex
 import statistics
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -39,8 +40,6 @@ def _cells(table: Record, row: Record) -> dict[str, str]:
 def _about(table: Record) -> Iterator[str]:
     yield f"{counted(table['n'], table['part'] + ' text')} of {table['corpus']}."
     yield from table["limits"]
-    if table["part"] == "dev":
-        yield "The best epoch is chosen on these texts too, which flatters every row."
     if encoder := table["rows"][0].get("encoder"):
         yield f"The encoder is {encoder}."
     if table["seeds"] > 1:
@@ -65,11 +64,12 @@ def require_ours(folder: Path, locator: str) -> None:
     files.require_ours(folder / f"ablation-{locator}.md", f"# Ablation of {locator}".encode())
 
 
-def write(folder: Path, base: Recipe, tables: Sequence[Record]) -> str:
-    """Returns the markdown."""
+def write(folder: Path, base: Recipe, tables: Sequence[Record], flags: Sequence[str]) -> str:
+    """Returns the markdown. `flags` are those that the command had, besides the ones that `base` knows."""
     require_ours(folder, base.locator)
-    changed = f" Every row starts from {', '.join(base.assignments)}." if base.overrides else ""
-    opening = f"# Ablation of {base.locator}\n\nPreset: **{base.preset.name}**.{markdown(changed)} {_METHOD}"
+    settings = [word for text in base.assignments for word in ("--set", f"{base.locator}.{text}")]
+    command = ["punbench", "ablate", "--locator", base.locator, "--preset", base.preset.name]
+    opening = f"# Ablation of {base.locator}\n\n    {shlex.join([*command, *settings, *flags])}\n\n{_METHOD}"
     text = "\n\n".join([opening, *map(_section, tables)]) + "\n"
     stored = {"format": FORMAT, "locator": base.locator, "preset": base.preset.name}
     stored |= {"environment": machine.environment(), "tables": tables}

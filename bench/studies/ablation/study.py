@@ -31,17 +31,20 @@ def load(locator: str, source: Source | None = None) -> Record:
     """With a `source` in place of the paper's corpus, the paper's figures are left out."""
     studies = tomllib.loads(Path(__file__).with_name("studies.toml").read_text(encoding="utf-8"))
     if locator not in studies:
-        raise UsageError(
-            f"ablate has the papers' studies, and none of '{locator}'. Choose from: {', '.join(studies)}."
-        )
+        raise UsageError(f"ablate has no study of '{locator}'. Choose from: {', '.join(studies)}.")
     for table in studies[locator]["tables"]:
+        table.setdefault("rows", studies[locator].get("rows"))
         table["source"] = source or Source(table["corpus"])
         if table["source"].name != table["corpus"]:
             table["note"], table["rows"] = "", [row | {"reported": None} for row in table["rows"]]
+    if source and "rows" in studies[locator]:  # its tables differed only in their corpora
+        studies[locator]["tables"] = [studies[locator]["tables"][0] | {"title": "Without each part"}]
     return studies[locator]
 
 
 def _recipe(base: Recipe, study: Record, row: Record) -> Recipe:
+    if "locator" in row:
+        return Recipe(row["locator"], base.preset, tag=row["name"])
     overrides = study.get("set", {}) | dict(base.overrides) | row.get("set", {})
     if "add" in row or "remove" in row:
         features = dict.fromkeys([*base.settings("")["features"], *row.get("add", ())])
@@ -49,11 +52,11 @@ def _recipe(base: Recipe, study: Record, row: Record) -> Recipe:
     return replace(base, overrides=overrides, tag=row["name"])
 
 
-def _corpus(source: Source, base: Recipe, part: str) -> Corpus:
-    """Every fold's test texts, or the first fold's dev texts: the other folds' are its test texts."""
-    corpus = source.load(base.preset, every_fold=True)
-    if part == "test":
-        return corpus
+def _corpus(source: Source, base: Recipe, study: Record) -> Corpus:
+    """Every fold's test texts, or those of `--part dev`, or else the texts that the first fold tunes on."""
+    if not study.get("tunes_on_scored_texts"):
+        return replace(source, part=study["part"]).load(base.preset, every_fold=True)
+    corpus = source.load(base.preset)
     first = corpus.folds[0]
     if not any(item.example.gold and item.id in corpus.by_id for item in first.dev):
         raise UsageError(f"{corpus.name} has no pun in its dev part, where this ablation is scored.")
@@ -78,19 +81,15 @@ def _routing(recipe: Recipe, gold: Gold, by_seed: Sequence[Sequence[Prediction]]
     return {"expert_shares": [expert_shares(found, settings["experts"]) for found in by_seed]}
 
 
-def _limits(gold: Gold, part: str) -> list[str]:
-    """A study on dev scores its dev texts as a test part, which the sentences must not call them."""
-    return list(notes.limits(replace(gold, source=replace(gold.source, part=part))))
-
-
 def run(
     study: Record, base: Recipe, seeds: int | None, workers: Workers, tell: Callable[[str], None]
 ) -> list[Record]:
     """The study's tables. If a row does not finish, its table has reasons and no figures."""
     tables, seeds = [], seeds or study["seeds"]
     for table in study["tables"]:
-        corpus = _corpus(table["source"], base, study["part"])
-        gold, recipes = gold_of(corpus, table["source"]), [_recipe(base, study, r) for r in table["rows"]]
+        corpus = _corpus(table["source"], base, study)
+        gold = gold_of(corpus, replace(table["source"], part=study["part"]))
+        recipes = [_recipe(base, study, row) for row in table["rows"]]
         planned = plan(recipes, [(corpus, gold)], seeds, workers)
         outcomes = cache.finished(jobs := distinct_jobs(planned))
         tell(f"{counted(len(jobs), 'job')}, {len(outcomes)} cached.")
@@ -108,7 +107,8 @@ def run(
         ]
         about = {"title": table["title"], "note": table.get("note", ""), "corpus": gold.name}
         about |= {"part": study["part"], "n": len(gold.texts), "metric": gold.metric, "seeds": seeds}
-        tables.append(
-            about | {"f1_name": f1_name(gold), "limits": _limits(gold, study["part"]), "rows": rows}
-        )
+        limits = list(notes.limits(gold))
+        if study.get("tunes_on_scored_texts"):
+            limits.append("The best epoch is chosen on these texts too, which flatters every row.")
+        tables.append(about | {"f1_name": f1_name(gold), "limits": limits, "rows": rows})
     return tables

@@ -1,4 +1,5 @@
 import json
+import shlex
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -10,6 +11,7 @@ from bench.results.predictions import Prediction
 from bench.running.recipes import Recipe
 from bench.studies.ablation import study
 from locators import registry
+from locators.ranker.settings import GROUPS
 
 TINY = ("--set", "moe.encoder=random-weights:tiny", "--set", "moe.epochs=1", "--device", "cpu")
 
@@ -82,6 +84,26 @@ def test_a_failed_row_is_named_and_its_table_has_no_figures(cli, own):
     too_deep = ("--set", "moe.last_layers=9", "--seeds", "1")
     result = cli("ablate", "--locator", "moe", "--corpus", "toy.jsonl", *TINY, *too_deep)
     assert result.code == 1 and "- complete: failed." in result.out and "F1" not in result.out
+
+
+def test_one_of_ours_is_ablated_as_part_dev_scores_it_and_its_page_names_the_command(cli, rows):
+    small = "--set", "ranker.members=1", "--set", "ranker.passes=1"
+    page = cli("ablate", "--locator", "ranker", "--corpus", "sample-en", *small).out
+    (table,) = stored("ranker")
+    assert [row["name"] for row in table["rows"]] == ["all features", *(f"without {g}" for g in GROUPS)]
+    ran = cli("run", "--locators", "ranker", "--corpora", "sample-en", "--part", "dev", *small, "--tag", "t")
+    assert "1 cached" in ran.err and table["rows"][0]["f1"] == pytest.approx(
+        rows()["ranker@t"]["f1"], abs=1e-6
+    )
+    again = cli(*shlex.split(page.splitlines()[2])[1:])
+    assert again.out == page and "10 cached" in again.err
+
+
+def test_each_row_of_pivots_study_is_another_system():
+    loaded, base = study.load("pivot"), Recipe("pivot", presets.load("standard"))
+    recipes = [study._recipe(base, loaded, row) for row in loaded["rows"]]
+    assert all(registry.create(recipe.locator, **recipe.settings("en")) for recipe in recipes)
+    assert len({recipe.digest("en") for recipe in recipes}) == 5
 
 
 def test_a_locator_without_a_study_is_refused(cli):
