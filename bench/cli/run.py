@@ -113,7 +113,6 @@ def run(
         encoding=encoding,
         jobs=jobs,
         scheduler=scheduler,
-        dry_run=dry_run,
         force=force,
         resume=resume,
         published=published,
@@ -126,7 +125,7 @@ def run(
         breakdown=breakdown,
     )
     with workers.interruptible():
-        done = runner.run(request, tell, render)
+        done = runner.run(request, tell, render, dry_run)
     if done.notice:
         say(done.notice)
     if dry_run:

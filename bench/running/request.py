@@ -40,7 +40,6 @@ class Request:
     encoding: str = "utf-8"
     jobs: int = 0
     scheduler: str = ""
-    dry_run: bool = False
     force: bool = False
     resume: bool = False
     published: bool = False

@@ -31,7 +31,7 @@ class Done:
     ok: bool = True
 
 
-def run(request: Request, tell: Callable[[str], None], render: Render | None = None) -> Done:
+def run(request: Request, tell: Callable[[str], None], render: Render | None, dry_run: bool = False) -> Done:
     """`render` is called whenever rows are stored. Without it, the folder gets no leaderboard."""
     preset, recipes, tables, notice = resolve(request, tell)
     published = shipped.rows(request, preset.name, recipes, [gold for _, gold in tables])
@@ -41,7 +41,7 @@ def run(request: Request, tell: Callable[[str], None], render: Render | None = N
         jobs = distinct_jobs(planned)
         outcomes = {} if request.force else cache.finished(jobs, request.resume)
         done = Done(planned, set(outcomes), [new.row for new in published], notice)
-        if request.dry_run:
+        if dry_run:
             return done
 
         names = [*(row.recipe.name for row in planned), *(row["locator"] for row in done.published)]

@@ -3,9 +3,10 @@
 Where a fork is not safe, it runs one order itself and ends, and the next order starts a new host.
 """
 
+import atexit
 import faulthandler
 import gc
-import multiprocessing
+import multiprocessing.util
 import os
 import pickle
 import random
@@ -14,6 +15,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from importlib import import_module
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
@@ -44,13 +46,14 @@ class SourceFile(NamedTuple):
 
 
 class Order(NamedTuple):
-    """`call` is a pickled function and its arguments. The others are as in `UserCode`."""
+    """A function to call once the locator is loaded. The first three fields are those of its `UserCode`."""
 
     locator: str
     copy: bytes
     sources: dict[str, SourceFile]
     seed: int
-    call: bytes
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
 
 
 class _Importer:
@@ -82,7 +85,7 @@ class _Importer:
         if order.seed == self.seed:
             return
         self.seed = order.seed
-        for name in self.sources:
+        for name in [*self.sources, registry.entry(order.locator).target.partition(":")[0]]:
             sys.modules.pop(name, None)
         for name in _SEEDERS.keys() & sys.modules.keys():
             getattr(sys.modules[name], _SEEDERS[name])(self.seed)
@@ -114,9 +117,7 @@ def _can_fork(open_files: int) -> bool:
     if sys.platform != "linux":
         return False
     _import_ahead()
-    if not (trial := os.fork()):  # numpy's threads stop by themselves at a fork
-        os._exit(0)
-    os.waitpid(trial, 0)
+    _in_a_fork(lambda: None)  # numpy's threads stop by themselves at a fork
     return _count("task") == 1 and _count("fd") <= open_files
 
 
@@ -135,37 +136,50 @@ def _end_with_the_run(signals: int) -> None:
     os._exit(1)
 
 
+def _in_a_fork(work: Callable[[], None]) -> int:
+    """Returns its exit status. It ends as Python does, but cleans up only what it made itself."""
+    sys.stdout.flush()
+    random_state = random.getstate()
+    if fork := os.fork():
+        return os.waitstatus_to_exitcode(os.waitpid(fork, 0)[1])
+    try:
+        random.setstate(random_state)  # which a fork changes
+        atexit._clear()
+        atexit.register(multiprocessing.util._exit_function)  # type: ignore[attr-defined]
+        work()
+        threading._shutdown()  # type: ignore[attr-defined]
+        atexit._run_exitfuncs()
+        sys.stdout.flush()
+    finally:
+        os._exit(0)
+
+
+def _answer(folder: Path, signals: int, importer: _Importer, order: Order) -> None:
+    def note_progress(done: float) -> None:
+        (folder / "progress").write_bytes(b"%f" % done)
+
+    threading.Thread(target=_end_with_the_run, args=[signals], daemon=True).start()
+    with _replying_on_error(folder), progress.listening(note_progress):
+        importer.load(order)
+        sources = dict(importer.sources)
+        write_atomically(folder / "reply", pickle.dumps((order.function(*order.arguments), sources)))
+
+
 def serve() -> None:
     folder, importer = Path(sys.argv.pop()), _Importer()
     signals = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     open_files = _count("fd")
     faulthandler.enable()  # so that a crash in a library shows the user's line
-
-    def note_progress(done: float) -> None:
-        (folder / "progress").write_bytes(b"%f" % done)
-
-    def answer(order: Order, function: Callable[..., Any], arguments: Any) -> None:
-        threading.Thread(target=_end_with_the_run, args=[signals], daemon=True).start()
-        random.setstate(random_state)  # a fork changes both of these
-        multiprocessing.set_start_method(start_method, force=True)
-        with _replying_on_error(folder), progress.listening(note_progress):
-            importer.load(order)
-            sources = dict(importer.sources)
-            write_atomically(folder / "reply", pickle.dumps((function(*arguments), sources)))
-
     with _replying_on_error(folder):
         importer.load(order := pickle.loads((folder / "order").read_bytes()))
-        random_state, start_method = random.getstate(), multiprocessing.get_start_method(allow_none=True)
         if not _can_fork(open_files):
-            return answer(order, *pickle.loads(order.call))
+            _answer(folder, signals, importer, order)
+            return
         gc.freeze()  # or each fork's collector would walk, and so copy, all that was imported
         while True:
-            work = order, *pickle.loads(order.call)
-            fork = multiprocessing.get_context("fork").Process(target=answer, args=work)
-            fork.start()
-            fork.join()
-            write_atomically(folder / "status", b"%d" % fork.exitcode)
+            status = _in_a_fork(partial(_answer, folder, signals, importer, order))
+            write_atomically(folder / "status", b"%d" % status)
             if not os.read(signals, 1):
-                return None
+                return
             order = pickle.loads((folder / "order").read_bytes())

@@ -58,7 +58,7 @@ class UserCode:
         return digest([checksum(self.copy), files])[:16]
 
     def call(self, function: Callable[..., Result], *arguments: Any, seed: int = 0) -> Result:
-        order = Order(self.locator, self.copy, self.sources, seed, pickle.dumps((function, arguments)))
+        order = Order(self.locator, self.copy, self.sources, seed, function, arguments)
         reply, sources = _host(self.token).ask(order, self.path)
         self.sources = self.sources or sources
         if isinstance(reply, Unfinished | KeyboardInterrupt):

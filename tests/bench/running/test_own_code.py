@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import sys
 import tomllib
 from pathlib import Path
@@ -141,6 +142,28 @@ def test_an_exit_a_crash_or_a_change_of_folder_touches_only_its_own_row(run, row
     assert 'return {}["cheese"]' in result.err
 
 
+POOLED = """
+import atexit, concurrent.futures, multiprocessing, os, tempfile, mine
+SHARED = tempfile.TemporaryDirectory()
+class Pooled(mine.Mine):
+    def fit(self, train, dev):
+        global POOL
+        assert os.path.exists(SHARED.name)
+        atexit.register(os.mkdir, f"closed-{os.getpid()}")
+        multiprocessing.set_start_method("fork")
+        POOL = concurrent.futures.ProcessPoolExecutor(1, initializer=note_the_end)
+        POOL.submit(abs, 1).result()
+def note_the_end():
+    multiprocessing.util.Finalize(None, lambda: open("ended", "w").close(), exitpriority=0)
+"""
+
+
+def test_a_fit_ends_its_pools_and_runs_its_own_exit_handlers_alone(run):
+    write("pooled.py", POOLED)
+    assert run("pooled:Pooled", "--folds", "2").code == 0
+    assert Path("ended").exists() and len(list(Path().glob("closed-*"))) == 2
+
+
 def test_an_edit_to_a_helper_that_is_imported_late_takes_effect(run, rows):
     write("helped.py", HELPED)
     for place, f1 in [(2, 0.75), (0, 0.25)]:
@@ -214,6 +237,18 @@ def test_a_setting_of_the_users_own_type_reaches_its_process(run, rows):
     write("ends.py", ENUM)
     assert run("ends:Ends", "--set", "ends:Ends.end=0", "--tag", "first").code == 0
     assert rows()["ends:Ends@first"]["f1"] == 0.25
+
+
+def test_the_manuals_locator_runs_from_the_shell_and_from_python(cli, rows, capsys, monkeypatch):
+    page = (provenance.HOME / "docs/your-locator.md").read_text("utf-8")
+    locator, script = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    write("mine.py", locator)
+    assert cli(*re.search(r"```sh\npunbench (.*)", page)[1].split()).code == 0
+    monkeypatch.syspath_prepend(Path.cwd())
+    exec(script, {})
+    punbench.check_locator(sys.modules.pop("mine").Mine)
+    (line,) = (line for line in capsys.readouterr().out.splitlines() if line.startswith("| Mine"))
+    assert f"{rows()['mine:Mine']['f1']:.3f} (" in line
 
 
 def test_libraries_and_punbench_are_not_the_users_files(tmp_path):
