@@ -62,7 +62,7 @@ def first_run(tree: Tree, locators: str, corpora: str) -> Figures:
     asked = registry.LOCATORS if locators == "all" else locators.split(",")
     plain = [name for name in asked if not registry.entry(name).encoder] or list(asked)
     awaited = max(plain, key=lambda name: registry.entry(name).cost)
-    command = ["run", "--locators", locators, *["--corpora", corpora] * bool(corpora)]
+    command = ["run", "--locators", locators, *(["--corpora", corpora] if corpora else [])]
     page = tree.scratch / "run/reports/latest/leaderboard.md"
     began, seen = time.perf_counter(), {}
     with ThreadPoolExecutor(1) as waiter:
@@ -139,9 +139,8 @@ def main() -> None:
             before, after = map(items[item], trees)
             for name in filter(after.__contains__, before):
                 pair = before[name], after[name]
-                rows.append(
-                    [name, *(f"{own:,.{2 * (own < 100)}f}" for own in pair), f"{pair[1] / pair[0]:.3g}"]
-                )
+                figures = [f"{figure:,.2f}" if figure < 100 else f"{figure:,.0f}" for figure in pair]
+                rows.append([name, *figures, f"{pair[1] / pair[0]:.3g}"])
                 print(*rows[-1], sep="  ", file=sys.stderr, flush=True)  # a later item may fail
     table = grid(["what", "the other checkout", "this one", "this over the other"], rows)
     page = f"On {machine.device_name('cpu')}.\n\n{table}\n"

@@ -174,7 +174,7 @@ def _measure(family: Sequence[Recipe], work: Workload, options: Options) -> list
 
     load_s = imports_s + max(0, _seconds(first_answer, device) - _seconds(first_answer, device))
     fitted = fitting.fit(base, untuned, work.train, work.dev)
-    ways = [_inference, *[_host_ceiling] * registry.entry(base).encoder]
+    ways = [_inference, _host_ceiling] if registry.entry(base).encoder else [_inference]
     timings: list[Record] = [{} for _ in family]
     for timing, recipe in zip(timings, family, strict=True):
         for way in ways:
@@ -223,8 +223,8 @@ def _timed_apart(family: Sequence[Recipe], work: Workload, options: Options) -> 
     """Also says whether the machine was otherwise idle throughout."""
 
     def others() -> float:
-        own = psutil.Process().cpu_times()
-        return _busy_seconds() - own.user - own.system
+        this_process = psutil.Process().cpu_times()
+        return _busy_seconds() - this_process.user - this_process.system
 
     began, before = time.monotonic(), others()
     records = _measure_or_explain(family, work, options)
