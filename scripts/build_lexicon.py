@@ -48,7 +48,7 @@ def build_npmi(language: str, sources: argparse.Namespace) -> None:
     documents = (
         open_text.english_documents(sources.nltk_data / "corpora", sources.gcide)
         if language == "en"
-        else open_text.portuguese_documents(sources.nltk_data / "corpora")
+        else open_text.translated_documents(language, sources.nltk_data / "corpora")
     )
     with tempfile.TemporaryDirectory() as folder:
         text = Path(folder, "text.txt")
@@ -66,7 +66,7 @@ def build_phrases(language: str, sources: argparse.Namespace) -> None:
     written = (
         open_text.english_phrases(corpora, sources.gcide)
         if language == "en"
-        else open_text.portuguese_phrases(corpora)
+        else open_text.translated_phrases(language, corpora)
     )
     found = set()
     for forms in (phrase.replace("-", " ").split() for phrase in written):

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import langcodes
+
 _WORDNET_FILES = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 
 
@@ -37,13 +39,15 @@ def synsets(corpora: Path) -> dict[str, Synset]:
     return found
 
 
-def portuguese_words(corpora: Path) -> dict[str, list[str]]:
-    """The Portuguese words of each synset, from OpenWordnet-PT and Wiktionary."""
+def translations(language: str, corpora: Path) -> dict[str, list[str]]:
+    """Each synset's words in a language other than English, from its open wordnets and Wiktionary."""
+    code = langcodes.Language.get(language).to_alpha3()
+    wordnets = sorted((corpora / "omw-1.4").glob(f"*/wn-data-{code}.tab"))
     words: dict[str, list[str]] = defaultdict(list)
-    for name in ("omw-1.4/por/wn-data-por.tab", "extended_omw/wikt/wn-wikt-por.tab"):
-        for line in (corpora / name).read_text(encoding="utf-8").splitlines()[1:]:
-            key, _, word = line.split("\t")
-            if word not in words[key]:
+    for path in [*wordnets, corpora / "extended_omw" / "wikt" / f"wn-wikt-{code}.tab"]:
+        for line in path.read_text(encoding="utf-8").splitlines()[1:]:
+            key, kind, word, *_ = line.split("\t")
+            if kind.endswith("lemma") and word not in words[key]:
                 words[key].append(word)
     return dict(words)
 
@@ -78,15 +82,17 @@ def english_phrases(corpora: Path, gcide: Path) -> Iterator[str]:
         yield phrase.removeprefix("To ")
 
 
-def portuguese_phrases(corpora: Path) -> Iterator[str]:
-    for words in portuguese_words(corpora).values():
+def translated_phrases(language: str, corpora: Path) -> Iterator[str]:
+    for words in translations(language, corpora).values():
         yield from words
 
 
-def portuguese_documents(corpora: Path) -> Iterator[str]:
-    for path in sorted((corpora / "machado").glob("*/*.txt")):
-        yield " ".join(path.read_text(encoding="latin-1").split())
-    words = portuguese_words(corpora)
+def translated_documents(language: str, corpora: Path) -> Iterator[str]:
+    """Each synset's words with those of its relatives. Portuguese also has the works of Machado de Assis."""
+    if language == "pt":
+        for path in sorted((corpora / "machado").glob("*/*.txt")):
+            yield " ".join(path.read_text(encoding="latin-1").split())
+    words = translations(language, corpora)
     for key, synset in synsets(corpora).items():
         if key in words:
             yield ", ".join(word for other in (key, *synset.related) for word in words.get(other, ()))

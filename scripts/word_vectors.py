@@ -1,6 +1,6 @@
 """The table of meanings: vectors from the dictionaries' co-occurrences, by PPMI and a truncated SVD.
 
-Portuguese borrows the English space: a word's vector is the sum of those of its WordNet senses.
+Another language borrows the English space: a word's vector is the sum of those of its WordNet senses.
 """
 
 import re
@@ -111,7 +111,7 @@ def write_meanings(language: str, corpora: Path, gcide: Path, out: Path) -> None
     if language == "en":
         senses = _senses_by_lemma("en", {key: synset.words for key, synset in synsets.items()})
     else:
-        words = open_text.portuguese_words(corpora)
+        words = open_text.translations(language, corpora)
         senses = _senses_by_lemma(language, {key: words[key] for key in words if key in synsets})
         vectors = {lemma: np.sum([sense_vectors[key] for key in keys], 0) for lemma, keys in senses.items()}
 
