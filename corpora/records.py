@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Text:
-    """A tokenised text. It has no id and no raw string, since both give PUNTUGUESE's labels away.
+    """What `Locator.locate` gets: a text's `tokens`, and the code of its `language`.
+
+    It has no id and no raw string, since both give PUNTUGUESE's labels away.
 
     >>> Text(["A", "little", "whine"], "en").tokens
     ('A', 'little', 'whine')
@@ -25,8 +27,9 @@ class Text:
 class Example(Text):
     """A text with its answer. Only `Locator.fit` sees these.
 
-    `gold` holds the indices of the pun's tokens, and is empty where there is no pun. `group` is opaque, and
-    shared by twins and retellings. `alternatives` is what the pun sounds like, where the corpus says.
+    - `gold` has the indices of the pun's tokens, and is empty where there is no pun.
+    - `group` is a name that a joke shares with its retellings and edited copies. It has no other meaning.
+    - `alternatives` are the words that the pun sounds like, where the corpus gives them.
     """
 
     gold: Sequence[int] = ()

@@ -124,7 +124,12 @@ CHECKS = (
 
 
 def check_locator(make: Callable[[], Locator], language: str = "en") -> None:
-    """Raises at the first broken rule. `make` returns a new, unfitted locator: a class will do."""
+    """Try a locator on made-up texts, and raise an error at the first rule that it breaks.
+
+    `make` returns a new, unfitted locator, so a class will do. The locator must answer empty, odd and long
+    texts. Two fits must agree, a saved one must answer the same, and no answer may depend on the other texts
+    in the call.
+    """
     subject = Subject(make, language)
     for check in CHECKS:
         try:

@@ -1,4 +1,4 @@
-"""The contract between a locator and the benchmark."""
+"""The contract between a locator and the benchmark. Every member that punbench looks for is listed here."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,15 +13,21 @@ class LocatorError(ValueError):
 
 
 class UnsupportedLanguage(LocatorError):
-    """The locator has no resources for this language. Its row is skipped, not failed."""
+    """The locator cannot read this language. In a run, its row is then skipped, and not failed."""
 
 
 @dataclass(frozen=True)
 class Location:
-    """One score per token, and the indices claimed as the pun. `details` is JSON, stored with them.
+    """A locator's answer to one text.
 
-    `not_in_text` says that the locator named a word that the text lacks, or gave a reply that cannot be read.
-    It marks nothing, and is wrong. `sounds_like` is the word hidden behind the answer: "wine" for "whine".
+    - `scores` has one finite number for each token. A higher one is likelier to be the pun.
+    - `marked` has the indices that the locator claims as the pun. It is empty for "no pun".
+    - `sounds_like` is the word hidden behind the answer: "wine" for "whine".
+    - `details` is any JSON object, and is stored with the prediction. `locate` reads three of its keys:
+      `has_pun`, a probability; `two_meanings`, true for a pun of one spelling; and `sounds_like`, a guess at
+      the hidden word that is shown but not scored.
+    - `not_in_text` says that the locator named a word that the text lacks, or gave a reply that cannot be
+      read. Such an answer marks nothing, and is wrong.
 
     >>> Location([0.1, 0.7, 0.7], marked=[1, 2]).answer
     2
@@ -45,21 +51,48 @@ class Location:
 
 @runtime_checkable
 class Locator(Protocol):
-    """Two methods are enough. A locator may also have:
+    """A system that finds puns. Any class with `fit` and `locate` is one. It may also have:
 
-    - `Settings`, a frozen dataclass that its constructor takes and keeps as `settings`. The runner fills
-      fields named `seed` and `device`.
-    - `version`, raised whenever its output changes.
-    - `fingerprint(language)`, a JSON object of whatever else decides its output: an encoder's revision, a
-      table's hash. It must be quick, and may raise `UnsupportedLanguage`.
-    - `adjustable(fitted, wanted)`, a class method of two `Settings`. It names those, besides `device`, that a
-      model saved with the first can take from the second.
-    - `mark_from(threshold)`, after which the fitted locator marks no token that scores below it.
+    - `Settings`, a frozen dataclass that its constructor takes and keeps as `settings`. `--set` changes its
+      fields, and the runner fills those named `seed` and `device`. `--threshold` fills one named `threshold`,
+      and `speed` lowers one named `epochs`.
+    - `version`, a number that is raised whenever its answers change.
+    - `fingerprint(language)`, which returns a JSON object of whatever else decides its answers, such as a
+      table's hash. It must be quick, and may raise `UnsupportedLanguage`. The leaderboard shows the keys
+      `device`, `encoder` and `models`, which is the size of an ensemble.
+    - `save(folder)` and `load(folder)`, for `punbench train` and `--model`.
+    - `adjustable(fitted, wanted)`, a class method of two `Settings`. It names the fields, besides `device`,
+      that a model saved with the first can take from the second.
+    - `pretrained(language)`, a class method that returns a fitted locator or raises `UnsupportedLanguage`.
+      `locate` and `scan` call it where no model is named, and `run` never does. A built-in locator with an
+      encoder may also get the keywords `device`, `precision` and `token_budget`.
+    - `mark_from(threshold)`, after which the fitted locator marks no token that scores below the threshold.
+      It may be called again, with a higher or a lower one.
+    - `document_threshold`, the number that `scan` gives to `mark_from` unless the user names another.
     """
 
-    def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None: ...
+    def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None:
+        """Learn from `train`. Make every choice, such as a threshold or a checkpoint, on `dev`."""
 
-    def locate(self, texts: Sequence[Text]) -> list[Location]: ...
+    def locate(self, texts: Sequence[Text]) -> list[Location]:
+        """One `Location` for each text, in the same order. No answer may depend on the other texts."""
+
+
+class Markable(Locator, Protocol):
+    """A locator whose entry has `marking` or `only_marks`. The runner gives a cached fit's scores to an
+    unfitted one, so that another threshold needs no training."""
+
+    def learn_marking(
+        self, train: Sequence[Example], dev: Sequence[Example], dev_scores: Sequence[Sequence[float]]
+    ) -> None:
+        """Choose all that `marked` needs, from the scores that the fit gave to the tokens of `dev`."""
+
+    def marked(self, scores: Sequence[float]) -> list[int]:
+        """The indices to mark in a text with these scores."""
+
+    @property
+    def threshold(self) -> float:
+        """The one that `marked` uses. It is stored with the row."""
 
 
 class Remote(Locator, Protocol):

@@ -14,12 +14,16 @@ from corpora.tokens import joined
 
 @dataclass(frozen=True, repr=False)
 class LoadedCorpus(Corpus):
-    """`source` is how `evaluate` reads it again."""
+    """What `load` returns. You can give it to `evaluate`, which reads it again from its `source`."""
 
     source: Source = field(kw_only=True)
 
     def frame(self) -> pd.DataFrame:
-        """One line a text. `split` is its part in the first fold, and `fold` the one that scores it."""
+        """A DataFrame with a line for each text.
+
+        It has the text's `id`, `tokens`, `gold` indices, `pun`, `alternatives`, `group`, `twin_of`,
+        `offensive` and any tags. `split` is its part in the first fold, and `fold` the one that scores it.
+        """
         first = self.folds[0]
         split = {item.id: part for part in ("train", "dev", "test") for item in getattr(first, part)}
         scored_in = {item.id: fold.index for fold in self.folds for item in fold.test}
@@ -51,7 +55,10 @@ def load(
     skip_bad_rows: bool = False,
     breakdown: str = "",
 ) -> LoadedCorpus:
-    """A built-in corpus by name, or your file. `columns` is like `{"text": "Joke", "pun": "Word"}`.
+    """Read a built-in corpus by its name, or your own file by its path.
+
+    The keywords say how to read a file, as the flags of `run` do. `columns` names those of your file, as in
+    `{"text": "Joke", "pun": "Word"}`.
 
     >>> load("sample-en")
     <Corpus sample-en: 160 texts (en), 32 scored>

@@ -82,12 +82,17 @@ def evaluate(
     train: CorpusLike | Sequence[CorpusLike] = (),
     **flags: Any,
 ) -> Results:
-    """Fit and score locators: names, classes or instances, alone, in a list, or in a dictionary by name.
+    """Train locators and score them, as the command `run` does.
 
-    The keywords are the flags of `run`: preset, published, part, sample, folds, seeds, tag, device, lang,
-    encoding, columns, skip_bad_rows, breakdown, jobs, scheduler, force and resume. `set` is like
-    `{"ranker.members": 2}`. Without `out`, no folder is left behind.
-    A row that fails gives a warning, and has its `status` and `reason` in `scores`.
+    - `locators` are names, classes or instances. Give one, a list, or a dictionary whose keys name the rows.
+    - `corpora` are names, paths, or what `load` returns. So is `train`, which replaces their training sets.
+    - `out` is the folder for the results. Without it, no folder is left behind.
+    - `set` changes settings, as in `{"ranker.members": 2}`.
+    - The other keywords are flags of `run`: `preset`, `published`, `part`, `sample`, `folds`, `seeds`, `tag`,
+      `device`, `lang`, `encoding`, `columns`, `skip_bad_rows`, `breakdown`, `jobs`, `scheduler`, `force` and
+      `resume`.
+
+    A row that fails gives a warning, and has its `status` and `reason` in `Results.scores`.
     """
     listed, given = _by_name(locators)
     assignments = (

@@ -21,10 +21,11 @@ from punbench.loading import Loaded, Loader
 class Found:
     """What a locator made of one text.
 
-    `offsets` has each token's (start, end) in `text`, and `scores` its score. `marked` has the indices of the
-    pun's tokens, and `answer` the best of them. `sounds_like` is the word hidden behind the answer.
-    `locator` names the one that answered, and `stands_in_for` the default one if that could not be had.
-    `skipped` says why the text was not read, if so.
+    - `offsets` has the start and end in `text` of each of the `tokens`, and `scores` has its score.
+    - `marked` has the indices of the pun's tokens, and `answer` the best of them, or None.
+    - `sounds_like` is the word hidden behind the answer, or None. `details` is what else the locator said.
+    - `locator` names the one that answered. `stands_in_for` is "pivot" if `ranker` answered in its place.
+    - `skipped` says why the text was not read, if it was not.
     """
 
     text: str
@@ -42,7 +43,7 @@ class Found:
 
     @property
     def spans(self) -> list[tuple[int, int]]:
-        """Where each marked token is."""
+        """The start and end of each marked token in `text`."""
         return [self.offsets[index] for index in self.marked]
 
     @property
@@ -52,7 +53,7 @@ class Found:
 
     @property
     def best_guess(self) -> int | None:
-        """The answer, or else the top word even though it was not marked."""
+        """The index of the answer, or else of the top word even though it was not marked."""
         if self.answer is not None or not any(self.scores):
             return self.answer
         words = [index for index, token in enumerate(self.tokens) if any(map(str.isalnum, token))]
@@ -123,11 +124,15 @@ def find_each(loader: Loader, texts: Sequence[str]) -> list[Found]:
 
 
 class PunFinder:
-    """Finds the pun in short texts, with the shipped `pivot`, another `locator`, or a `model` folder.
+    """Finds the pun in short texts. It loads its locator once, so use it when you have many.
 
-    If no locator is named and `pivot`'s encoder cannot be had, `ranker` stands in, with a warning. Without a
-    `language`, each text's is detected. `settings` are the locator's, by name; one that a fitted model cannot
-    follow is refused. With a `threshold`, no word that scores below it is marked.
+    - `language` is a code such as "en". Without it, each text's language is detected.
+    - `locator` names one that needs no training. The default is the shipped `pivot`. If its encoder cannot be
+      had, `ranker` stands in, with a warning.
+    - `model` is a folder that `punbench train` wrote.
+    - `settings` are the locator's, by name. One that a trained model cannot follow is refused.
+    - With a `threshold`, no word that scores below it is marked.
+    - `device` is where the encoder runs: "cpu", "cuda" or "mps".
 
     >>> PunFinder(locator="ranker").find("The crushed grape let out a little whine.").words
     ['whine']
@@ -145,7 +150,7 @@ class PunFinder:
         self._loader = Loader(language, locator, model, settings or {}, threshold, device)
 
     def find(self, text: str) -> Found:
-        """Raises `UnsupportedLanguage` for a text in a language that the locator does not read."""
+        """The pun in one text. Raises `UnsupportedLanguage` if the locator does not read its language."""
         if not isinstance(text, str):
             raise TypeError(f"One text is expected, not {quoted(text)}. For several, call find_all.")
         (found,) = find_each(self._loader, [text])
@@ -156,7 +161,7 @@ class PunFinder:
         return found
 
     def find_all(self, texts: Iterable[str]) -> list[Found]:
-        """Quicker than one by one. A text in a language that is not read is `skipped`, with a warning."""
+        """The pun in each text, in batches. One in another language is `skipped`, with a warning."""
         if isinstance(texts, str):
             raise TypeError("find_all takes several texts. For one, call find.")
         texts = list(texts)
@@ -182,7 +187,7 @@ def locate(
     threshold: float | None = None,
     device: str = "auto",
 ) -> Found:
-    """The pun in one text. The keywords are the options of the command, and of `PunFinder`."""
+    """The pun in one joke or headline. The keywords are those of `PunFinder`, with `lang` for `language`."""
     if not isinstance(text, str):
         raise TypeError("locate takes one text. For several, call PunFinder().find_all.")
     return PunFinder(lang, locator, model, settings, threshold, device).find(text)

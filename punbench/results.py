@@ -41,7 +41,7 @@ def _line(row: Row) -> dict[str, Any]:
 
 
 class Results:
-    """The rows of a folder as they were when it was read."""
+    """What `evaluate`, `read` and `published` return. Later changes to the folder do not affect it."""
 
     def __init__(self, run: store.Run) -> None:
         self._run = run.in_memory()
@@ -53,7 +53,11 @@ class Results:
 
     @cached_property
     def scores(self) -> pd.DataFrame:
-        """One line a row. A measure that does not suit a corpus is NaN there."""
+        """A DataFrame with a line for each locator on each corpus.
+
+        It has `f1`, the ends of its 95% interval in `f1_low` and `f1_high`, and a column for each other
+        measure. A measure that a row lacks is NaN there.
+        """
         further: dict[str, Any] = {}
         for row in self._run.rows:
             further |= {**row.get("measures", {}), **row.get("counts", {}), **row.get("usage", {})}
@@ -61,7 +65,11 @@ class Results:
 
     @cached_property
     def texts(self) -> pd.DataFrame:
-        """One line a text and row, for the first seed. A folder holds no text, so this reads the corpora."""
+        """A DataFrame with a line for each locator's answer to each text, under the first seed.
+
+        It has the `tokens`, the `gold` and `marked` indices, and a `verdict` such as "wrong word". Results
+        hold no text, so this reads the corpora.
+        """
         from bench.report.browser import KINDS, kind_of
 
         run, lines = self._run, []
@@ -88,7 +96,15 @@ class Results:
         measures: str | Sequence[str] = (),
         breakdown: str = "",
     ) -> str:
-        """What the command `table` prints."""
+        """A table for a paper, as the command `table` prints it.
+
+        - `locators` and `corpora` choose the rows and the columns. The default is all of them.
+        - `against` names the row that the others are tested against. The default is the best one.
+        - `rename` maps names to those that are printed, as in `{"Mine": "Ours"}`.
+        - `format` is "markdown", "latex" or "csv".
+        - `measures` chooses the figures, as in `["f1", "hidden_word"]`.
+        - `breakdown`, such as "position", gives a column for each slice of the texts.
+        """
         from bench.report.paper import table
 
         return table(self._run, locators, corpora, against, rename or {}, format, measures, breakdown)

@@ -24,9 +24,11 @@ _SPARE_GUESSES = 20
 class Hit:
     """A pun in a document.
 
-    `text` is its sentence, or a question with its answer. `words` are the marked words, at `spans` in `text`.
-    `line` counts from 1, and is that of the marked word. `time` is when its subtitle appears, as HH:MM:SS.
-    `file` is None for a string. `sounds_like`, `locator` and `stands_in_for` are as in `Found`.
+    - `file` is the file's name, or None for a string.
+    - `line` is that of the marked word, from 1. `time` is when its subtitle appears, as HH:MM:SS, or None.
+    - `text` is its sentence, or a question with its answer. `words` are the marked words, at `spans` in it.
+    - `probability` is the score of the marked word.
+    - `sounds_like`, `locator` and `stands_in_for` are as in `Found`.
     """
 
     file: str | None
@@ -149,7 +151,9 @@ def scan(
 ) -> list[Hit]:
     """The puns in a file, given as a `Path`, or in a string of text. The likeliest comes first.
 
-    The keywords are the options of the command. With `top`, that many come, whatever the threshold.
+    - `column`, `sheet` and `encoding` say how to read the file.
+    - `top` asks for that many hits, whatever the threshold.
+    - The other keywords are those of `locate`.
 
     >>> story = "It was late.\\n\\nThe crushed grape let out a\\nlittle whine. We left."
     >>> [(hit.line, hit.words) for hit in scan(story, locator="ranker", top=1)]
