@@ -57,11 +57,12 @@ def cli(tmp_path, monkeypatch, capsys):
 
     def call(*arguments):
         capsys.readouterr()
+        imported_before = set(sys.modules)
         with pytest.raises(SystemExit) as stop:
             main(list(map(str, arguments)))
         # A user's module is imported afresh by each command, as it would be by a new process.
-        for name, module in list(sys.modules.items()):
-            if Path(vars(module).get("__file__") or "/").is_relative_to(tmp_path):
+        for name in sys.modules.keys() - imported_before:
+            if Path(vars(sys.modules[name]).get("__file__") or "/").is_relative_to(tmp_path):
                 del sys.modules[name]
         out, err = capsys.readouterr()
         return SimpleNamespace(code=stop.value.code, out=out, err=err)
