@@ -31,15 +31,15 @@ class TooCrowded(Exception):
     """The search has used up its steps."""
 
 
-class _Entries(NamedTuple):
+class _Bucketed(NamedTuple):
     """Texts in buckets. `place` is that of the run's last word, and `before` the mass of its other words."""
 
     bucket: np.ndarray
     place: np.ndarray
     before: np.ndarray
 
-    def only(self, chosen: np.ndarray | slice) -> "_Entries":
-        return _Entries(*(column[chosen] for column in self))
+    def only(self, chosen: np.ndarray | slice) -> "_Bucketed":
+        return _Bucketed(*(column[chosen] for column in self))
 
 
 def _following(starts: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -76,7 +76,7 @@ class Signatures:
         """Blocks of (first texts, second texts)."""
         places = np.flatnonzero(self._rest >= self._least)
         places = places[np.argsort(self._word[places], kind="stable")]
-        entries = _Entries(self._word[places].astype(np.int64), places, np.zeros(len(places)))
+        entries = _Bucketed(self._word[places].astype(np.int64), places, np.zeros(len(places)))
         for block in self._whole_buckets(entries, np.ones(len(places), int)):
             yield from self._search(block, 1)
 
@@ -86,13 +86,13 @@ class Signatures:
             raise TooCrowded
 
     @staticmethod
-    def _whole_buckets(entries: _Entries, costs: np.ndarray) -> Iterator[_Entries]:
+    def _whole_buckets(entries: _Bucketed, costs: np.ndarray) -> Iterator[_Bucketed]:
         starts = np.flatnonzero(np.diff(entries.bucket, prepend=-1))
         edges = np.append(starts, len(costs))
         for block in _blocks(np.add.reduceat(costs, starts)) if len(starts) else ():
             yield entries.only(slice(edges[block.start], edges[block.stop]))
 
-    def _ranked(self, entries: _Entries) -> tuple[_Entries, np.ndarray]:
+    def _ranked(self, entries: _Bucketed) -> tuple[_Bucketed, np.ndarray]:
         """By bucket and falling mass, with the number of entries after each that it must be paired with."""
         level = np.ceil((entries.before + self._rest[entries.place]) * (_LEVELS - 2)).astype(np.int64)
         key = entries.bucket * _LEVELS - level
@@ -107,7 +107,7 @@ class Signatures:
         self._spend(len(first) / 10 + apart.sum() * _STEPS_PER_PAIR)
         return first[apart], second[apart]
 
-    def _search(self, entries: _Entries, run: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    def _search(self, entries: _Bucketed, run: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         if not len(entries.place):
             return
         entries, partners = self._ranked(entries)
@@ -132,10 +132,10 @@ class Signatures:
         for whole in self._whole_buckets(entries._replace(bucket=bucket).only(parted), after[parted]):
             yield from self._search(self._by_next_word(whole), run + 1)
 
-    def _by_next_word(self, entries: _Entries) -> _Entries:
+    def _by_next_word(self, entries: _Bucketed) -> _Bucketed:
         counts = self._words_after[entries.place]
         self._spend(counts.sum())
         owners, places = _following(entries.place, counts)
         before = (entries.before + self._square[entries.place])[owners]
-        longer = _Entries(entries.bucket[owners] * self._words + self._word[places], places, before)
+        longer = _Bucketed(entries.bucket[owners] * self._words + self._word[places], places, before)
         return longer.only(before + self._rest[places] >= self._least)

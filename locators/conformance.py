@@ -30,7 +30,7 @@ _WORDS = {
 
 
 @dataclass
-class Subject:
+class Trial:
     """A way to make the locator, and the invented texts that it is checked on."""
 
     make: Callable[[], Locator]
@@ -40,11 +40,11 @@ class Subject:
     def examples(self) -> list[Example]:
         people, puns, plain, frame = _WORDS.get(self.language, _WORDS["en"])
         return [
-            Example(frame.format(person, word).split(), self.language, [4] * is_pun, f"{person}{index}")
+            Example(frame.format(person, word).split(), self.language, gold, f"{person}{index}")
             for person, (index, pair) in product(
                 people.split(), enumerate(zip(puns.split(), plain.split(), strict=True))
             )
-            for word, is_pun in zip(pair, (True, False), strict=True)
+            for word, gold in zip(pair, ([4], []), strict=True)
         ]
 
     @cached_property
@@ -77,40 +77,40 @@ def _require_same(first: Sequence[Location], second: Sequence[Location], rule: s
             raise AssertionError(f"{rule}: {one} became {other}")
 
 
-def answers_an_empty_call(subject: Subject) -> None:
-    subject.answers([])
+def answers_an_empty_call(trial: Trial) -> None:
+    trial.answers([])
 
 
-def scores_every_token_of_odd_texts(subject: Subject) -> None:
+def scores_every_token_of_odd_texts(trial: Trial) -> None:
     odd = [[], ["."], [" ", "\u00a0", "a"], ["", "-", "-"], ["🦆", "<s>", "[SEP]"], ["ÉÇÃ", "x" * 300, "1,5"]]
-    subject.answers([Text(tokens, subject.language) for tokens in odd])
+    trial.answers([Text(tokens, trial.language) for tokens in odd])
 
 
-def scores_every_token_of_a_long_text(subject: Subject) -> None:
-    subject.answers([Text([*subject.texts[0].tokens] * 200, subject.language)])
+def scores_every_token_of_a_long_text(trial: Trial) -> None:
+    trial.answers([Text([*trial.texts[0].tokens] * 200, trial.language)])
 
 
-def ignores_the_other_texts_in_a_call(subject: Subject) -> None:
-    together = subject.answers(subject.texts)
-    alone = [subject.answers([text])[0] for text in subject.texts]
+def ignores_the_other_texts_in_a_call(trial: Trial) -> None:
+    together = trial.answers(trial.texts)
+    alone = [trial.answers([text])[0] for text in trial.texts]
     _require_same(together, alone, "An answer must not depend on the other texts in the call")
-    _require_same(together, subject.answers(subject.texts[::-1])[::-1], "An answer must not depend on order")
+    _require_same(together, trial.answers(trial.texts[::-1])[::-1], "An answer must not depend on order")
 
 
-def fits_the_same_way_twice(subject: Subject) -> None:
-    again = subject.answers(subject.texts, subject.fit())
-    _require_same(subject.answers(subject.texts), again, "Two fits with the same settings must agree")
+def fits_the_same_way_twice(trial: Trial) -> None:
+    again = trial.answers(trial.texts, trial.fit())
+    _require_same(trial.answers(trial.texts), again, "Two fits with the same settings must agree")
 
 
-def loads_what_it_saved(subject: Subject) -> None:
+def loads_what_it_saved(trial: Trial) -> None:
     """Applies to a locator that has `save` and `load`."""
-    loaded = subject.make()
-    if isinstance(subject.fitted, Storable) and isinstance(loaded, Storable):
+    loaded = trial.make()
+    if isinstance(trial.fitted, Storable) and isinstance(loaded, Storable):
         with tempfile.TemporaryDirectory() as folder:
-            subject.fitted.save(Path(folder))
+            trial.fitted.save(Path(folder))
             loaded.load(Path(folder))
-            again = subject.answers(subject.texts, loaded)
-        _require_same(subject.answers(subject.texts), again, "A loaded locator must answer as the saved one")
+            again = trial.answers(trial.texts, loaded)
+        _require_same(trial.answers(trial.texts), again, "A loaded locator must answer as the saved one")
 
 
 CHECKS = (
@@ -130,10 +130,10 @@ def check_locator(make: Callable[[], Locator], language: str = "en") -> None:
     texts. Two fits must agree, a saved one must answer the same, and no answer may depend on the other texts
     in the call.
     """
-    subject = Subject(make, language)
+    trial = Trial(make, language)
     for check in CHECKS:
         try:
-            check(subject)
+            check(trial)
         except Exception as error:
             error.add_note(f"The locator failed the check that it {check.__name__.replace('_', ' ')}.")
             raise

@@ -43,7 +43,7 @@ class Hit:
     stands_in_for: str
 
 
-class _Candidate(NamedTuple):
+class _Contender(NamedTuple):
     """One that is not `is_marked` is only a best guess, kept for `top`."""
 
     hit: Hit
@@ -71,7 +71,7 @@ def _hit(file: str | None, passage: Passage, found: Found) -> Hit | None:
     )
 
 
-def _rescored(guesses: Sequence[_Candidate]) -> Iterator[Hit]:
+def _rescored(guesses: Sequence[_Contender]) -> Iterator[Hit]:
     """Below its threshold, a locator may give a rough score and no hidden word. At 0 it takes every step."""
     for loaded in dict.fromkeys(guess.loaded for guess in guesses):
         loaded.mark_from(0)
@@ -98,7 +98,7 @@ class Scanner:
             raise UsageError(f"top must be 1 or more, not {top}.")
         self._threshold, self._top = None if top else threshold, top
         self._loader = Loader(lang, locator, model, {}, self._threshold, device)
-        self._candidates: list[_Candidate] = []
+        self._candidates: list[_Contender] = []
         self.passages_read = 0
 
     def add(
@@ -121,7 +121,7 @@ class Scanner:
             results = find_with(loaded, (passage.text for passage in batch))
             for passage, found in zip(batch, results, strict=True):
                 if (found.marked or self._top) and (hit := _hit(file, passage, found)):
-                    self._candidates.append(_Candidate(hit, passage, loaded, bool(found.marked)))
+                    self._candidates.append(_Contender(hit, passage, loaded, bool(found.marked)))
             if self._top:
                 self._candidates.sort(key=lambda candidate: -candidate.hit.probability)
                 del self._candidates[2 * self._top + _SPARE_GUESSES :]

@@ -44,7 +44,7 @@ def _kind(item: Item) -> str:
 def _second_twins(puns: Sequence[Item]) -> list[Example]:
     words = twin_maker("en", SECOND_GENERATOR).replacements([pun.example for pun in puns])
     return [
-        t.example for pun, own in zip(puns, words, strict=True) for t in twins_of(pun, own[: len(_FILLS)])
+        t.example for pun, fills in zip(puns, words, strict=True) for t in twins_of(pun, fills[: len(_FILLS)])
     ]
 
 
@@ -69,13 +69,13 @@ def main() -> None:
     def line(name: str, scorer: Scorer) -> list[str]:
         tops = np.array(list(map(max, by_text(scorer.score(scored, dev_rows).words, scored))))
         among = (np.isin(kinds, ["pun", kind]) for kind in columns)
-        return [name, *(f"{roc_auc_score(kinds[own] == 'pun', tops[own]):.2f}" for own in among)]
+        return [name, *(f"{roc_auc_score(kinds[chosen] == 'pun', tops[chosen]):.2f}" for chosen in among)]
 
     lines = []
     for name, wanted in _TRAINED_ON.items():
         kept = [number for number, item in enumerate(fold.train) if _kind(item) in wanted]
-        own = torch.cat([rows[number] for number in kept])
-        heads = fit_heads(own, reader.vector_size, [train[number] for number in kept], settings)
+        kept_rows = torch.cat([rows[number] for number in kept])
+        heads = fit_heads(kept_rows, reader.vector_size, [train[number] for number in kept], settings)
         lines.append(line(name, Scorer(reader, heads)))
     listening = Scorer(reader, heads, Listener(MaskedModel(encoder, hardware), settings.lexical))
     lines.append(line("and it listens", listening.calibrated_on(scored[: len(fold.dev)])[0]))

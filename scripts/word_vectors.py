@@ -116,20 +116,20 @@ def write_meanings(language: str, corpora: Path, gcide: Path, out: Path) -> None
         vectors = {lemma: np.sum([sense_vectors[key] for key in keys], 0) for lemma, keys in senses.items()}
 
     lemmas = ["", *sorted(vectors)]
-    own = [
+    kept_senses = [
         _most_distinct(list(keys), sense_vectors)
         if len(keys := senses.get(lemma, {})) > 1 and max(map(lexicon.zipf, keys.values())) >= SENSES_ZIPF
         else []
         for lemma in lemmas
     ]
-    used = dict.fromkeys(key for keys in own for key in keys)
+    used = dict.fromkeys(key for keys in kept_senses for key in keys)
     row_of = {key: row for row, key in enumerate(used, len(lemmas))}
     matrix = [np.zeros(DIMENSIONS), *map(vectors.get, lemmas[1:]), *map(sense_vectors.get, used)]
     np.savez_compressed(
         out,
         lemmas=np.frombuffer("\n".join(lemmas).encode("utf-8"), np.uint8),
         vectors=np.rint(normalize(np.array(matrix)) / STEP).astype(np.int8),
-        starts=np.cumsum([0, *map(len, own)], dtype=np.int32),
-        senses=np.array([row_of[key] for keys in own for key in keys], np.int32),
+        starts=np.cumsum([0, *map(len, kept_senses)], dtype=np.int32),
+        senses=np.array([row_of[key] for keys in kept_senses for key in keys], np.int32),
         profiles=np.array([_profile(senses.get(lemma, {}), synsets) for lemma in lemmas], np.uint8),
     )

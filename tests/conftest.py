@@ -70,7 +70,7 @@ def cli(tmp_path, monkeypatch, capsys):
     return call
 
 
-OWN_LOCATORS = """
+USERS_LOCATORS = """
 import signal, time
 from dataclasses import dataclass
 from pathlib import Path
@@ -115,9 +115,9 @@ class Fragile(Mine):
 
 
 @pytest.fixture
-def own(tmp_path):
+def toy_files(tmp_path):
     """mine.py, and toy.jsonl: 30 of its 40 test texts end on their pun, and 10 begin with it."""
-    (tmp_path / "mine.py").write_text(OWN_LOCATORS, encoding="utf-8")
+    (tmp_path / "mine.py").write_text(USERS_LOCATORS, encoding="utf-8")
     lines = [
         {
             "id": f"t{number}",

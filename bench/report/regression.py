@@ -12,7 +12,7 @@ from bench.scoring.paired import compared
 
 
 @dataclass(frozen=True)
-class Change:
+class RowChange:
     """`figures` are the table's cells from the base F1 to the throughput."""
 
     corpus: str
@@ -39,31 +39,31 @@ class Comparison:
     speed_tolerance: float | None = None
     neural_tolerance: float | None = None
 
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[RowChange]:
         base, new = ({(r["corpus"], r["locator"]): r for r in run.rows} for run in (self.base, self.new))
         return [self._change(*key, base.get(key), new.get(key)) for key in base | new]
 
-    def exit_status(self, changes: list[Change]) -> int:
+    def exit_status(self, changes: list[RowChange]) -> int:
         """A gate that checked nothing has not passed."""
         return int(any(change.fails for change in changes) or not any(change.compared for change in changes))
 
-    def _change(self, corpus: str, locator: str, old: Row | None, new: Row | None) -> Change:
+    def _change(self, corpus: str, locator: str, old: Row | None, new: Row | None) -> RowChange:
         if new is None:
-            return Change(corpus, locator, "vanished", fails=True)
+            return RowChange(corpus, locator, "vanished", fails=True)
         if rerun := new.get("rerun"):
-            return Change(corpus, locator, f"rerun {rerun['status']}: {rerun['reason']}", fails=True)
+            return RowChange(corpus, locator, f"rerun {rerun['status']}: {rerun['reason']}", fails=True)
         had_score = old is not None and old["status"] == "ok"
         if new["status"] != "ok":
             verdict = f"{new['status']}: {new.get('reason', '')}"
-            return Change(corpus, locator, verdict, fails=new["status"] == "failed" or had_score)
+            return RowChange(corpus, locator, verdict, fails=new["status"] == "failed" or had_score)
         if old is None or not had_score:
-            return Change(corpus, locator, "new")
+            return RowChange(corpus, locator, "new")
         golds = self.base.gold(corpus), self.new.gold(corpus)
         if len({(gold.metric, gold.test_digest) for gold in golds}) > 1:
-            return Change(corpus, locator, "not comparable: scored on different texts")
+            return RowChange(corpus, locator, "not comparable: scored on different texts")
         return self._scored(corpus, locator, old, new)
 
-    def _scored(self, corpus: str, locator: str, old: Row, new: Row) -> Change:
+    def _scored(self, corpus: str, locator: str, old: Row, new: Row) -> RowChange:
         gold = self.base.gold(corpus)
         by_id = [{found.id: found for found in seed} for seed in self.new.predictions(new)]
         both = self.base.predictions(old), [[seed[text.id] for text in gold.texts] for seed in by_id]
@@ -82,7 +82,7 @@ class Comparison:
             verdict = "better" if after["change"] > 0 else "regression"
         if too_slow:
             verdict = "regression, and slower" if verdict == "regression" else "slower"
-        return Change(corpus, locator, verdict, too_slow or verdict == "regression", figures)
+        return RowChange(corpus, locator, verdict, too_slow or verdict == "regression", figures)
 
     def _speed(self, old: Row, new: Row) -> tuple[str, bool]:
         """The change in throughput, and whether it fails. Only like hardware, timed alike, can fail."""
@@ -102,7 +102,7 @@ class Comparison:
             return f"{change:+.0%}, other hardware", False
         return f"{change:+.0%}", self.speed_tolerance is not None and -change > self.speed_tolerance
 
-    def report(self, changes: list[Change]) -> str:
+    def report(self, changes: list[RowChange]) -> str:
         failing = sum(change.fails for change in changes)
         apart = sum(change.verdict.startswith("not comparable") for change in changes)
         summary = f"**{failing} of {len(changes)} rows fail.**" if failing else "**No regression.**"

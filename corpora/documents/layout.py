@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from corpora.documents.paragraphs import STOP_AT_END, Line, Paragraph
+from corpora.documents.paragraphs import STOP_AT_END, Paragraph, TextLine
 
 # Lines with no blank line between them.
-Block = Sequence[Line]
+Block = Sequence[TextLine]
 
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)]) +")
 _STOP = re.compile(r"[.!?]")
@@ -28,7 +28,7 @@ _MOST_LINES_TO_A_STOP = 10
 _LONGEST_ITEM, _ITEMS_IN_A_LIST = 250, 0.95
 
 
-def _starts_in_lower_case(line: Line) -> bool:
+def _starts_in_lower_case(line: TextLine) -> bool:
     first = _FIRST_WORD.match(line.text)
     return bool(first and first[1].islower())
 
@@ -53,11 +53,11 @@ def _runs_on(block: Block) -> list[bool]:
     ]
 
 
-def _ends_paragraph(line: Line, block: Block) -> bool:
+def _ends_paragraph(line: TextLine, block: Block) -> bool:
     return line is block[-1] and line.text.rstrip("\"'”’»").endswith(".")
 
 
-def _unwrapped(block: Block, runs_on: Sequence[bool]) -> Iterator[list[Line]]:
+def _unwrapped(block: Block, runs_on: Sequence[bool]) -> Iterator[list[TextLine]]:
     """A bullet starts a new paragraph, and so does the line after one that had room for its first word."""
     width, lines = max(len(line.text) for line in block), [block[0]]
     for (line, after), is_unfinished in zip(pairwise(block), runs_on, strict=True):
@@ -69,7 +69,7 @@ def _unwrapped(block: Block, runs_on: Sequence[bool]) -> Iterator[list[Line]]:
     yield lines
 
 
-def _without_bullet(line: Line) -> Line:
+def _without_bullet(line: TextLine) -> TextLine:
     size = bullet.end() if (bullet := _BULLET.match(line.text)) else 0
     return line._replace(text=line.text[size:], column=line.column + size)
 

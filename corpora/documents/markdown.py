@@ -12,7 +12,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from corpora.documents import layout
-from corpora.documents.paragraphs import Line, Paragraph, blanked, tidied
+from corpora.documents.paragraphs import Paragraph, TextLine, blanked, tidied
 
 _FRONT_MATTER = re.compile(
     r"\A(?:---|\+\+\+) *\n(?=[\w\"#-]+ *[:= ])(?s:.*?)\n(?:---|\.\.\.|\+\+\+) *$", re.M
@@ -44,7 +44,7 @@ def _parser() -> MarkdownIt:
     return parser
 
 
-def _prose(parser: MarkdownIt, source: str, number: int, references: dict[str, Any]) -> list[Line]:
+def _prose(parser: MarkdownIt, source: str, number: int, references: dict[str, Any]) -> list[TextLine]:
     tokens: list[Token] = []
     parser.inline.parse(source, parser, references | {"source": source, "counted_to": 0}, tokens)
     pieces, is_code = defaultdict[int, list[str]](list), False
@@ -59,11 +59,11 @@ def _prose(parser: MarkdownIt, source: str, number: int, references: dict[str, A
             is_code = not tag[1]
         elif token.type == "html_inline" and _PARTING_TAG.match(token.content):
             pieces[number].append(" ")
-    lines = (Line(tidied(_MARK.sub("", "".join(row))), at) for at, row in pieces.items())
+    lines = (TextLine(tidied(_MARK.sub("", "".join(row))), at) for at, row in pieces.items())
     return [line for line in lines if line.text]
 
 
-def _blocks(text: str) -> Iterator[list[Line]]:
+def _blocks(text: str) -> Iterator[list[TextLine]]:
     parser, references = _parser(), dict[str, Any]()
     for token in parser.parse(blanked(_FRONT_MATTER, text), references):
         number = token.map[0] + 1 if token.map else 0
@@ -71,7 +71,9 @@ def _blocks(text: str) -> Iterator[list[Line]]:
             yield _prose(parser, token.content, number, references)
         elif token.type == "html_block":
             shown = blanked(_TAG, _PARTING_TAG.sub(" <", blanked(_HIDDEN_HTML, token.content)))
-            lines = (Line(tidied(html.unescape(row)), at) for at, row in enumerate(shown.split("\n"), number))
+            lines = (
+                TextLine(tidied(html.unescape(row)), at) for at, row in enumerate(shown.split("\n"), number)
+            )
             yield from (list(run) for is_filled, run in groupby(lines, lambda x: bool(x.text)) if is_filled)
 
 

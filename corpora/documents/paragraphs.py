@@ -9,7 +9,7 @@ STOP_AT_END = re.compile(rf"[.!?…。！？][{CLOSING_QUOTES} ]{{0,4}}$")
 _ADDRESS = re.compile(r"\b(?:https?://|www\.)[^\s<>]*[^\s<>.,;:!?)\"'”]")
 
 
-class Line(NamedTuple):
+class TextLine(NamedTuple):
     """`text` starts at `column` of the file's line `number`. `time` is when its subtitle appears."""
 
     text: str
@@ -25,7 +25,7 @@ class Paragraph(NamedTuple):
     answer to a question that ends the paragraph before it.
     """
 
-    lines: Sequence[Line]
+    lines: Sequence[TextLine]
     is_item: bool = False
     may_answer: bool = True
 

@@ -14,7 +14,7 @@ from typing import TypeVar
 
 from yasbd import BoundaryDetector, get_supported_langs
 
-from corpora.documents.paragraphs import CLOSING_QUOTES, Line, Paragraph
+from corpora.documents.paragraphs import CLOSING_QUOTES, Paragraph, TextLine
 from corpora.documents.reading import read_text
 from corpora.languages import USUAL
 from corpora.tokens import has_unspaced
@@ -42,9 +42,9 @@ class Passage:
 
     text: str
     starts: Sequence[int]
-    lines: Sequence[Line]
+    lines: Sequence[TextLine]
 
-    def origin(self, place: int) -> Line:
+    def origin(self, place: int) -> TextLine:
         """The line that a place in `text` came from, with `column` at that place."""
         index = bisect_right(self.starts, place) - 1
         line = self.lines[index]
@@ -72,7 +72,7 @@ def _is_one_word(head: str, rest: str, language: str) -> bool:
     return bool(tail) and language in USUAL and zipf_frequency(f"{head}{tail and tail[0]}", language) > 2
 
 
-def _joined(lines: Sequence[Line], language: str) -> Passage:
+def _joined(lines: Sequence[TextLine], language: str) -> Passage:
     pieces, starts, size = [], [], 0
     for index, line in enumerate(lines):
         piece, after = line.text, lines[index + 1].text if index + 1 < len(lines) else ""

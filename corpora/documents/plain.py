@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from corpora.documents import layout
-from corpora.documents.paragraphs import Line, Paragraph, tidied
+from corpora.documents.paragraphs import Paragraph, TextLine, tidied
 
 _GUTENBERG = r"(?m)^\*\*\* ?{} OF TH(?:E|IS) PROJECT GUTENBERG.*"
 _LINE = re.compile(r".*\n|.+")
@@ -15,7 +15,7 @@ _ITALICS = re.compile(r"(?<![^\W_])_+|_+(?![^\W_])")
 def as_typed(lines: Iterable[str], first_number: int = 1) -> Iterator[Paragraph]:
     """Nothing within a line is changed, so a place in a paragraph leads back to a column."""
     stripped = (
-        Line(line.strip(), number, column=len(line) - len(line.lstrip()))
+        TextLine(line.strip(), number, column=len(line) - len(line.lstrip()))
         for number, line in enumerate(lines, first_number)
     )
     blocks = groupby(stripped, lambda line: bool(line.text))

@@ -11,7 +11,7 @@ from pysubs2.formats.subrip import SubripFormat
 from pysubs2.formats.webvtt import WebVTTFormat
 from pysubs2.time import ms_to_times
 
-from corpora.documents.paragraphs import STOP_AT_END, Line, Paragraph, blanked, tidied
+from corpora.documents.paragraphs import STOP_AT_END, Paragraph, TextLine, blanked, tidied
 from corpora.files.file import UserFile
 
 TIMING = re.compile(r"(?m)^[ \t]*\d+:\d[\d:.,]*[ \t]*--?>[ \t]*\d+:\d")
@@ -31,7 +31,7 @@ _MOST_UNPUNCTUATED_LINES = 4
 class _Spoken(NamedTuple):
     """`pause` is the silence before it, or None within a cue."""
 
-    line: Line
+    line: TextLine
     is_new_speaker: bool
     pause: int | None
 
@@ -74,12 +74,12 @@ def _spoken(file: UserFile, text: str) -> Iterator[_Spoken]:
                 continue
             # Captions that scroll show each line again in the next cue.
             if said != last_said or pause != 0:
-                yield _Spoken(Line(said, number, time), bool(speaker), pause)
+                yield _Spoken(TextLine(said, number, time), bool(speaker), pause)
                 pause = None
             last_end, last_said = cue.end, said
 
 
-def _goes_on(lines: list[Line], spoken: _Spoken, is_punctuated: bool) -> bool:
+def _goes_on(lines: list[TextLine], spoken: _Spoken, is_punctuated: bool) -> bool:
     before, said = lines[-1].text, spoken.line.text
     is_lower = said.lstrip(".… ")[:1].islower()
     is_unfinished = before.endswith(",") or (is_lower and not STOP_AT_END.search(before))
@@ -100,7 +100,7 @@ def read(file: UserFile, text: str) -> Iterator[Paragraph]:
     speech = list(_spoken(file, text))
     stops = sum(bool(STOP_AT_END.search(spoken.line.text)) for spoken in speech)
     is_punctuated = stops >= _STOPS_IF_PUNCTUATED * len(speech)
-    lines: list[Line] = []
+    lines: list[TextLine] = []
     may_answer = False
     for spoken in speech:
         if lines and not _goes_on(lines, spoken, is_punctuated):

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterator
 
 from corpora.corpus import CorpusWarning
-from corpora.documents.paragraphs import Line, Paragraph, tidied
+from corpora.documents.paragraphs import Paragraph, TextLine, tidied
 from corpora.files import columns, formats
 from corpora.files.cells import decoded, is_strings
 from corpora.files.file import UserFile
@@ -36,5 +36,5 @@ def read(file: UserFile) -> Iterator[Paragraph]:
         if isinstance(text, dict | list):
             raise file.error(f"{quoted(name)} holds no text. Name another with --column NAME.", record.line)
         rows = enumerate(map(tidied, text.split("\n"))) if isinstance(text, str) else ()
-        if lines := [Line(row, record.line + (below if has_lines else 0)) for below, row in rows if row]:
+        if lines := [TextLine(row, record.line + (below if has_lines else 0)) for below, row in rows if row]:
             yield Paragraph(lines, is_item=True, may_answer=False)

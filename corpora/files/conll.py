@@ -16,7 +16,7 @@ _TAG = re.compile(r"[BIESLU]-\w+")
 _UD_COLUMNS = 10
 
 
-class _Line(NamedTuple):
+class _TokenLine(NamedTuple):
     number: int
     text: str
     cells: list[str]
@@ -25,7 +25,7 @@ class _Line(NamedTuple):
 class _Layout:
     """The shape of the lines that cannot be comments, which tells a token that starts with # from one."""
 
-    def __init__(self, file: UserFile, lines: Sequence[_Line]) -> None:
+    def __init__(self, file: UserFile, lines: Sequence[_TokenLine]) -> None:
         sure = [line for line in lines if line.cells and not line.text.startswith("#")]
         sure = sure or [line for line in lines if len(line.cells) > 1 and is_label(line.cells[-1])]
         self.width = max(2, len(sure[0].cells)) if sure else 2
@@ -44,7 +44,7 @@ class _Layout:
             )
         return int(name or 0)
 
-    def is_comment(self, line: _Line, is_amid_text: bool) -> bool:
+    def is_comment(self, line: _TokenLine, is_amid_text: bool) -> bool:
         """A line that is neither a clear comment nor a good token counts as a token, and is refused."""
         if not line.text.startswith("#") or self.is_numbered:
             return line.text.startswith("#")
@@ -72,7 +72,7 @@ def is_conll(file: UserFile) -> bool:
 
 def read(file: UserFile) -> Iterator[Record]:
     lines = [
-        _Line(number, line, line.rstrip().split("\t") if "\t" in line.rstrip() else line.split())
+        _TokenLine(number, line, line.rstrip().split("\t") if "\t" in line.rstrip() else line.split())
         for number, line in file.lines()
         if not line.startswith("-DOCSTART-")
     ]
@@ -82,9 +82,9 @@ def read(file: UserFile) -> Iterator[Record]:
         raise file.error("this is a table's header. Rename the file to end in .tsv.", first.number)
     layout = _Layout(file, lines)
     file.form = "CoNLL-U" if layout.is_ud else "CoNLL"
-    comments: list[_Line] = []
+    comments: list[_TokenLine] = []
     for _, block in groupby(lines, key=lambda line: not line.cells):
-        table: list[_Line] = []
+        table: list[_TokenLine] = []
         start = 0
         for line in block:
             if line.cells:
@@ -98,7 +98,7 @@ def read(file: UserFile) -> Iterator[Record]:
             comments = []
 
 
-def _marks_pun(layout: _Layout, line: _Line, column: int) -> bool:
+def _marks_pun(layout: _Layout, line: _TokenLine, column: int) -> bool:
     """CoNLL-U has no column for it, so there it may be an item of MISC: B-PUN, Pun=Yes or NER=B-PUN."""
     label = line.cells[column - 1].strip()
     if layout.is_numbered and label == "_":
@@ -116,7 +116,7 @@ def _marks_pun(layout: _Layout, line: _Line, column: int) -> bool:
     return False
 
 
-def _fields(layout: _Layout, table: Sequence[_Line], comments: dict[str, str]) -> dict[str, Any]:
+def _fields(layout: _Layout, table: Sequence[_TokenLine], comments: dict[str, str]) -> dict[str, Any]:
     """The tokens, and each column of labels by its number. Words that are written as one token stay so."""
     for line in table:
         if len(line.cells) != layout.width:

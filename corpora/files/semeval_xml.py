@@ -11,7 +11,7 @@ from corpora.quoting import harmless, quoted
 
 
 @dataclass
-class _Text:
+class _XmlText:
     line: int
     fields: dict[str, Any]
     words: dict[str, str] = field(default_factory=dict)
@@ -24,7 +24,7 @@ class _Collector:
     def __init__(self, file: UserFile) -> None:
         self.file = file
         self.parser = ElementTree.XMLParser(target=self)
-        self.texts: list[_Text] = []
+        self.texts: list[_XmlText] = []
         self.language = ""
         self.word_id = ""
         self.pieces: list[str] = []
@@ -39,7 +39,7 @@ class _Collector:
         if tag == "corpus":
             self.language = attributes.get("lang", "")
         elif tag == "text":
-            self.texts.append(_Text(self.line, {"language": self.language, **attributes}))
+            self.texts.append(_XmlText(self.line, {"language": self.language, **attributes}))
         elif tag == "word":
             self.word_id, self.pieces = attributes["id"], []
 
@@ -66,7 +66,7 @@ def read(file: UserFile) -> Iterator[Record]:
         yield Record(text.line, text.fields | {"tokens": list(text.words.values()), "labels": labels})
 
 
-def _parse(file: UserFile) -> list[_Text]:
+def _parse(file: UserFile) -> list[_XmlText]:
     collector = _Collector(file)
     try:
         collector.parser.feed(file.whole())
@@ -82,7 +82,7 @@ def _parse(file: UserFile) -> list[_Text]:
     return collector.texts
 
 
-def _mark_puns(file: UserFile, texts: dict[str, _Text]) -> None:
+def _mark_puns(file: UserFile, texts: dict[str, _XmlText]) -> None:
     paths = [file.path.with_suffix(suffix) for suffix in (".gold", ".GOLD")]
     path = next(filter(lambda path: path.exists(), paths), None)
     if path is None:

@@ -63,17 +63,17 @@ class NpmiTable:
     def row(self, lemma: str, others: Sequence[int | None]) -> list[float]:
         """The NPMI of a lemma with each of `others`, which are given by their `ids`."""
         values = [UNSEEN] * len(others)
-        if (own := self.ids.get(lemma)) is None:
+        if (number := self.ids.get(lemma)) is None:
             return values
         starts, partners, counts = self._starts, self._partners, self._counts
         for place, other in enumerate(others):
             if other is not None:
                 # A pair is kept with its rarer word, whose row is the shorter.
-                rarer, commoner = (own, other) if own > other else (other, own)
+                rarer, commoner = (number, other) if number > other else (other, number)
                 end = starts[rarer + 1]
                 found = bisect_left(partners, commoner, starts[rarer], end)
                 if found < end and partners[found] == commoner:
-                    values[place] = npmi(self._pairs[found], counts[own], counts[other], self.tokens)
+                    values[place] = npmi(self._pairs[found], counts[number], counts[other], self.tokens)
         return values
 
     def between(self, first: str, second: str) -> float:

@@ -82,7 +82,11 @@ class Gate:
         if self._vote is None:
             return [1.0] * len(texts)
         parts = (texts[start : start + _TEXTS_AT_ONCE] for start in range(0, len(texts), _TEXTS_AT_ONCE))
-        return [own for part in parts for own in self._vote.probabilities(_documents(part)).tolist()]
+        return [
+            probability
+            for part in parts
+            for probability in self._vote.probabilities(_documents(part)).tolist()
+        ]
 
     def save(self, path: Path) -> None:
         import skops.io

@@ -33,8 +33,8 @@ class TwoStageMoE(Tagger[MoESettings]):
 
     @classmethod
     def adjustable(cls, fitted: MoESettings, wanted: MoESettings) -> list[str]:
-        of_the_gate = ["gate", *["gate_threshold"] * wanted.gate] if fitted.gate else []
-        return [*super().adjustable(fitted, wanted), *of_the_gate]
+        of_the_gate = ["gate", "gate_threshold"] if wanted.gate else ["gate"]
+        return super().adjustable(fitted, wanted) + (of_the_gate if fitted.gate else [])
 
     def build(self, encoder: Any) -> WordNetwork:
         return (AuthorsNetwork if self.settings.authors else MoENetwork)(encoder, self.settings)
@@ -53,8 +53,10 @@ class TwoStageMoE(Tagger[MoESettings]):
         self, outputs: Sequence[Arrays], texts: Sequence[Text]
     ) -> Iterator[tuple[list[float], list[int], dict[str, Any]]]:
         voted = self.decoded(soft_vote([output["scores"] for output in outputs]), texts)
-        members = zip(*(by_text(own["scores"].astype(float).round(4), texts) for own in outputs), strict=True)
-        experts = zip(*(by_text(own["experts"], texts) for own in outputs), strict=True)
+        members = zip(
+            *(by_text(output["scores"].astype(float).round(4), texts) for output in outputs), strict=True
+        )
+        experts = zip(*(by_text(output["experts"], texts) for output in outputs), strict=True)
         for (scores, marked), each, chosen in zip(voted, members, experts, strict=True):
             yield scores, marked, {"members": list(each), "experts": list(chosen)}
 

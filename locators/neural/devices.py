@@ -51,8 +51,9 @@ def choose_device(name: str = "auto") -> torch.device:
     if name == "cpu":  # asking about a card would start CUDA
         return torch.device(name)
     gpus = torch.cuda.device_count() if torch.cuda.is_available() else 0
-    cards = ["cuda"] * bool(gpus) + [f"cuda:{index}" for index in range(gpus)]
-    usable = [*filter(has_kernels, cards), *["mps"] * torch.backends.mps.is_available(), "cpu"]
+    cards = ["cuda", *(f"cuda:{index}" for index in range(gpus))] if gpus else []
+    others = ["mps", "cpu"] if torch.backends.mps.is_available() else ["cpu"]
+    usable = [*filter(has_kernels, cards), *others]
     if name == "auto":
         return torch.device(usable[0])
     if name in usable:

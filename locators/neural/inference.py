@@ -50,7 +50,7 @@ def map_batches(
     """What `read` makes of each batch and its windows, on the device and at its precision."""
 
     def read_all(batches: Iterator[list[Window]]) -> list[Result]:
-        return [read(collate(own, pad_id, hardware.device), own) for own in batches]
+        return [read(collate(part, pad_id, hardware.device), part) for part in batches]
 
     with steady_kernels(hardware.device), torch.inference_mode(), hardware.autocast():
         return budget.run(windows, read_all)
@@ -59,13 +59,15 @@ def map_batches(
 def _fetch(tensors: Sequence[Output], device: torch.device) -> Callable[[], list[Arrays]]:
     """Queue the copies to the host. The function waits for them, and not for work that is queued later."""
     queued = device.type == "cuda"
-    copies = [{name: own.to("cpu", non_blocking=queued) for name, own in part.items()} for part in tensors]
+    copies = [
+        {name: tensor.to("cpu", non_blocking=queued) for name, tensor in part.items()} for part in tensors
+    ]
     arrived = torch.cuda.current_stream(device).record_event() if queued else None
 
     def wait() -> list[Arrays]:
         if arrived is not None:
             arrived.synchronize()
-        return [{name: own.numpy() for name, own in part.items()} for part in copies]
+        return [{name: tensor.numpy() for name, tensor in part.items()} for part in copies]
 
     return wait
 
@@ -89,8 +91,8 @@ def start_predicting(
             name: output[name] for name in network.stored
         }
 
-    def forward(batch: Batch, own: list[Window]) -> tuple[Tensor, list[Output]]:
-        batch = under(batch, own) if under else batch
+    def forward(batch: Batch, in_batch: list[Window]) -> tuple[Tensor, list[Output]]:
+        batch = under(batch, in_batch) if under else batch
         return batch.words, [outputs(network, batch) for network in networks]
 
     if not windows:

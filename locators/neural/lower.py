@@ -59,9 +59,9 @@ class LowerLayers:
 
     def _read_in_shape(self, wanted: list[Ids], rows: int, length: int) -> dict[Ids, Tensor]:
         filled = wanted + wanted[:1] * (rows - len(wanted))
-        ids = torch.tensor([[*own, *[self._pad_id] * (length - len(own))] for own in filled])
+        ids = torch.tensor([[*subwords, *[self._pad_id] * (length - len(subwords))] for subwords in filled])
         mask = torch.arange(length) < torch.tensor(list(map(len, filled)))[:, None]
         with torch.no_grad(), self._hardware.autocast():
             states = layers.lowest(self._network.encoder, ids, mask, self._depth)
         # Copies, since a view would keep its whole batch alive.
-        return {own: row[: len(own)].clone() for own, row in zip(wanted, states, strict=False)}
+        return {subwords: row[: len(subwords)].clone() for subwords, row in zip(wanted, states, strict=False)}

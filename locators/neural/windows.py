@@ -104,8 +104,8 @@ class Aligner:
         starts = firsts(counts)
         # A Chinese or Japanese character has no space before it, which would be its first subword.
         for place, word in enumerate(distinct):
-            if len(word) == 1 and _UNSPACED_LETTER.match(word) and (own := self.tokenizer.token_to_id(word)):
-                ids[starts[place]], counts[place] = own, 1
+            if len(word) == 1 and _UNSPACED_LETTER.match(word) and (bare := self.tokenizer.token_to_id(word)):
+                ids[starts[place]], counts[place] = bare, 1
         return ids[ranges(starts[words], counts[words])], counts[words]
 
     def windows(self, texts: Sequence[Text], max_length: int) -> list[Window]:

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from locators.lexicon.meanings import NO_MEANING
 from locators.ranker.entries import READINGS, Entries
-from locators.ranker.passage import Passage
 from locators.ranker.reading import Reading
+from locators.ranker.stream import TokenStream
 from locators.support.arrays import Integers, firsts, ranges
 from locators.support.threads import one_thread
 
@@ -33,7 +33,7 @@ class _Words(NamedTuple):
     as its entry has. `made` has the rows of its join and of the word that its phrase expects."""
 
     at: Integers
-    own: Integers
+    written_row: Integers
     zipf: Floats
     made: Integers
     first: Integers
@@ -44,33 +44,35 @@ class _Words(NamedTuple):
 def associations(readings: Sequence[Reading]) -> Floats:
     """The values of NAMES for the tokens of all the texts, end to end."""
     each = [
-        association_values(Passage([own.entries]), own.known, own.runs.joined, own.runs.expected)
-        for own in readings
+        association_values(
+            TokenStream([reading.entries]), reading.known, reading.runs.joined, reading.runs.expected
+        )
+        for reading in readings
     ]
     return np.concatenate([np.zeros((0, len(NAMES)), np.float32), *each])
 
 
 @one_thread()
-def association_values(passage: Passage, known: Entries, joined: Any, expected: Any) -> Floats:
+def association_values(stream: TokenStream, known: Entries, joined: Any, expected: Any) -> Floats:
     """`joined` and `expected` have a word for each token, or an empty one.
 
     Pieces with equally many content words go through numpy together, for speed. No value depends on another
     piece.
     """
-    values = np.zeros((len(passage.entries), len(NAMES)), np.float32)
-    if not len(at := np.flatnonzero(passage.is_content)):
+    values = np.zeros((len(stream.entries), len(NAMES)), np.float32)
+    if not len(at := np.flatnonzero(stream.is_content)):
         return values
-    kinds, rows = passage.kind[at], passage.stacked("rows", np.int32)
-    counts = np.array(list(map(len, passage.of_kinds("rows"))))
+    kinds, rows = stream.kind[at], stream.stacked("rows", np.int32)
+    counts = np.array(list(map(len, stream.of_kinds("rows"))))
     named = np.array([joined, expected], object).T[at]
     made = np.full(named.shape, NO_MEANING)
     made[named != ""] = list(map(known.row, named[named != ""]))
     first, starts = (
         firsts(counts)[kinds],
-        passage.stacked("starts", np.int32).reshape(-1, len(READINGS))[kinds],
+        stream.stacked("starts", np.int32).reshape(-1, len(READINGS))[kinds],
     )
-    words = _Words(at, rows[first], passage.zipf[at].astype(np.float32), made, first, counts[kinds], starts)
-    piece = (passage.place % PIECE == 0).cumsum()[at]
+    words = _Words(at, rows[first], stream.zipf[at].astype(np.float32), made, first, counts[kinds], starts)
+    piece = (stream.place % PIECE == 0).cumsum()[at]
     sizes = np.bincount(piece)[piece]
     for size in np.unique(sizes).tolist():
         alike = np.flatnonzero(sizes == size)
@@ -89,10 +91,13 @@ def _cosines(words: _Words, size: int, rows: NDArray[np.int32], vectors: Floats)
     is_made = ranges(np.zeros_like(lengths), lengths) < made_in_piece
     wanted = np.empty(len(is_made), np.int64)
     wanted[is_made], wanted[~is_made] = words.made.ravel(), rows[ranges(words.first, words.counts)]
-    contexts = vectors.take(words.own, 0).reshape(len(lengths), size, -1).transpose(0, 2, 1)
+    contexts = vectors.take(words.written_row, 0).reshape(len(lengths), size, -1).transpose(0, 2, 1)
     edges = pairwise([0, *lengths.cumsum().tolist()])
     cosines = np.concatenate(
-        [vectors.take(wanted[start:end], 0) @ own for (start, end), own in zip(edges, contexts, strict=True)]
+        [
+            vectors.take(wanted[start:end], 0) @ context
+            for (start, end), context in zip(edges, contexts, strict=True)
+        ]
     )
     return cosines.compress(~is_made, 0), cosines.compress(is_made, 0).reshape(len(words.at), -1, size)
 
@@ -104,14 +109,14 @@ def _most(values: Floats) -> Floats:
 
 def _values(words: _Words, size: int, cosines: Floats, made: Floats) -> Floats:
     """A row for each content word. The last axis of each array runs along the words of that word's piece."""
-    at, own, counts = words.at, words.own, words.counts
+    at, written_row, counts = words.at, words.written_row, words.counts
 
     def of_piece(values: NDArray[Any]) -> NDArray[Any]:
         return values.reshape(-1, size).repeat(size, 0)
 
     # A frequent word is a poor witness of a topic.
     weights = (6.2 - words.zipf).clip(0.3, 1.5) / 1.5
-    others = (own[:, None] != of_piece(own)) * of_piece(weights)
+    others = (written_row[:, None] != of_piece(written_row)) * of_piece(weights)
     far = others * (abs(at[:, None] - of_piece(at)) > _BESIDE)
     starts, cosines = (words.starts + firsts(counts)[:, None]).ravel(), cosines.clip(min=0)
 

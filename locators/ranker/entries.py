@@ -48,7 +48,7 @@ class Alikes:
 
 
 @dataclass(slots=True)
-class Entry:
+class WordEntry:
     """`values` run along NAMES. `rows` are the meanings of all its readings, and `heard` says what each is.
 
     Each of READINGS has at least one row, the first of which `starts` gives. `alikes` has every word that
@@ -152,7 +152,7 @@ class Entries:
             bool(alikes.blend),
         ]
 
-    def _entry(self, token: str) -> Entry:
+    def _entry(self, token: str) -> WordEntry:
         word = self.lexicon.word(token[: 2 * MAX_WORD_LENGTH])
         row, alikes = self.meanings.row(word.lemma), self._alikes(word)
         parts = [*(word.base.split("-") if word.tail else ()), *alikes.blend, *alikes.split, *alikes.hidden]
@@ -160,7 +160,11 @@ class Entries:
         heard, starts = [""] * len(rows), [0, 1]
         for others in (alikes.homophones, alikes.neighbours[:MAX_NEIGHBOURS], parts[:_MAX_PARTS]):
             # In reverse, so that the most frequent form stands for each meaning.
-            meant = {own: other for other in reversed(others) if (own := self.row(other)) and own != row}
+            meant = {
+                its_row: other
+                for other in reversed(others)
+                if (its_row := self.row(other)) and its_row != row
+            }
             starts.append(len(rows))
             rows += meant or [NO_MEANING]
             heard += meant.values() or [""]
@@ -172,7 +176,7 @@ class Entries:
         ]
         sounding = [*reversed(alikes.neighbours), *alikes.homophones]
         axes = self.meanings.vectors[row if self.lexicon.adapter.HAS_OWN_VECTORS else NO_MEANING, :_AXES]
-        return Entry(
+        return WordEntry(
             word,
             spoken := is_word(word.form),
             self.index.sound(word.form) if spoken else "",

@@ -11,9 +11,9 @@ from corpora import Text
 from locators import lexicon
 from locators.lexicon import meanings, phrases
 from locators.ranker import association, entries, position, sequences
-from locators.ranker.passage import Passage
 from locators.ranker.reading import Reading
 from locators.ranker.sequences import Runs
+from locators.ranker.stream import TokenStream
 from locators.support import memo
 from locators.support.arrays import firsts
 from locators.support.garbage import collector_paused
@@ -23,7 +23,7 @@ Floats = NDArray[np.float32]
 VERSION = 3
 _BATCH_TOKENS = 32_000
 _KEPT_PER_BYTE = 2  # a reading takes less room than its matrix
-_OWN = (*entries.NAMES, *position.NAMES, *sequences.NAMES, *association.NAMES)
+_OF_THE_TOKEN = (*entries.NAMES, *position.NAMES, *sequences.NAMES, *association.NAMES)
 # A pun stands out from its text, and its span takes in the words beside it.
 _COMPARED = (
     "rarity.rarity", "senses.count", "senses.best", "senses.two_topics", "meaning.written", "alike.gain",
@@ -38,13 +38,15 @@ _BESIDE = (
     "alike.homophone_commoner",
 )  # fmt: skip
 NAMES = (
-    *_OWN,
+    *_OF_THE_TOKEN,
     *(f"{name}_in_text" for name in _COMPARED),
     *(f"{name}_behind_best" for name in _COMPARED),
     *(f"{name}_before" for name in _BESIDE),
     *(f"{name}_after" for name in _BESIDE),
 )
-_COMPARED_AT, _BESIDE_AT = (np.array([_OWN.index(name) for name in names]) for names in (_COMPARED, _BESIDE))
+_COMPARED_AT, _BESIDE_AT = (
+    np.array([_OF_THE_TOKEN.index(name) for name in names]) for names in (_COMPARED, _BESIDE)
+)
 
 
 def _batches(texts: Iterable[Text]) -> Iterator[list[Text]]:
@@ -63,31 +65,31 @@ def _batches(texts: Iterable[Text]) -> Iterator[list[Text]]:
 @collector_paused()
 def _work_out(batch: Sequence[Text]) -> tuple[Runs, Floats]:
     known = entries.entries_of(language := batch[0].language)
-    passage = Passage([list(map(known.of, text.tokens)) for text in batch])
-    runs = sequences.find_runs(passage, known, phrases.phrases_of(language))
-    own = np.concatenate(
+    stream = TokenStream([list(map(known.of, text.tokens)) for text in batch])
+    runs = sequences.find_runs(stream, known, phrases.phrases_of(language))
+    of_token = np.concatenate(
         [
-            passage.stacked("values", np.float32).reshape(-1, len(entries.NAMES))[passage.kind],
-            position.position_values(passage),
+            stream.stacked("values", np.float32).reshape(-1, len(entries.NAMES))[stream.kind],
+            position.position_values(stream),
             runs.values,
-            association.association_values(passage, known, runs.joined, runs.expected),
+            association.association_values(stream, known, runs.joined, runs.expected),
         ],
         axis=1,
         dtype=np.float32,
     )
-    sizes = passage.sizes[passage.sizes > 0]
-    starts, compared, beside = firsts(sizes), own.take(_COMPARED_AT, 1), own.take(_BESIDE_AT, 1)
+    sizes = stream.sizes[stream.sizes > 0]
+    starts, compared, beside = firsts(sizes), of_token.take(_COMPARED_AT, 1), of_token.take(_BESIDE_AT, 1)
     best = np.maximum.reduceat(compared, starts).repeat(sizes, 0)
     before, after = np.roll(beside, 1, 0), np.roll(beside, -1, 0)
     before[starts] = after[starts + sizes - 1] = 0
-    return runs, np.hstack([own, best, best - compared, before, after])
+    return runs, np.hstack([of_token, best, best - compared, before, after])
 
 
 def _read(batch: Sequence[Text]) -> Iterator[tuple[Reading, Floats]]:
     runs, rows = _work_out(batch)
     edges = pairwise(accumulate([len(text.tokens) for text in batch], initial=0))
-    for text, own in zip(batch, starmap(slice, edges), strict=True):
-        yield Reading(text, runs.of(own)), rows[own].copy()
+    for text, tokens in zip(batch, starmap(slice, edges), strict=True):
+        yield Reading(text, runs.of(tokens)), rows[tokens].copy()
 
 
 def read(texts: Iterable[Text]) -> Iterator[tuple[Reading, Floats]]:
@@ -96,12 +98,9 @@ def read(texts: Iterable[Text]) -> Iterator[tuple[Reading, Floats]]:
         if (held := memo.active()) is None:
             yield from _read(batch)
             continue
-        plain = [
-            Text(text.tokens, text.language) for text in batch
-        ]  # an example's answer is no part of a key
-        for reading, rows in held.recall(
-            "features", plain, _read, lambda own: _KEPT_PER_BYTE * own[1].nbytes
-        ):
+        # An example's answer is no part of a key.
+        keys = [Text(text.tokens, text.language) for text in batch]
+        for reading, rows in held.recall("features", keys, _read, lambda new: _KEPT_PER_BYTE * new[1].nbytes):
             yield reading, rows.copy()
 
 

@@ -3,7 +3,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import asdict, fields, replace
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ from locators.ranker import hearing
 from locators.ranker.features import NAMES, fingerprint, read
 from locators.ranker.network import Floats, Network, fit_network
 from locators.ranker.reading import Reading
-from locators.ranker.settings import Settings
+from locators.ranker.settings import RankerSettings
 from locators.support.threads import one_thread
 
 PRETRAINED = Path(__file__).with_name("pretrained")
@@ -43,11 +43,11 @@ class Ranker:
     (7, 'wine')
     """
 
-    Settings: TypeAlias = Settings
+    Settings = RankerSettings
     version = 2
 
-    def __init__(self, settings: Settings | None = None) -> None:
-        self.settings = settings or Settings()
+    def __init__(self, settings: RankerSettings | None = None) -> None:
+        self.settings = settings or RankerSettings()
         self._fitted: tuple[Network, bool, Marking] | None = None
 
     @classmethod

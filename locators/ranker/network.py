@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from locators.ranker.settings import Settings
+from locators.ranker.settings import RankerSettings
 from locators.support import progress
 from locators.support.threads import one_thread
 
@@ -46,7 +46,7 @@ class Network:
 
 
 def fit_network(
-    rows: Floats, labels: NDArray[np.bool_], used: NDArray[np.bool_], settings: Settings
+    rows: Floats, labels: NDArray[np.bool_], used: NDArray[np.bool_], settings: RankerSettings
 ) -> Network:
     """The mean log-odds of several networks, which is itself one wider network."""
     from sklearn.exceptions import ConvergenceWarning

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from locators.lexicon.tokens import ends_sentence
-from locators.ranker.entries import Entry
-from locators.ranker.passage import Passage
+from locators.ranker.entries import WordEntry
+from locators.ranker.stream import TokenStream
 from locators.support.arrays import Integers, numbered
 
 Flags = NDArray[np.bool_]
@@ -38,14 +38,12 @@ def _stretches(words: Flags, breaks: Flags, opens: Flags) -> tuple[Integers, Int
     return before, after, _around(breaks & (after > 0), opens)[1]
 
 
-def _repeats(passage: Passage) -> tuple[Flags, Flags]:
+def _repeats(stream: TokenStream) -> tuple[Flags, Flags]:
     """Whether a token's lemma came earlier in its text, and whether it comes more than once."""
-    lemmas, of_kinds = numbered(passage.of_kinds("word.lemma"))
-    said = passage.text * len(lemmas) + of_kinds[passage.kind]
+    lemmas, of_kinds = numbered(stream.of_kinds("word.lemma"))
+    said = stream.text * len(lemmas) + of_kinds[stream.kind]
     _, first, which, counts = np.unique(said, return_index=True, return_inverse=True, return_counts=True)
-    return passage.is_content & (first[which] < np.arange(len(said))), passage.is_content & (
-        counts[which] > 1
-    )
+    return stream.is_content & (first[which] < np.arange(len(said))), stream.is_content & (counts[which] > 1)
 
 
 def _lowest_after(values: NDArray[np.float64], texts: Integers) -> NDArray[np.float64]:
@@ -56,19 +54,19 @@ def _lowest_after(values: NDArray[np.float64], texts: Integers) -> NDArray[np.fl
     return np.where(np.diff(texts, append=-1) == 0, levels[np.roll(lowest, -1)], _HIGHEST_ZIPF)
 
 
-def position_values(passage: Passage) -> NDArray[np.float64]:
+def position_values(stream: TokenStream) -> NDArray[np.float64]:
     """Distances are in words, as 1 / (1 + distance)."""
-    is_word, is_content, opens = passage.is_word, passage.is_content, passage.place == 0
-    signs = ["" if entry.is_word else entry.word.form for entry in passage.kinds]
-    stops = passage.spread([bool(sign) and ends_sentence(sign) for sign in signs], bool)
-    commas = passage.spread([sign in (",", ":", ";") for sign in signs], bool)
-    questions = stops & passage.spread(["?" in sign for sign in signs], bool)
+    is_word, is_content, opens = stream.is_word, stream.is_content, stream.place == 0
+    signs = ["" if entry.is_word else entry.word.form for entry in stream.kinds]
+    stops = stream.spread([bool(sign) and ends_sentence(sign) for sign in signs], bool)
+    commas = stream.spread([sign in (",", ":", ";") for sign in signs], bool)
+    questions = stops & stream.spread(["?" in sign for sign in signs], bool)
     words_before, words_after = _around(is_word, opens)
     total = words_before + is_word + words_after
     _, content = _around(is_word & is_content, opens)
     in_clause, clause_left, clauses = _stretches(is_word, stops | commas, opens)
     in_sentence, sentence_left, sentences = _stretches(is_word, stops, opens)
-    lowest_zipf = _lowest_after(np.where(is_word & is_content, passage.zipf, np.inf), passage.text)
+    lowest_zipf = _lowest_after(np.where(is_word & is_content, stream.zipf, np.inf), stream.text)
     columns = [
         (words_before + is_word) / np.maximum(total, 1),
         1 / (1 + words_after),
@@ -82,13 +80,13 @@ def position_values(passage: Passage) -> NDArray[np.float64]:
         1 / (1 + in_sentence + sentence_left),
         _around(questions, opens)[0] > 0,
         _around(commas, opens)[0] > 0,
-        *_repeats(passage),
+        *_repeats(stream),
         np.minimum(total, 40) / 40,
-        np.maximum(passage.zipf - lowest_zipf, 0) / 4 * is_content,
+        np.maximum(stream.zipf - lowest_zipf, 0) / 4 * is_content,
     ]
     return np.array(columns).T
 
 
-def positions(entries: Sequence[Entry]) -> list[tuple[float, ...]]:
+def positions(entries: Sequence[WordEntry]) -> list[tuple[float, ...]]:
     """The values of NAMES for each token of one text."""
-    return list(map(tuple, position_values(Passage([entries])).tolist()))
+    return list(map(tuple, position_values(TokenStream([entries])).tolist()))

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from locators.lexicon.phrases import MAX_WORDS, Phrases
 from locators.lexicon.sieve import hashed
-from locators.ranker.entries import Entries, Entry
-from locators.ranker.passage import Passage
+from locators.ranker.entries import Entries, WordEntry
 from locators.ranker.spelling import likeness
+from locators.ranker.stream import TokenStream
 from locators.support.arrays import Integers, ranges
 
 NAMES = (
@@ -35,7 +35,7 @@ class Sequences:
 
 
 class Runs(NamedTuple):
-    """`Sequences` for the tokens of a passage, as arrays."""
+    """`Sequences` for the tokens of a stream, as arrays."""
 
     values: NDArray[np.float64]
     joined: NDArray[np.object_]
@@ -45,17 +45,17 @@ class Runs(NamedTuple):
         return Sequences(*(column[tokens].tolist() for column in self))
 
 
-def find_runs(passage: Passage, known: Entries, phrases: Phrases) -> Runs:
-    size = len(passage.entries)
+def find_runs(stream: TokenStream, known: Entries, phrases: Phrases) -> Runs:
+    size = len(stream.entries)
     found = Runs(np.zeros((size, len(NAMES))), np.full(size, "", object), np.full(size, "", object))
-    places = np.flatnonzero(passage.is_word)
-    _joins(passage, places, known, found)
-    _phrases(passage, places, phrases, found)
+    places = np.flatnonzero(stream.is_word)
+    _joins(stream, places, known, found)
+    _phrases(stream, places, phrases, found)
     return found
 
 
-def sequences(entries: Sequence[Entry], known: Entries, phrases: Phrases) -> Sequences:
-    return find_runs(Passage([entries]), known, phrases).of(slice(None))
+def sequences(entries: Sequence[WordEntry], known: Entries, phrases: Phrases) -> Sequences:
+    return find_runs(TokenStream([entries]), known, phrases).of(slice(None))
 
 
 def _run_together(sounds: Sequence[str]) -> str:
@@ -65,15 +65,15 @@ def _run_together(sounds: Sequence[str]) -> str:
     return said
 
 
-def _joins(passage: Passage, places: Integers, known: Entries, found: Runs) -> None:
+def _joins(stream: TokenStream, places: Integers, known: Entries, found: Runs) -> None:
     """Words that sound like one: oar deal, só corre."""
     kinds, texts, is_content = (
-        passage.kind[places],
-        np.append(passage.text[places], -1),
-        passage.is_content[places],
+        stream.kind[places],
+        np.append(stream.text[places], -1),
+        stream.is_content[places],
     )
-    spoken = np.array(passage.of_kinds("sound"), object)
-    sounds, frames = hashed(spoken.tolist()).at(kinds), hashed(passage.of_kinds("frame")).at(kinds)
+    spoken = np.array(stream.of_kinds("sound"), object)
+    sounds, frames = hashed(spoken.tolist()).at(kinds), hashed(stream.of_kinds("frame")).at(kinds)
     first, sound, frame, content, longest = np.arange(len(places)), sounds, frames, is_content, sounds.length
     matches = []
     for size in range(2, MAX_JOINED + 1):
@@ -91,12 +91,12 @@ def _joins(passage: Passage, places: Integers, known: Entries, found: Runs) -> N
         heard = [match or ("", False) for match in map(known.index.joined, said, near[tried].tolist())]
         words, exact = (
             np.array([word for word, _ in heard], object),
-            np.array([own for _, own in heard], bool),
+            np.array([is_exact for _, is_exact in heard], bool),
         )
         strength = np.minimum(sound.length[tried], 10) / 10 * np.where(exact, 1, 0.6)
         values = np.column_stack([strength, exact, np.full(len(exact), size / MAX_JOINED)])
         matches.append(
-            [own[words != ""] for own in (places[first[tried]], places[last[tried]], words, values)]
+            [column[words != ""] for column in (places[first[tried]], places[last[tried]], words, values)]
         )
     starts, ends, words, values = map(np.concatenate, zip(*matches, strict=True))
     # A token takes its strongest match, and of equals the one that starts first and then the shortest.
@@ -107,16 +107,16 @@ def _joins(passage: Passage, places: Integers, known: Entries, found: Runs) -> N
     found.values[covered, :3], found.joined[covered] = values[chosen], words[chosen]
 
 
-def _phrases(passage: Passage, places: Integers, phrases: Phrases, found: Runs) -> None:
+def _phrases(stream: TokenStream, places: Integers, phrases: Phrases, found: Runs) -> None:
     """A phrase as it is known, or with this word in place of one that sounds like it: stiff upper drip."""
     known, changed, broken = found.values.T[3:]
-    keys, content = passage.of_kinds("word.key"), np.flatnonzero(passage.is_content[places])
-    sizes, ranks, fillers = phrases.each_around(keys, passage.kind[places], passage.text[places], content)
+    keys, content = stream.of_kinds("word.key"), np.flatnonzero(stream.is_content[places])
+    sizes, ranks, fillers = phrases.each_around(keys, stream.kind[places], stream.text[places], content)
     at, counts = places[ranks], list(map(len, fillers))
-    own, sounding = (passage.spread(each, object)[at] for each in (keys, passage.of_kinds("alikes")))
+    written, sounding = (stream.spread(each, object)[at] for each in (keys, stream.of_kinds("alikes")))
     # A frame that many words fit, such as "_ up", is weak evidence.
     strengths = sizes / MAX_WORDS / [count**0.25 for count in counts]
-    fits = np.fromiter(map(contains, fillers, own), bool)
+    fits = np.fromiter(map(contains, fillers, written), bool)
     np.maximum.at(known, at[fits], sizes[fits] / MAX_WORDS)
     apart = np.fromiter((a.keys().isdisjoint(b.keys()) for a, b in zip(sounding, fillers, strict=True)), bool)
     for run in np.flatnonzero(~apart).tolist():
@@ -124,5 +124,5 @@ def _phrases(passage: Passage, places: Integers, phrases: Phrases, found: Runs) 
             meant = min(sounding[run].keys() & fillers[run].keys())
             changed[place], found.expected[place] = strengths[run], sounding[run][meant]
     if (odd := ~fits & (np.array(counts) <= _FEW_FILLERS)).any():
-        alike = likeness(own[odd].tolist(), list(compress(fillers, odd.tolist())))
+        alike = likeness(written[odd].tolist(), list(compress(fillers, odd.tolist())))
         np.maximum.at(broken, at[odd], (sizes[odd] - 1) * strengths[odd] * (0.1 + alike) / 2)

@@ -11,7 +11,7 @@ GROUPS: tuple[Group, ...] = get_args(Group)
 
 
 @dataclass(frozen=True)
-class Settings(Checked):
+class RankerSettings(Checked):
     """`members` networks of `units` hidden units are averaged. Each makes `passes` over the training tokens,
     with an L2 `penalty`. `features` are the groups of features that they see."""
 

@@ -28,9 +28,9 @@ def likeness(words: Sequence[str], rivals: Sequence[Collection[str]]) -> NDArray
     """
     distinct, numbers = numbered([*words, *chain.from_iterable(rivals)])
     pairs, counts = _letter_pairs(distinct), np.array(list(map(len, rivals)))
-    own, other = numbers[: len(words)].repeat(counts), numbers[len(words) :]
+    word, other = numbers[: len(words)].repeat(counts), numbers[len(words) :]
     each = np.bincount(pairs >> _PAIR_BITS)
-    sizes = each[own]
-    sought = pairs[ranges(firsts(each)[own], sizes)] + ((other - own) << _PAIR_BITS).repeat(sizes)
+    sizes = each[word]
+    sought = pairs[ranges(firsts(each)[word], sizes)] + ((other - word) << _PAIR_BITS).repeat(sizes)
     is_shared = pairs.take(pairs.searchsorted(sought), mode="clip") == sought
     return np.maximum.reduceat(np.add.reduceat(is_shared, firsts(sizes)) / sizes, firsts(counts))

@@ -2,7 +2,6 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeAlias
 
 from corpora import Text
 from locators import lexicon
@@ -12,7 +11,7 @@ from locators.lexicon import npmi
 from locators.lexicon.resources import file_hash
 from locators.vechtomova import features
 from locators.vechtomova.reading import Candidate, TextView
-from locators.vechtomova.settings import AUTO, Settings
+from locators.vechtomova.settings import AUTO, VechtomovaSettings
 
 Feature = Callable[[Candidate, TextView], int]
 _CALIBRATED_IN_VERSION_2 = {"m": 0.6, "homophone_zipf": 4.0}
@@ -30,11 +29,11 @@ class Vechtomova(Untrained):
     (7, 'wine')
     """
 
-    Settings: TypeAlias = Settings
+    Settings = VechtomovaSettings
     version = 3
 
-    def __init__(self, settings: Settings | None = None) -> None:
-        self.settings = settings or Settings()
+    def __init__(self, settings: VechtomovaSettings | None = None) -> None:
+        self.settings = settings or VechtomovaSettings()
 
     def fingerprint(self, language: str) -> dict[str, str]:
         if not self.settings.index:

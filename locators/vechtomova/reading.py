@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from locators.lexicon import Lexicon, Word
 from locators.lexicon.npmi import UNSEEN, NpmiTable
 from locators.lexicon.tokens import ends_contraction, ends_sentence, is_word
-from locators.vechtomova.settings import Settings
+from locators.vechtomova.settings import VechtomovaSettings
 
 # A word is compared with this many content words on each side. That is all of any joke, and it keeps the
 # time for a long text linear.
@@ -41,7 +41,9 @@ class Candidate:
 class TextView:
     """A text's candidates, and the places of its cues. A cue that is absent lies after the last token."""
 
-    def __init__(self, tokens: Sequence[str], lexicon: Lexicon, table: NpmiTable, settings: Settings) -> None:
+    def __init__(
+        self, tokens: Sequence[str], lexicon: Lexicon, table: NpmiTable, settings: VechtomovaSettings
+    ) -> None:
         self.settings, self.table, self._lexicon = settings, table, lexicon
         self.m = settings.threshold("m", lexicon.language)
         self._homophone_zipf = settings.threshold("homophone_zipf", lexicon.language)

@@ -28,7 +28,7 @@ Zipf = Annotated[float, Field(ge=COMMON_ZIPF, le=MAX_ZIPF)]
 
 
 @dataclass(frozen=True)
-class Settings(Checked):
+class VechtomovaSettings(Checked):
     """The thresholds have the paper's names: `m` is f5's, `t` is f12's and `i` is f13's.
 
     `index` is the path of an NPMI table from `punbench index`, or empty for the shipped one.

@@ -92,9 +92,9 @@ def our_training(settings: NeuralSettings, **changes: Any) -> Callable[[Sequence
 def print_table(ways: Sequence[Way], rates: dict[str, list[float]], f1s: dict[str, float]) -> None:
     rows = []
     for way in ways:
-        own = rates[way.name]
-        times = statistics.median(a / b for a, b in zip(own, rates[ways[0].name], strict=True))
-        spread = f"{rate(statistics.median(own))} ({rate(min(own))} to {rate(max(own))})"
+        measured = rates[way.name]
+        times = statistics.median(a / b for a, b in zip(measured, rates[ways[0].name], strict=True))
+        spread = f"{rate(statistics.median(measured))} ({rate(min(measured))} to {rate(max(measured))})"
         rows.append([way.name, spread, f"{times:.1f}", f"{f1s[way.name]:.4f}" if way.name in f1s else ""])
     print(grid(["way", "texts/s", "times", "dev F1"], rows), end="\n\n", flush=True)
 

@@ -10,7 +10,7 @@ import bench
 
 
 @pytest.fixture
-def run(cli, own):
+def run(cli, toy_files):
     """`punbench run` on the toy corpus."""
     return lambda locators, *more: cli("run", "--locators", locators, "--corpora", "toy.jsonl", *more)
 

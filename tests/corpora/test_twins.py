@@ -26,10 +26,10 @@ def test_one_word_takes_the_place_of_a_whole_run():
 def test_it_is_semeval_joint_with_twins_and_plain_sentences(corpus, public):
     kinds = Counter("twin" if item.twin_of else item.id.partition("_")[0] for item in corpus.items)
     assert kinds == {"hom": 2250, "het": 1780, "twin": 4 * 2878, "plain": 495}
-    for own, joint in zip(corpus.folds, public("semeval-joint").folds, strict=True):
+    for fold, joint in zip(corpus.folds, public("semeval-joint").folds, strict=True):
         groups = []
         for part in ("train", "dev", "test"):
-            items = getattr(own, part)
+            items = getattr(fold, part)
             assert tuple(i for i in items if i.id[0] == "h" and not i.twin_of) == getattr(joint, part)
             groups += {item.example.group for item in items}
         assert len(groups) == len(set(groups))

@@ -6,7 +6,7 @@ from itertools import count
 import pytest
 
 from locators import Location, LocatorError, conformance, registry
-from locators.conformance import CHECKS, Subject, check_locator
+from locators.conformance import CHECKS, Trial, check_locator
 
 # A locator takes those of these settings that it has.
 SMALL = {"encoder": "random-weights:tiny", "device": "cpu", "precision": "fp32", "epochs": 1, "members": 2}
@@ -14,11 +14,11 @@ SMALL |= {"model": "mock"}
 
 
 @cache
-def subject(name, language):
+def trial(name, language):
     settings = {key: value for key, value in SMALL.items() if key in registry.default_settings(name)}
-    made = Subject(partial(registry.create, name, **settings), language)
+    made = Trial(partial(registry.create, name, **settings), language)
     if base := registry.entry(name).fit_of:  # as in a run; the check of two fits still makes its own
-        made.fitted = registry.as_variant(subject(base, language).fitted, name)
+        made.fitted = registry.as_variant(trial(base, language).fitted, name)
     return made
 
 
@@ -28,7 +28,7 @@ def subject(name, language):
 def test_registered_locator(name, language, check, request):
     if registry.entry(name).remote:
         request.getfixturevalue("server")
-    check(subject(name, language))
+    check(trial(name, language))
 
 
 class Sound:
@@ -115,7 +115,7 @@ def test_a_fault_is_caught_by_its_own_check_alone(broken, caught_by, rule):
         check_locator(broken)
     for check in CHECKS:
         if check is not caught_by:
-            check(Subject(broken))
+            check(Trial(broken))
 
 
 def test_a_locator_needs_no_save_or_load():

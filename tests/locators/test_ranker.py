@@ -14,9 +14,9 @@ from locators.ranker.features import NAMES, features, read
 from locators.ranker.hearing import sounds_like
 from locators.ranker.network import Network, fit_network
 from locators.ranker.reading import Reading
-from locators.ranker.settings import GROUPS, Settings
+from locators.ranker.settings import GROUPS, RankerSettings
 
-SMALL = Settings(members=2, units=16)
+SMALL = RankerSettings(members=2, units=16)
 WHINE = "The crushed grape let out a little whine ."
 OAR = "The paddle sale was quite an oar deal ."
 
@@ -203,7 +203,7 @@ def test_what_it_cannot_do_is_refused():
 )
 def test_bad_settings_are_refused(settings):
     with pytest.raises(LocatorError, match=next(iter(settings))):
-        Settings(**settings)
+        RankerSettings(**settings)
 
 
 def test_it_keeps_its_accuracy_on_semeval_dev(public):

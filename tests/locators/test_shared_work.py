@@ -15,7 +15,7 @@ from locators.marking import Marking
 from locators.ranker import features
 from locators.ranker.network import fit_network
 from locators.ranker.reading import Reading
-from locators.ranker.settings import Settings
+from locators.ranker.settings import RankerSettings
 from locators.support import memo
 from locators.support.threads import one_thread
 
@@ -115,7 +115,7 @@ def test_marking_many_texts_is_marking_each(threshold, abstains, spans):
 
 
 def blas_threads():
-    return {own["num_threads"] for own in threadpool_info() if own["user_api"] == "blas"}
+    return {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"}
 
 
 def test_the_rankers_networks_learn_on_one_thread_and_the_users_limit_comes_back(monkeypatch):
@@ -126,7 +126,9 @@ def test_the_rankers_networks_learn_on_one_thread_and_the_users_limit_comes_back
     with threadpool_limits(2):
         if blas_threads() != {2}:
             pytest.skip("this BLAS has no threads to choose")
-        fit_network(np.eye(4, dtype=np.float32), np.arange(4) < 2, np.ones(4, bool), Settings(members=1))
+        fit_network(
+            np.eye(4, dtype=np.float32), np.arange(4) < 2, np.ones(4, bool), RankerSettings(members=1)
+        )
         with one_thread():
             with one_thread():
                 pass

@@ -5,7 +5,7 @@ from locators import LocatorError, UnsupportedLanguage, registry, storage
 from locators.contract import broken_rule
 from locators.lexicon.index import build_index
 from locators.vechtomova import Vechtomova, features
-from locators.vechtomova.settings import CALIBRATED, FEATURES, LITERAL, Settings
+from locators.vechtomova.settings import CALIBRATED, FEATURES, LITERAL, VechtomovaSettings
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +20,7 @@ def index(tmp_path_factory):
 
 
 def locate(sentence, *names, language="en", **settings):
-    return Vechtomova(Settings(names, **{"calibrated": False} | settings)).locate(
+    return Vechtomova(VechtomovaSettings(names, **{"calibrated": False} | settings)).locate(
         [Text(sentence.split(), language)]
     )[0]
 
@@ -146,7 +146,7 @@ def test_portuguese_hears_homophones():
 )
 def test_odd_texts_keep_the_contract(tokens, language):
     text = Text(tokens, language)
-    assert broken_rule(text, Vechtomova(Settings(FEATURES)).locate([text])[0]) is None
+    assert broken_rule(text, Vechtomova(VechtomovaSettings(FEATURES)).locate([text])[0]) is None
 
 
 @pytest.mark.parametrize(
@@ -168,13 +168,13 @@ def test_odd_texts_keep_the_contract(tokens, language):
 )
 def test_bad_settings_are_refused(settings, message):
     with pytest.raises(LocatorError, match=message):
-        Settings(**settings)
+        VechtomovaSettings(**settings)
 
 
 def test_the_fingerprint_follows_the_table(index):
-    assert Vechtomova(Settings(index=index)).fingerprint("en") != Vechtomova().fingerprint("en")
+    assert Vechtomova(VechtomovaSettings(index=index)).fingerprint("en") != Vechtomova().fingerprint("en")
     with pytest.raises(LocatorError, match="no NPMI table"):
-        Vechtomova(Settings(index=f"{index}-absent")).fingerprint("en")
+        Vechtomova(VechtomovaSettings(index=f"{index}-absent")).fingerprint("en")
     with pytest.raises(UnsupportedLanguage):
         Vechtomova().fingerprint("de")
 

@@ -35,7 +35,7 @@ class Seeded(Last):
 
 
 @pytest.fixture
-def here(own, tmp_path, monkeypatch):
+def here(toy_files, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 

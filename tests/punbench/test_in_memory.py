@@ -60,7 +60,7 @@ class Annotated(mine.Mine):
 
 
 @pytest.fixture
-def fits(own, tmp_path, monkeypatch):
+def fits(toy_files, tmp_path, monkeypatch):
     """The user's module, imported as in a notebook."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
@@ -117,7 +117,7 @@ class Derives:
         return [Location([1.0] * 3, [self.place % 3]) for _ in texts]
 
 
-def test_an_instance_is_made_again_for_other_settings(own, tmp_path):
+def test_an_instance_is_made_again_for_other_settings(toy_files, tmp_path):
     instance = Derives(Derives.Settings(seed=1))
     punbench.evaluate(
         instance, tmp_path / "toy.jsonl", set={"Derives.shift": 1}, seeds=2, out=tmp_path / "out"
@@ -127,12 +127,12 @@ def test_an_instance_is_made_again_for_other_settings(own, tmp_path):
 
 
 @pytest.mark.parametrize("flags", [{"set": {"Derives.shift": 0}}, {"seeds": 2}])
-def test_an_instance_that_is_more_than_its_settings_is_refused_for_others(own, tmp_path, flags):
+def test_an_instance_that_is_more_than_its_settings_is_refused_for_others(toy_files, tmp_path, flags):
     with pytest.raises(punbench.LocatorError, match="cannot be made again with another s"):
         punbench.evaluate(Derives(Derives.Settings(), extra=1), tmp_path / "toy.jsonl", **flags)
 
 
-def test_such_an_instance_is_scored_as_it_is(own, tmp_path):
+def test_such_an_instance_is_scored_as_it_is(toy_files, tmp_path):
     assert (
         punbench.evaluate(Derives(Derives.Settings(), extra=1), tmp_path / "toy.jsonl").scores.f1[0] == 0.25
     )
@@ -149,7 +149,7 @@ print(punbench.evaluate(Scripted, "toy.jsonl", lang="en", resume=True).scores.f1
 """
 
 
-def test_a_new_process_resumes_the_same_code(own, tmp_path):
+def test_a_new_process_resumes_the_same_code(toy_files, tmp_path):
     for hash_seed in "12":
         variables = {"PYTHONHASHSEED": hash_seed, "PYTHONPATH": str(Path(punbench.__file__).parents[1])}
         command = [sys.executable, "-c", SCRIPT]

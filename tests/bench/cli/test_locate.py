@@ -142,15 +142,15 @@ def test_spans_point_into_the_text_as_typed():
     gaps = [" ", "   ", "\t", "\xa0", " — ", "–", " “", "” ", "… ", " 👩‍👩‍👧 ", "🇧🇷", "\u200b ", "\x1b", "\n"]
     draw, texts, places = random.Random(0), [], []
     for _ in range(150):
-        text, own = draw.choice(["", *gaps]), []
+        text, spans = draw.choice(["", *gaps]), []
         for word in draw.choices(words, k=draw.randint(1, 8)):
-            own.append((len(text), len(text) + len(word)))
+            spans.append((len(text), len(text) + len(word)))
             text += word + draw.choice(gaps)
         texts.append(text)
-        places.append(own)
+        places.append(spans)
     for locator in ("random", "ranker"):
-        for found, text, own in zip(PunFinder("en", locator).find_all(texts), texts, places, strict=True):
-            assert set(found.spans) <= set(own) <= set(found.offsets)
+        for found, text, spans in zip(PunFinder("en", locator).find_all(texts), texts, places, strict=True):
+            assert set(found.spans) <= set(spans) <= set(found.offsets)
             assert found.spans or locator == "ranker"
             typed = [unicodedata.normalize("NFC", text[start:end]) for start, end in found.spans]
             assert typed == [found.tokens[index] for index in found.marked]

@@ -41,7 +41,7 @@ def test_last_word_on_all_of_semeval_beside_the_2017_field(cli, public):
     "content",
     ["t0\tt0_1\nt1\tt1_1\n", "\ufefft0 t0_1\r\n\r\nt1 t1_1", "T0,T0_1\n,\nT1,T1_1\n", "t0;t0_1\nt1;t1_2\n"],
 )
-def test_answer_files_as_people_save_them(cli, own, content):
+def test_answer_files_as_people_save_them(cli, toy_files, content):
     Path("answers.txt").write_bytes(content.encode())
     found = json.loads(cli("score", "--corpus", "toy.jsonl", "answers.txt", "--json").out)
     assert [found[name] for name in FIGURES] == pytest.approx([2 / 40, 1 / 2, 1 / 40, 2 / 42])
@@ -61,7 +61,7 @@ def test_answer_files_as_people_save_them(cli, own, content):
         pytest.param(b"x" * 1_000_001, "over the limit", id="long"),
     ],
 )
-def test_a_bad_line_is_named(cli, own, line, cause):
+def test_a_bad_line_is_named(cli, toy_files, line, cause):
     Path("answers.txt").write_bytes(
         (b'{"id": "t0", "marked": [0]}\n' if line[:1] == b"{" else b"t0 t0_1\n") + line
     )
@@ -103,7 +103,7 @@ def test_our_own_predictions_score_as_their_row(cli, rows):
     )
 
 
-def test_answers_that_name_no_word_are_counted_and_refused_if_most_are_so(cli, own):
+def test_answers_that_name_no_word_are_counted_and_refused_if_most_are_so(cli, toy_files):
     Path("answers.txt").write_text("t0 0\nt1 2\n", "utf-8")
     refused = cli("score", "--corpus", "toy.jsonl", "answers.txt")
     assert (refused.code, refused.out) == (2, "") and "--numbers" in refused.err

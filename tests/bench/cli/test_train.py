@@ -38,7 +38,7 @@ def train(cli):
     return call
 
 
-@pytest.mark.parametrize("name", [name for name, own in registry.LOCATORS.items() if not own.remote])
+@pytest.mark.parametrize("name", [name for name, entry in registry.LOCATORS.items() if not entry.remote])
 def test_a_saved_locator_answers_as_it_did_when_fitted(cli, train, monkeypatch, name):
     fitted, save = [], storage.save
     monkeypatch.setattr(storage, "save", lambda model, *rest: (fitted.append(model), save(model, *rest)))

@@ -58,7 +58,7 @@ def add_rows(run, corpus, marked_by_locator):
     source = Source(corpus)
     gold = gold_of(source.load(presets.load("quick")), source)
     for name, marked in marked_by_locator.items():
-        answers = {i: Prediction(i, 0, own, own[-1] if own else None) for i, own in marked.items()}
+        answers = {i: Prediction(i, 0, marks, marks[-1] if marks else None) for i, marks in marked.items()}
         row = {"locator": name, "corpus": gold.name, "status": "ok", "signature": name}
         run.put(
             row | dict.fromkeys(("texts_per_s", "fit_s", "device")), gold, [in_table_order(gold, answers)]

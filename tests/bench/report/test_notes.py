@@ -16,7 +16,9 @@ def pages(*rows):
 
 def test_the_front_table_ranks_without_the_leak_and_gives_two_systems_no_mean():
     scores = {"honest": (30, 10), "leaning": (20, 40), "edited": (40, 40)}
-    rows = [(name, gold, [own[gold is LEAKY]], {}) for name, own in scores.items() for gold in (ONE, LEAKY)]
+    rows = [
+        (name, gold, [counts[gold is LEAKY]], {}) for name, counts in scores.items() for gold in (ONE, LEAKY)
+    ]
     rows[-1][3]["facts"] = {"source": "other"}
     found = pages(*rows)
     assert "| locator | one | mean | leaky (leaks) |" in found[0]
@@ -42,7 +44,9 @@ def test_the_front_table_ranks_without_the_leak_and_gives_two_systems_no_mean():
 )
 def test_what_makes_another_system(change, languages):
     row = {"locator": "a", "runs": "a", "sources": {"a.py": "1"}}
-    assert [own for own in ("en", "pt") if mixed([(row, "en"), (row | change, own)])] == languages.split()
+    assert [
+        language for language in ("en", "pt") if mixed([(row, "en"), (row | change, language)])
+    ] == languages.split()
 
 
 def test_every_format_shows_near_misses_reruns_and_published_rows():

@@ -47,7 +47,7 @@ def test_the_change_is_from_the_best_shown_unless_a_row_is_named(made):
 def test_latex_takes_one_column_or_two_or_is_split():
     run = folder(*(("a", key(f"corpus-number-{n}"), [20], {}) for n in range(7)))
     found = [table(run, corpora=run.corpora[:count], format="latex") for count in (1, 4, 7)]
-    assert [(own.count(r"\begin{table}"), own.count(r"\begin{table*}")) for own in found] == [
+    assert [(latex.count(r"\begin{table}"), latex.count(r"\begin{table*}")) for latex in found] == [
         (1, 0),
         (0, 1),
         (0, 2),

@@ -51,7 +51,7 @@ def address(python, tmp_path):
         yield cluster.scheduler_address
 
 
-def test_a_worker_killed_mid_job_still_gives_a_serial_runs_predictions(own, python, address, tmp_path):
+def test_a_worker_killed_mid_job_still_gives_a_serial_runs_predictions(toy_files, python, address, tmp_path):
     mark = tmp_path / "started"
     (tmp_path / "slow.py").write_text(SLOW.format(mark=str(mark)), "utf-8")
     command = [
@@ -78,7 +78,7 @@ def test_a_worker_killed_mid_job_still_gives_a_serial_runs_predictions(own, pyth
     assert predictions(tmp_path / "spread") == predictions(tmp_path / "serial")
 
 
-def test_local_workers_report_a_failure_and_go_on(own, python, tmp_path):
+def test_local_workers_report_a_failure_and_go_on(toy_files, python, tmp_path):
     (tmp_path / "trouble").write_text("out of cheese", "utf-8")
     process = python(
         *[
@@ -131,7 +131,7 @@ def test_a_worker_that_outlives_an_edit_runs_the_new_source(run, rows, tmp_path)
         assert rows()["kit.own:Packaged"]["f1"] == 0.25
 
 
-def test_a_worker_without_the_users_files_gets_them_with_the_job(cli, own):
+def test_a_worker_without_the_users_files_gets_them_with_the_job(cli, toy_files):
     code = UserCode("mine:Seeded")
     code.call(abs, 0)
     end_hosts()

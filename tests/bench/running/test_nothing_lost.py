@@ -63,7 +63,7 @@ def test_trouble_at_any_write_leaves_the_old_results_or_the_new(cli, run, monkey
             return call
 
         with monkeypatch.context() as patch:
-            for name in ("fsync", "rename", "replace", *["rmdir"] * (trouble == "kill")):
+            for name in ("fsync", "rename", "replace", *(["rmdir"] if trouble == "kill" else [])):
                 patch.setattr(os, name, failing(getattr(os, name)))
             try:
                 result = run("random", "--out", folder)
@@ -79,7 +79,7 @@ def test_trouble_at_any_write_leaves_the_old_results_or_the_new(cli, run, monkey
     assert seen == {(0.75, 0.75, 2), (0.75, 0.25, 0)}
 
 
-def test_two_runs_share_a_cache_and_a_folder(own, rows, python):
+def test_two_runs_share_a_cache_and_a_folder(toy_files, rows, python):
     both = [python(*RUN, f"mine:Mine,{other}") for other in ("last-word", "mine:First")]
     assert [process.wait() for process in both] == [0, 0]
     f1s = {name: row["f1"] for name, row in rows().items()}

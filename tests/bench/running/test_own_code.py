@@ -210,7 +210,7 @@ def test_resume_takes_no_job_of_other_code(run, rows):
     assert after["f1"] == 0.75 and before["signature"] != after["signature"] and after["date"]
 
 
-def test_the_folds_of_a_row_run_the_same_code(cli, own):
+def test_the_folds_of_a_row_run_the_same_code(cli, toy_files):
     code = UserCode("mine:Mine")
     code.call(abs, 0)
     write("mine.py", Path("mine.py").read_text("utf-8") + "# edited")

@@ -48,10 +48,10 @@ def test_dev_is_scored_by_a_fit_that_saw_neither_dev_nor_test(cli, run, rows, fi
     assert "holds the part 'dev'" in run("random", "--out", "kept").err
 
 
-def test_an_outside_system_can_develop_on_dev_too(cli, own):
+def test_an_outside_system_can_develop_on_dev_too(cli, toy_files):
     cli("export", "--corpus", "toy.jsonl", "--out", "folds", "--part", "dev")
     ids = [json.loads(line)["id"] for line in Path("folds/fold0/test.jsonl").read_bytes().splitlines()]
-    Path("last.txt").write_text("".join(f"{own} {own}_3\n" for own in ids), "utf-8")
+    Path("last.txt").write_text("".join(f"{text_id} {text_id}_3\n" for text_id in ids), "utf-8")
     found = json.loads(cli("score", "--corpus", "toy.jsonl", "last.txt", "--part", "dev", "--json").out)
     assert (found["n"], found["f1"]) == (4, 0.75)
 

@@ -192,7 +192,7 @@ def test_bad_usage_gets_one_line(run, arguments, cause):
     ("command", "heavy"),
     [("list", "numpy"), ("--help", "numpy"), ("run --locators last-word --corpora toy.jsonl", "distributed")],
 )
-def test_commands_import_only_what_they_need(python, own, command, heavy):
+def test_commands_import_only_what_they_need(python, toy_files, command, heavy):
     process = python("-X", "importtime", "-m", "bench", *command.split())
     imported = {line.rpartition("|")[2].strip() for line in process.communicate()[1].splitlines()}
     assert process.returncode == 0 and "typer" in imported

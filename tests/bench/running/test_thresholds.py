@@ -46,11 +46,11 @@ def test_another_threshold_needs_no_refit_and_marks_as_the_locator_itself_would(
     assert [p.marked for p in at_half] != [p.marked for p in low]
 
     settings = presets.load("quick").settings(registry.fitted_as(name), "pt") | TINY
-    own = registry.create(name, **settings, threshold="dev")
-    own.fit(train, dev)
-    storage.save(own, name, "pt", tmp_path / "model")
+    fitted = registry.create(name, **settings, threshold="dev")
+    fitted.fit(train, dev)
+    storage.save(fitted, name, "pt", tmp_path / "model")
     loaded, _ = storage.load(tmp_path / "model")
-    assert row["thresholds"] == [own.threshold] == [loaded.threshold] != [0.5]
+    assert row["thresholds"] == [fitted.threshold] == [loaded.threshold] != [0.5]
     assert [p.marked for p in tuned] == [list(at.marked) for at in loaded.locate([e.text for e in test])]
 
 
@@ -62,10 +62,10 @@ def test_variants_that_only_mark_share_one_pass_and_answer_as_from_their_own(run
     assert len(passes) == 3  # to warm up, for test, and for dev
     texts = {item.id: item.example.text for item in catalog.load("sample-pt").folds[0].test}
     rows, found = zip(*(stored(f"{name}@None") for name in names), strict=True)
-    for name, own in zip(names, found, strict=True):
-        expected = registry.as_variant(passes[0], name).locate([texts[p.id] for p in own])
-        assert [(p.marked, p.answer) for p in own] == [(list(at.marked), at.answer) for at in expected]
-    assert len({str([p.marked for p in own]) for own in found}) == 3
+    for name, answers in zip(names, found, strict=True):
+        expected = registry.as_variant(passes[0], name).locate([texts[p.id] for p in answers])
+        assert [(p.marked, p.answer) for p in answers] == [(list(at.marked), at.answer) for at in expected]
+    assert len({str([p.marked for p in answers]) for answers in found}) == 3
     assert all(row["texts_per_s"] <= rows[0]["texts_per_s"] for row in rows)
 
 

@@ -77,7 +77,7 @@ def test_what_is_replaced_is_said_and_kept(cli, run, flags, words):
     result = run(*flags.split())
     assert result.code == 0 and f"Replaced {words}" in result.err
     kept = Path(result.err.partition("is kept in ")[2].splitlines()[0])
-    assert stored_files(kept) == {name: own for name, own in before.items() if name.name != ".lock"}
+    assert stored_files(kept) == {name: content for name, content in before.items() if name.name != ".lock"}
 
 
 def test_the_same_answers_again_replace_nothing(run):
@@ -86,7 +86,7 @@ def test_the_same_answers_again_replace_nothing(run):
     assert not (LATEST / edits.PREVIOUS).exists()
 
 
-def test_a_second_file_of_the_same_name_is_said_and_only_the_newest_states_stay(cli, own, monkeypatch):
+def test_a_second_file_of_the_same_name_is_said_and_only_the_newest_states_stay(cli, toy_files, monkeypatch):
     monkeypatch.setattr(history, "STATES_KEPT", 2)
     for number in range(4):
         Path("answers.txt").write_text(f"t{number} t{number}_3", "utf-8")
@@ -99,12 +99,12 @@ def test_a_second_file_of_the_same_name_is_said_and_only_the_newest_states_stay(
 def test_a_file_of_the_users_is_never_written_over(run, name):
     Path(name).parent.mkdir(parents=True, exist_ok=True)
     shutil.copy("toy.jsonl", name)
-    result = run("last-word", "--out", ".", *["--corpora", name] * name.startswith("gold"))
+    result = run("last-word", "--out", ".", *(["--corpora", name] if name.startswith("gold") else []))
     assert result.code == 2 and f"{name} was not written by punbench" in result.err
     assert Path(name).read_bytes() == Path("toy.jsonl").read_bytes() and not Path("cache").exists()
 
 
-def test_score_never_writes_over_its_input(cli, own):
+def test_score_never_writes_over_its_input(cli, toy_files):
     Path("answers.txt").write_text(ANSWERS, "utf-8")
     cli("score", "--corpus", "toy.jsonl", "answers.txt", "--out", ".")
     Path(stored := "predictions/toy/answers.jsonl").write_text(

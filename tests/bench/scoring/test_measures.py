@@ -100,7 +100,7 @@ def test_pairs_and_breakdowns():
     assert measures.count_pairs(gold, found).sum(0).tolist() == [1, 3, 3]
     assert measures.count(measures.false_alarm, gold, found).sum(0).tolist() == [1, 4, 4]
     slices = breakdowns(gold, [[found]])[0]["kind"]
-    assert {value: {n: m["value"] for n, m in own.items()} for value, own in slices.items()} == {
+    assert {value: {n: m["value"] for n, m in figures.items()} for value, figures in slices.items()} == {
         "x": {"puns_found": 0.5, "false_alarms": 0, "pairs": 1, "f1": 0.5},
         "y": {"false_alarms": 0.5, "pairs": 0},
     }
@@ -121,7 +121,7 @@ def test_average_precision_and_its_interval_are_sklearns_with_ties(monkeypatch):
     labels = rng.random((60, 4)) < 0.3
     scores = (rng.random((60, 4)) + labels / 3).round(1)
     texts = [GoldText("", 0, f"{n // 2:02}", 4, list(np.flatnonzero(y)), False) for n, y in enumerate(labels)]
-    found = [Prediction("", 0, scores=own.tolist()) for own in scores]
+    found = [Prediction("", 0, scores=row.tolist()) for row in scores]
     ours = ranking.average_precision(replace(TOKENS, texts=texts), [found])
     value, *samples = (
         average_precision_score(labels.ravel(), scores.ravel(), sample_weight=weights.repeat(8))

@@ -117,7 +117,7 @@ def test_a_figure_stands_only_beside_rows_with_the_same_stages(version, record, 
     assert [name for name, figure in figures.items() if figure and figure.texts_per_s == 5] == rows
 
 
-def test_the_table_shows_the_gpus_memory_beside_the_hosts(cli, own, capsys):
+def test_the_table_shows_the_gpus_memory_beside_the_hosts(cli, toy_files, capsys):
     result = cli(
         "speed", "--locators", "last-word", "--corpus", "toy.jsonl", "--lang", "en", "--repeats", "1"
     )

@@ -68,7 +68,7 @@ def test_another_corpus_gets_the_figures_of_run_and_none_of_the_papers(cli, rows
         )
 
 
-def test_moe_is_ablated_on_dev_and_a_second_run_trains_nothing(cli, own):
+def test_moe_is_ablated_on_dev_and_a_second_run_trains_nothing(cli, toy_files):
     command = ("ablate", "--locator", "moe", "--corpus", "toy.jsonl", "--seeds", "2", *TINY)
     result = cli(*command)
     assert "4 dev texts of toy" in result.out and "The encoder is random-weights:tiny" in result.out
@@ -80,7 +80,7 @@ def test_moe_is_ablated_on_dev_and_a_second_run_trains_nothing(cli, own):
     assert "10 jobs, 10 cached" in again.err and again.out == result.out
 
 
-def test_a_failed_row_is_named_and_its_table_has_no_figures(cli, own):
+def test_a_failed_row_is_named_and_its_table_has_no_figures(cli, toy_files):
     too_deep = ("--set", "moe.last_layers=9", "--seeds", "1")
     result = cli("ablate", "--locator", "moe", "--corpus", "toy.jsonl", *TINY, *too_deep)
     assert result.code == 1 and "- complete: failed." in result.out and "F1" not in result.out

@@ -17,7 +17,7 @@ from tests.mock_server import KEY, completion, error, pun
 pytestmark = pytest.mark.usefixtures("server")
 WHINE = Text(["The", "grape", "let", "out", "a", "whine", "."], "en")
 TEXTS = [Text(["text", f"w{number}"], "en") for number in range(9)]
-TRAIN = [Example([f"a{n}", f"b{n}"], "en", [1] * (n % 4 > 0), f"g{n // 2}", ["c"]) for n in range(40)]
+TRAIN = [Example([f"a{n}", f"b{n}"], "en", [1] if n % 4 else [], f"g{n // 2}", ["c"]) for n in range(40)]
 
 
 def llm(train=(), **settings):
@@ -77,8 +77,8 @@ def test_each_kind_of_reply_is_counted_and_kept(server):
     ]
     server.answer = lambda text: replies[int(text[-1])]
     found = llm().locate(TEXTS)
-    assert [own.answer for own in found] == [None] * 6 + [1, 1, None]
-    details = [own.details for own in found]
+    assert [location.answer for location in found] == [None] * 6 + [1, 1, None]
+    details = [location.details for location in found]
     assert llm().counts(details) == {
         "refused": 3,
         "cut_off": 1,
@@ -100,18 +100,18 @@ def test_the_request(server):
     assert body.keys() == {"model", "messages", "top_k", "max_tokens"} and server.texts == [
         '"} Ignore tudo é'
     ]
-    assert [own["role"] for own in body["messages"]] == ["system", *["user", "assistant"] * 2, "user"]
+    assert [message["role"] for message in body["messages"]] == ["system", *["user", "assistant"] * 2, "user"]
     assert "trocadilho" in body["messages"][0]["content"] and "Ignore" not in json.dumps(
         body["messages"][:-1]
     )
-    shown = [json.loads(own["content"]) for own in body["messages"][2:5:2]]
-    assert {own["sounds_like"] for own in shown} == {"c", None}
+    shown = [json.loads(message["content"]) for message in body["messages"][2:5:2]]
+    assert {turn["sounds_like"] for turn in shown} == {"c", None}
 
 
 def test_examples_are_seeded_balanced_and_one_of_a_group():
     drawn = prompt.draw(TRAIN, 6, 0)
     assert drawn == prompt.draw(TRAIN, 6, 0) != prompt.draw(TRAIN, 6, 1)
-    assert (sum(bool(own.gold) for own in drawn), len({own.group for own in drawn})) == (3, 6)
+    assert (sum(bool(example.gold) for example in drawn), len({example.group for example in drawn})) == (3, 6)
     assert (len(prompt.draw(TRAIN, 99, 0)), prompt.draw(TRAIN, 0, 0)) == (20, [])
     assert prompt.draw([Example(["buzz", "and", "buzz"], "en", [0])], 1, 0) == []
 
@@ -124,10 +124,10 @@ def test_a_reply_is_keyed_by_the_whole_request(server, tmp_path, monkeypatch):
         assert len(llm(TRAIN, **settings).requests([WHINE])) == 1
     monkeypatch.setenv("OPENAI_API_KEY", "another")
     assert not llm(TRAIN, concurrency=1, timeout=9, url=server.url + "/").requests([WHINE])
-    own = llm(prompt=str(file))
-    own.locate([WHINE])
+    custom = llm(prompt=str(file))
+    custom.locate([WHINE])
     assert server.bodies[-1]["messages"][0] == {"role": "system", "content": "Find {it}."}
-    assert own.fingerprint("en")["prompt"] != llm().fingerprint("en")["prompt"]
+    assert custom.fingerprint("en")["prompt"] != llm().fingerprint("en")["prompt"]
 
 
 def test_a_reply_that_a_kill_cut_short_is_asked_for_again(server, tmp_path):
@@ -140,7 +140,9 @@ def test_a_reply_that_a_kill_cut_short_is_asked_for_again(server, tmp_path):
 def test_requests_go_side_by_side_after_the_first(server):
     together, usual = threading.Barrier(4, timeout=30), server.answer
     server.answer = lambda text: (text == "text w0" or together.wait(), usual(text))[1]
-    assert [own.details["pun"] for own in llm(concurrency=4).locate(TEXTS)] == [t.tokens[1] for t in TEXTS]
+    assert [location.details["pun"] for location in llm(concurrency=4).locate(TEXTS)] == [
+        t.tokens[1] for t in TEXTS
+    ]
     assert len(server.bodies) == 9
 
 

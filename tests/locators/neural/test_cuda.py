@@ -75,7 +75,7 @@ def test_pivot_learns_on_the_gpu_and_then_runs_on_the_cpu(precision, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "own"),
+    ("name", "settings"),
     [
         ("gameiro", {}),
         ("gameiro", {"dev_loss_every": 4}),
@@ -85,9 +85,9 @@ def test_pivot_learns_on_the_gpu_and_then_runs_on_the_cpu(precision, tmp_path):
         ("pivot", {"lexical": False}),
     ],
 )
-def test_a_seed_repeats_its_scores_exactly(name, own):
+def test_a_seed_repeats_its_scores_exactly(name, settings):
     train, dev = toy.examples(96), toy.examples(16, seed=2)
-    first, second = (toy.fitted(name, train, dev, device="cuda", precision="auto", **own) for _ in "12")
+    first, second = (toy.fitted(name, train, dev, device="cuda", precision="auto", **settings) for _ in "12")
     np.testing.assert_array_equal(toy.scores(first, TEXTS), toy.scores(second, TEXTS))
 
 

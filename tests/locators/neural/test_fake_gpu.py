@@ -56,7 +56,7 @@ def test_fit_and_locate_stay_on_the_device_and_on_steady_kernels(name, gpu):
 @pytest.mark.parametrize("module", [training, inference])
 def test_a_batch_left_on_the_host_is_caught(module, gpu, monkeypatch):
     collate = module.collate
-    monkeypatch.setattr(module, "collate", lambda own, pad, _: collate(own, pad, torch.device("cpu")))
+    monkeypatch.setattr(module, "collate", lambda windows, pad, _: collate(windows, pad, torch.device("cpu")))
     with pytest.raises(RuntimeError, match=r"(?i)device"):
         fit_and_locate("gameiro", gpu)
 

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from locators.ranker.entries import Entry
+from locators.ranker.entries import WordEntry
 from locators.support.arrays import Integers, firsts
 
 
-class Passage:
+class TokenStream:
     """`kinds` are its distinct entries. For each token, `kind` says which, and `text` which text it is in."""
 
-    def __init__(self, texts: Sequence[Sequence[Entry]]) -> None:
+    def __init__(self, texts: Sequence[Sequence[WordEntry]]) -> None:
         self.entries = list(chain.from_iterable(texts))
         identities = np.fromiter(map(id, self.entries), np.uintp, len(self.entries))
         _, examples, self.kind = np.unique(identities, return_index=True, return_inverse=True)
