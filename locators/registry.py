@@ -21,7 +21,6 @@ class Paper:
     names that kind of F1 among a row's measures.
     """
 
-    system: str
     citation: str
     reported: Mapping[str, tuple[float, str]] = field(default_factory=dict)
     team: str = ""
@@ -129,7 +128,6 @@ LOCATORS = {
         _VECHTOMOVA,
         "Vechtomova's rules as submitted, calibrated on dev",
         paper=Paper(
-            "vechtomova",
             _VECHTOMOVA_2017,
             {"semeval-hom": (0.6523, _ALL_HOM), "semeval-het": (0.7971, _ALL_HET)},
             "UWaterloo",
@@ -143,7 +141,7 @@ LOCATORS = {
             "features": ("f1", "f4", "f6", "f7", "f8", "f10", "f11", "f12", "f13"),
             "calibrated": False,
         },
-        paper=Paper("vechtomova", _VECHTOMOVA_2017, {"semeval-het": (0.8492, _ALL_HET)}, "UWaterloo"),
+        paper=Paper(_VECHTOMOVA_2017, {"semeval-het": (0.8492, _ALL_HET)}, "UWaterloo"),
         caveats=(_CHOSEN_ON_TEST,),
     ),
     "ranker": Entry(
@@ -167,7 +165,7 @@ LOCATORS = {
         "Gameiro's tagger: a fine-tuned token classifier",
         100,
         marking=_THRESHOLD,
-        paper=Paper("gameiro", _GAMEIRO_2024, {"puntuguese": (0.57, _BERTIMBAU)}, measure="segment_f1"),
+        paper=Paper(_GAMEIRO_2024, {"puntuguese": (0.57, _BERTIMBAU)}, measure="segment_f1"),
     ),
     "gameiro-lw": _neural(
         _GAMEIRO,
@@ -176,7 +174,7 @@ LOCATORS = {
         {"postprocess": "lw"},
         "gameiro",
         only_marks=True,
-        paper=Paper("gameiro", _GAMEIRO_2024),
+        paper=Paper(_GAMEIRO_2024),
     ),
     "gameiro-ls": _neural(
         _GAMEIRO,
@@ -185,14 +183,14 @@ LOCATORS = {
         {"postprocess": "ls"},
         "gameiro",
         only_marks=True,
-        paper=Paper("gameiro", _GAMEIRO_2024, {"puntuguese": (0.75, _BERTIMBAU)}, measure="segment_f1"),
+        paper=Paper(_GAMEIRO_2024, {"puntuguese": (0.75, _BERTIMBAU)}, measure="segment_f1"),
     ),
     "pcpr": _neural(
         "locators.pcpr:Pcpr",
         "Zhou's tagger: an encoder joined with attention over each word's phonemes",
         110,
         marking=_THRESHOLD,
-        paper=Paper("pcpr", _ZHOU_2020),
+        paper=Paper(_ZHOU_2020),
     ),
     "moe": _neural(
         _MOE,
@@ -200,7 +198,7 @@ LOCATORS = {
         200,
         judges=True,
         marking=_THRESHOLD,
-        paper=Paper("moe", _ANCHIETA, {"puntuguese": (0.74, _BERTIMBAU)}),
+        paper=Paper(_ANCHIETA, {"puntuguese": (0.74, _BERTIMBAU)}),
     ),
     "moe-nogate": _neural(
         _MOE,
@@ -208,7 +206,7 @@ LOCATORS = {
         200,
         {"gate": False},
         "moe",
-        paper=Paper("moe", _ANCHIETA, {"puntuguese": (0.63, _SINGLE_MODELS)}),
+        paper=Paper(_ANCHIETA, {"puntuguese": (0.63, _SINGLE_MODELS)}),
     ),
     "llm": Entry(
         "locators.llm:Llm",

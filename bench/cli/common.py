@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from bench.escaping import terminal
 from corpora.languages import language_code
@@ -27,6 +27,8 @@ def _lower(word: str) -> str:
     return word.lower()
 
 
+LATEST = Path("reports/latest")
+Folder = Annotated[Path, Argument(metavar="DIR", help="A folder that `run` wrote.")]
 Locators = Annotated[str, Option("--locators", help="all, or names and module:Class, with commas.")]
 OneCorpus = Annotated[str, Option("--corpus", help="A corpus's name, or a file.")]
 Language = Annotated[

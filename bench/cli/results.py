@@ -134,9 +134,7 @@ def score(
 
 
 def report(
-    folder: Annotated[Path, Argument(metavar="DIR", help="A folder that `run` wrote.")] = Path(
-        "reports/latest"
-    ),
+    folder: common.Folder = common.LATEST,
     html: Annotated[bool, Option("--html", help="Also write errors.html, which quotes the corpora.")] = False,
     speed_only: Annotated[
         bool, Option("--speed-only", help="From now on, take this folder's throughput only from `speed`.")

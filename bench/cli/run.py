@@ -69,7 +69,7 @@ def run(
     lang: common.Language = None,
     encoding: common.Encoding = "utf-8",
     preset: Annotated[str, Option(help="quick (the default), standard or paper.")] = "",
-    out: Annotated[Path, Option(help="The folder to add the rows to.")] = Path("reports/latest"),
+    out: Annotated[Path, Option(help="The folder to add the rows to.")] = common.LATEST,
     assignments: common.Assignments = None,
     tag: common.Tag = "",
     seeds: Annotated[int, Option(min=1, max=100, help="Repeat each fit, and add the spread.")] = 1,

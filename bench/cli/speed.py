@@ -57,9 +57,7 @@ def speed(
     device: common.Device = "auto",
     random_weights: Annotated[bool, Option("--random-weights", help="Needs no download or corpus.")] = False,
     as_json: common.Json = False,
-    out: Annotated[Path, Option(help="The folder whose leaderboard gets the figures.")] = Path(
-        "reports/latest"
-    ),
+    out: Annotated[Path, Option(help="The folder whose leaderboard gets the figures.")] = common.LATEST,
     texts: Annotated[int | None, Option(min=1, max=10**6, help="Default: 500, or 20,000 on CUDA.")] = None,
     repeats: Annotated[int, Option(min=1, max=100)] = 3,
     assignments: common.Assignments = None,

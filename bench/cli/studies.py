@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
 from bench.cli import common, workers
 from bench.cli.common import tell
@@ -11,9 +11,7 @@ from bench.results import presets
 
 
 def analyze(
-    folder: Annotated[Path, Argument(metavar="DIR", help="A folder that `run` wrote.")] = Path(
-        "reports/latest"
-    ),
+    folder: common.Folder = common.LATEST,
     locators: Annotated[str, Option(help="all, or the rows' names, with commas.")] = "all",
     corpora: Annotated[str, Option(help="all, or the tables' names, with commas.")] = "all",
     format: Annotated[str, Option(help="Print it as markdown, latex or csv.")] = "markdown",
@@ -30,7 +28,7 @@ def ablate(
     locator: Annotated[str, Option(help="vechtomova, moe, ranker or pivot.")],
     corpus: Annotated[str, Option(help="A corpus's name or a file, in place of the study's.")] = "",
     preset: common.PresetName = presets.DEFAULT,
-    out: Annotated[Path, Option(help="The folder to write the tables to.")] = Path("reports/latest"),
+    out: Annotated[Path, Option(help="The folder to write the tables to.")] = common.LATEST,
     assignments: common.Assignments = None,
     seeds: Annotated[int | None, Option(min=1, max=100, help="Fits of each row. Default: 3 for moe.")] = None,
     lang: common.Language = None,

@@ -1,19 +1,16 @@
 """The commands for a paper or a submission: `table` and `verify`."""
 
 from collections.abc import Container
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
 from bench import UsageError
-from bench.cli.common import say
+from bench.cli.common import Folder, say
 from bench.wording import counted
 
 if TYPE_CHECKING:
     from bench.results.store import Run
-
-Folder = Annotated[Path, Argument(metavar="DIR", help="A folder that `run` wrote.")]
 
 
 def _renaming(given: str, known: Container[str]) -> tuple[str, str]:

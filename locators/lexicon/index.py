@@ -9,7 +9,7 @@ import re
 import tempfile
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,7 +38,7 @@ class Summary:
     pairs: int
 
 
-def _decoded(path: Path, advance: Callable[[int], None]) -> Iterator[str]:
+def _decoded(path: Path) -> Iterator[str]:
     decoder = codecs.getincrementaldecoder("utf-8-sig")()
     try:
         with path.open("rb") as file:
@@ -46,17 +46,16 @@ def _decoded(path: Path, advance: Callable[[int], None]) -> Iterator[str]:
                 if b"\0" in block:
                     raise UnicodeError
                 yield decoder.decode(block)
-                advance(len(block))
             decoder.decode(b"", final=True)
     except UnicodeError as error:
         raise LocatorError(f"{path} is not UTF-8 text. Unpack it, or convert it with iconv.") from error
 
 
-def _blocks(files: Sequence[Path], advance: Callable[[int], None]) -> Iterator[list[str]]:
+def _blocks(files: Sequence[Path]) -> Iterator[list[str]]:
     """The tokens of the files, a block at a time. An empty token ends a document."""
     for path in files:
         held = ""
-        for text in _decoded(path, advance):
+        for text in _decoded(path):
             text = held + text
             # The block may end inside a word or a blank line, so its end waits for the next one.
             unfinished = _UNFINISHED.match(text[: -4 * MAX_WORD_LENGTH : -1])
@@ -168,32 +167,23 @@ def build_index(
     language: str,
     out: str | Path,
     *,
-    progress: Callable[[float], None] | None = None,
     min_count: int = 5,
     max_words: int = 60_000,
     max_pairs: int = 10_000_000,
 ) -> Summary:
-    """Write the counts of Equation 1 to `out`. `progress` hears the fraction that is done.
+    """Write the counts of Equation 1 to `out`.
 
     A pair is two content words, as lemmas, at most 20 words apart with no blank line between them.
     """
     paths, out, lexicon = [Path(file) for file in files], Path(out), lexicon_of(language)
     _check(paths, out, min_count=min_count, max_words=max_words, max_pairs=max_pairs)
-    done, work = 0, 2 * sum(path.stat().st_size for path in paths)
-
-    def advance(size: int) -> None:
-        nonlocal done
-        done += size
-        if progress:
-            progress(min(done / max(work, 1), 1.0))
-
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
         # Beside the table, since the system's temporary folder may live in memory.
         with tempfile.TemporaryDirectory(prefix=".index-", dir=out.parent) as folder:
             shards = [Path(folder, str(number)) for number in range(_SHARDS)]
-            lemmas = _vocabulary(_blocks(paths, advance), lexicon, max_words)
-            tokens, counts = _spill_pairs(_blocks(paths, advance), lexicon, lemmas, shards)
+            lemmas = _vocabulary(_blocks(paths), lexicon, max_words)
+            tokens, counts = _spill_pairs(_blocks(paths), lexicon, lemmas, shards)
             keys, pairs = _frequent_pairs(shards, min_count, max_pairs).T
         if not len(keys):
             raise LocatorError(

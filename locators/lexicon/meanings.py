@@ -16,10 +16,6 @@ class Meanings:
 
     A row of `profiles` counts a lemma's senses as noun, verb, adjective and adverb, and the WordNet
     categories that they fall in. It ends with the share of them that are names, in percent.
-
-    >>> meanings = meanings_of("en")
-    >>> meanings.similarity("grape", "wine") > meanings.similarity("grape", "ship")
-    True
     """
 
     def __init__(self, language: str) -> None:
@@ -38,9 +34,6 @@ class Meanings:
     def senses(self, row: int) -> list[int]:
         """The rows of a lemma's senses, or its own row if it has fewer than two."""
         return self._senses[self._starts[row] : self._starts[row + 1]] or [row]
-
-    def similarity(self, first: str, second: str) -> float:
-        return float(self.vectors[self.row(first)] @ self.vectors[self.row(second)])
 
 
 @cache

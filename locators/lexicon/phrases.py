@@ -1,7 +1,7 @@
 """Known phrases and idioms, indexed by what is left of each when one word is taken out."""
 
 import gzip
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -16,11 +16,7 @@ Fillers = dict[str, None]  # an ordered set
 
 
 class Phrases:
-    """A phrase is a row of keys: the lemma of a content word, and the form of any other.
-
-    >>> [size for size, words in phrases_of("en").around(["stiff", "upper", "drip"], 2) if "lip" in words]
-    [3]
-    """
+    """A phrase is a row of keys: the lemma of a content word, and the form of any other."""
 
     def __init__(self, language: str) -> None:
         self._fillers: dict[str, Fillers] = {}
@@ -33,18 +29,11 @@ class Phrases:
                 start += len(key) + 1
         self._sieve = Sieve(self._fillers)
 
-    def around(self, keys: Sequence[str], place: int) -> Iterator[tuple[int, tuple[str, ...]]]:
-        """For each run of keys over `place`: its length, and the keys that make it a phrase if put there."""
-        row, texts = np.arange(len(keys)), np.zeros(len(keys), np.int64)
-        sizes, _, fillers = self.each_around(keys, row, texts, np.array([place]))
-        return zip(sizes.tolist(), map(tuple, fillers), strict=True)
-
-    def each_around(
+    def around(
         self, keys: Sequence[str], row: Integers, texts: Integers, places: Integers
     ) -> tuple[Integers, Integers, list[Fillers]]:
-        """`around` for many places of a `row` of numbers of `keys`: each run's length, place and fillers.
-
-        `texts` says which text each place is in, and no run leaves its own.
+        """For each run of keys over one of `places`: its length, that place, and the keys that make it a
+        phrase if put there. `row` has numbers of `keys`, and `texts` the text of each, which no run leaves.
         """
         spaced = [*(f"{key} " for key in keys), "_ "]
         strings, pieces, blank = np.array(spaced, object), hashed(spaced), len(keys)

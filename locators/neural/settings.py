@@ -1,14 +1,13 @@
 """The settings that encoder models share."""
 
 from dataclasses import dataclass, field
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from locators.settings import Amount, Checked, Count, PositiveAmount, PositiveCount, Share
 
 Precision = Literal["auto", "fp32", "bf16", "fp16"]
-PRECISIONS = get_args(Precision)
 PAPERS_THRESHOLD = 0.5
 TUNED = "dev"
 

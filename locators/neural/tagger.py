@@ -187,12 +187,8 @@ class Tagger(ABC, Generic[SettingsT]):
         if not self.networks:
             raise LocatorError("This locator must be fitted or loaded before it locates.")
 
-    def member_outputs(self, texts: Sequence[Text]) -> list[Arrays]:
-        """For each network, its outputs with one row per word of the texts."""
-        return self.start_members(texts)()
-
     def start_members(self, texts: Sequence[Text]) -> Callable[[], list[Arrays]]:
-        """Give the device its work. The function waits for `member_outputs`."""
+        """Give the device its work. The function waits for each network's outputs, a row a word."""
         self.require_fitted()
         first, *others = self._running
         depth = first.shared_depth(self.settings.trained_layers) if others else 0

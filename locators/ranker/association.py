@@ -1,6 +1,5 @@
 """How well each reading of a word suits the rest of its text, by the cosine of their meanings."""
 
-from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -9,7 +8,6 @@ from numpy.typing import NDArray
 
 from locators.lexicon.meanings import NO_MEANING
 from locators.ranker.entries import READINGS, Entries
-from locators.ranker.reading import Reading
 from locators.ranker.stream import TokenStream
 from locators.support.arrays import Integers, firsts, ranges
 from locators.support.threads import one_thread
@@ -39,17 +37,6 @@ class _Words(NamedTuple):
     first: Integers
     counts: Integers
     starts: Integers
-
-
-def associations(readings: Sequence[Reading]) -> Floats:
-    """The values of NAMES for the tokens of all the texts, end to end."""
-    each = [
-        association_values(
-            TokenStream([reading.entries]), reading.known, reading.runs.joined, reading.runs.expected
-        )
-        for reading in readings
-    ]
-    return np.concatenate([np.zeros((0, len(NAMES)), np.float32), *each])
 
 
 @one_thread()

@@ -64,9 +64,9 @@ def _batches(texts: Iterable[Text]) -> Iterator[list[Text]]:
 
 @collector_paused()
 def _work_out(batch: Sequence[Text]) -> tuple[Runs, Floats]:
-    known = entries.entries_of(language := batch[0].language)
+    known = entries.entries_of(batch[0].language)
     stream = TokenStream([list(map(known.of, text.tokens)) for text in batch])
-    runs = sequences.find_runs(stream, known, phrases.phrases_of(language))
+    runs = sequences.find_runs(stream, known)
     of_token = np.concatenate(
         [
             stream.stacked("values", np.float32).reshape(-1, len(entries.NAMES))[stream.kind],
@@ -93,7 +93,7 @@ def _read(batch: Sequence[Text]) -> Iterator[tuple[Reading, Floats]]:
 
 
 def read(texts: Iterable[Text]) -> Iterator[tuple[Reading, Floats]]:
-    """Each text's reading and matrix. It is quicker than `features` for many texts, with equal values."""
+    """Each text's reading and matrix. `matrix` is quicker, since it makes no readings."""
     for batch in _batches(texts):
         if (held := memo.active()) is None:
             yield from _read(batch)
@@ -105,21 +105,16 @@ def read(texts: Iterable[Text]) -> Iterator[tuple[Reading, Floats]]:
 
 
 def matrix(texts: Iterable[Text]) -> Floats:
-    """The texts' matrices, end to end. It is quicker than `read`, since it makes no readings."""
+    """A row for each token of the texts, with the columns of NAMES. Values lie between -1 and 2.
+
+    >>> matrix([Text(["A", "little", "whine"], "en")])[:, NAMES.index("position.last_content")].tolist()
+    [0.0, 0.0, 1.0]
+    """
     if memo.active() is None:
         parts = [_work_out(batch)[1] for batch in _batches(texts)]
     else:
         parts = [rows for _, rows in read(texts)]
     return np.concatenate([np.zeros((0, len(NAMES)), np.float32), *parts])
-
-
-def features(text: Text) -> Floats:
-    """A row for each token, with the columns of NAMES in either language. Values lie between -1 and 2.
-
-    >>> features(Text(["A", "little", "whine"], "en"))[:, NAMES.index("position.last_content")].tolist()
-    [0.0, 0.0, 1.0]
-    """
-    return matrix([text])
 
 
 def fingerprint(language: str) -> dict[str, str]:

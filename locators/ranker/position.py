@@ -1,12 +1,9 @@
 """Where a token stands in its text."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import NDArray
 
 from locators.lexicon.tokens import ends_sentence
-from locators.ranker.entries import WordEntry
 from locators.ranker.stream import TokenStream
 from locators.support.arrays import Integers, numbered
 
@@ -85,8 +82,3 @@ def position_values(stream: TokenStream) -> NDArray[np.float64]:
         np.maximum(stream.zipf - lowest_zipf, 0) / 4 * is_content,
     ]
     return np.array(columns).T
-
-
-def positions(entries: Sequence[WordEntry]) -> list[tuple[float, ...]]:
-    """The values of NAMES for each token of one text."""
-    return list(map(tuple, position_values(TokenStream([entries])).tolist()))

@@ -1,7 +1,6 @@
 """What a token makes with those beside it: another word, or a known phrase."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import compress
 from operator import contains
 from typing import NamedTuple
@@ -9,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from locators.lexicon.phrases import MAX_WORDS, Phrases
+from locators.lexicon.phrases import MAX_WORDS, Phrases, phrases_of
 from locators.lexicon.sieve import hashed
-from locators.ranker.entries import Entries, WordEntry
+from locators.ranker.entries import Entries
 from locators.ranker.spelling import likeness
 from locators.ranker.stream import TokenStream
 from locators.support.arrays import Integers, ranges
@@ -25,37 +24,25 @@ _SHORTEST_JOIN = 4
 _FEW_FILLERS = 4
 
 
-@dataclass(slots=True)
-class Sequences:
-    """For each token: the values of NAMES, the word that it joins in, and the phrase's own word."""
-
-    values: list[list[float]]
-    joined: list[str]
-    expected: list[str]
-
-
 class Runs(NamedTuple):
-    """`Sequences` for the tokens of a stream, as arrays."""
+    """For each token: the values of NAMES, the word that it joins in, and the phrase's own word."""
 
     values: NDArray[np.float64]
     joined: NDArray[np.object_]
     expected: NDArray[np.object_]
 
-    def of(self, tokens: slice) -> Sequences:
-        return Sequences(*(column[tokens].tolist() for column in self))
+    def of(self, tokens: slice) -> "Runs":
+        """Copies, since a view would keep its whole batch alive."""
+        return Runs._make(column[tokens].copy() for column in self)
 
 
-def find_runs(stream: TokenStream, known: Entries, phrases: Phrases) -> Runs:
+def find_runs(stream: TokenStream, known: Entries) -> Runs:
     size = len(stream.entries)
     found = Runs(np.zeros((size, len(NAMES))), np.full(size, "", object), np.full(size, "", object))
     places = np.flatnonzero(stream.is_word)
     _joins(stream, places, known, found)
-    _phrases(stream, places, phrases, found)
+    _phrases(stream, places, phrases_of(known.lexicon.language), found)
     return found
-
-
-def sequences(entries: Sequence[WordEntry], known: Entries, phrases: Phrases) -> Sequences:
-    return find_runs(TokenStream([entries]), known, phrases).of(slice(None))
 
 
 def _run_together(sounds: Sequence[str]) -> str:
@@ -111,7 +98,7 @@ def _phrases(stream: TokenStream, places: Integers, phrases: Phrases, found: Run
     """A phrase as it is known, or with this word in place of one that sounds like it: stiff upper drip."""
     known, changed, broken = found.values.T[3:]
     keys, content = stream.of_kinds("word.key"), np.flatnonzero(stream.is_content[places])
-    sizes, ranks, fillers = phrases.each_around(keys, stream.kind[places], stream.text[places], content)
+    sizes, ranks, fillers = phrases.around(keys, stream.kind[places], stream.text[places], content)
     at, counts = places[ranks], list(map(len, fillers))
     written, sounding = (stream.spread(each, object)[at] for each in (keys, stream.of_kinds("alikes")))
     # A frame that many words fit, such as "_ up", is weak evidence.

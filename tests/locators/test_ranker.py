@@ -10,7 +10,7 @@ from locators.contract import broken_rule
 from locators.lexicon import LANGUAGES
 from locators.marking import Marking, choose_marking
 from locators.ranker import Ranker
-from locators.ranker.features import NAMES, features, read
+from locators.ranker.features import NAMES, matrix, read
 from locators.ranker.hearing import sounds_like
 from locators.ranker.network import Network, fit_network
 from locators.ranker.reading import Reading
@@ -27,20 +27,20 @@ def text(sentence, language="en"):
 
 def column(sentence, name, language="en"):
     """The tokens that have the feature, with its value."""
-    values = features(text(sentence, language))[:, NAMES.index(name)].tolist()
+    values = matrix([text(sentence, language)])[:, NAMES.index(name)].tolist()
     return {token: round(value, 2) for token, value in zip(sentence.split(), values, strict=True) if value}
 
 
 def test_every_feature_has_its_own_name_and_a_group():
-    assert len(set(NAMES)) == len(NAMES) == features(text(WHINE)).shape[1]
+    assert len(set(NAMES)) == len(NAMES) == matrix([text(WHINE)]).shape[1]
     assert {name.partition(".")[0] for name in NAMES} == set(GROUPS)
 
 
 def test_a_batch_gives_each_text_the_matrix_that_it_has_alone():
     texts = [text(WHINE), text(""), text("?"), text(OAR), text("Ele só corre .", "pt"), text(f"{OAR} " * 250)]
-    for one, (_, matrix) in zip(texts * 2, read(texts * 2), strict=True):
-        assert matrix.shape == (len(one.tokens), len(NAMES))
-        assert np.array_equal(matrix, features(one))
+    for one, (_, rows) in zip(texts * 2, read(texts * 2), strict=True):
+        assert rows.shape == (len(one.tokens), len(NAMES))
+        assert np.array_equal(rows, matrix([one]))
 
 
 def test_position_and_shape_by_hand():

@@ -9,7 +9,6 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from corpora import Example, Text
-from locators.lexicon.phrases import phrases_of
 from locators.lexicon.sieve import Sieve, hashed
 from locators.marking import Marking
 from locators.ranker import features
@@ -68,11 +67,10 @@ def test_features_are_shared_only_on_request_and_are_equal(monkeypatch):
 
 def test_no_join_phrase_or_position_reaches_into_the_next_text():
     for text, (reading, rows) in zip(TEXTS, features.read(TEXTS), strict=True):
-        assert np.array_equal(rows, features.features(text))
-        assert reading.runs == Reading(text).runs
-    assert Reading(TEXTS[2]).runs.joined[3:6] == ["ordeal"] * 3
+        assert np.array_equal(rows, features.matrix([text]))
+        assert all(map(np.array_equal, reading.runs, Reading(text).runs))
+    assert Reading(TEXTS[2]).runs.joined[3:6].tolist() == ["ordeal"] * 3
     assert features.matrix([]).shape == (0, len(features.NAMES))
-    assert list(phrases_of("en").around(["upper"], 0)) == []
 
 
 @pytest.mark.parametrize(
@@ -87,7 +85,7 @@ def test_no_join_phrase_or_position_reaches_into_the_next_text():
     ],
 )
 def test_positions_by_hand(name, expected):
-    rows = features.features(Text(["Dogs", "bark", ",", "cats", ".", "!", "Dog", "."], "en"))
+    rows = features.matrix([Text(["Dogs", "bark", ",", "cats", ".", "!", "Dog", "."], "en")])
     assert rows[:, features.NAMES.index(f"position.{name}")].tolist() == pytest.approx(expected)
 
 

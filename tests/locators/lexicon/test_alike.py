@@ -39,11 +39,21 @@ def test_blends_and_hidden_words():
     assert "action" in index.hidden("contraction")
 
 
+def phrases_around(keys, place):
+    row, texts = np.arange(len(keys)), np.zeros(len(keys), int)
+    sizes, _, fillers = phrases_of("en").around(keys, row, texts, np.array([place]))
+    return list(zip(sizes, fillers, strict=True))
+
+
+def test_one_word_is_no_phrase():
+    assert phrases_around(["upper"], 0) == []
+
+
 def test_a_phrase_is_found_from_each_of_its_places():
     keys = ["stiff", "upper", "lip"]
     for place, key in enumerate(keys):
         changed = ["a", *keys[:place], "zzz", *keys[place + 1 :], "now"]
-        assert any(size == 3 and key in words for size, words in phrases_of("en").around(changed, place + 1))
+        assert any(size == 3 and key in words for size, words in phrases_around(changed, place + 1))
 
 
 @pytest.mark.parametrize(
@@ -52,7 +62,8 @@ def test_a_phrase_is_found_from_each_of_its_places():
 def test_related_words_have_near_meanings(language, words):
     meanings = meanings_of(language)
     word, near, far = map(lexicon_of(language).lemma, words.split())
-    assert meanings.similarity(word, near) > 0.4 > meanings.similarity(word, far)
+    cosines = meanings.vectors @ meanings.vectors[meanings.row(word)]
+    assert cosines[meanings.row(near)] > 0.4 > cosines[meanings.row(far)]
     assert np.linalg.norm(meanings.vectors[1:], axis=1) == pytest.approx(1, abs=1e-4)
     assert meanings.row("zzqx") == NO_MEANING
     assert len(meanings.senses(meanings.row(word))) > 1

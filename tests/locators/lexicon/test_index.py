@@ -62,12 +62,6 @@ def test_limits_drop_the_rarest(build):
     assert len(build(text, max_pairs=1)) == 1
 
 
-def test_progress_rises_to_one(build):
-    heard = []
-    build("uvas e vinho tinto", "pt", progress=heard.append)
-    assert heard == [0.5, 1.0]
-
-
 @pytest.mark.parametrize(
     ("content", "message"),
     [("café".encode("latin-1"), "not UTF-8"), ("a b".encode("utf-16-le"), "not UTF-8"), (b"", "more text")],
