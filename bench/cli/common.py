@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from bench.escaping import terminal
+from bench.escaping import aligned, terminal
 from corpora.languages import language_code
 
 
@@ -75,7 +75,5 @@ def say(message: str = "") -> None:
 
 
 def say_columns(rows: Iterable[Sequence[str]]) -> None:
-    cells = [list(map(terminal, row)) for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        say("  ".join(map(str.ljust, row, widths)).rstrip())
+    for line in aligned(rows):
+        say(line)

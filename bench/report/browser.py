@@ -7,12 +7,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-import jinja2
-
 from bench.escaping import terminal
 from bench.report import columns, notes
 from bench.report.grid import BEST, Grid
 from bench.report.leaderboard import headline
+from bench.report.templates import TEMPLATES
 from bench.report.throughput import Throughput
 from bench.results import edits
 from bench.results.files import require_ours
@@ -27,7 +26,6 @@ from corpora.corpus import CorpusError, CorpusWarning, Item
 from corpora.hidden_words import hidden_words
 from corpora.tokens import gaps
 
-_HERE = Path(__file__).parent
 # Every release has written this title, so it tells our page from a user's own file.
 _MARK = b"<title>Pun location errors</title>"
 KINDS = {"r": "right", "w": "wrong word", "p": "partly right", "m": "missed", "f": "false alarm"}
@@ -107,7 +105,7 @@ def _board(table: Table, tables: Sequence[Table], throughput: Throughput) -> dic
 
 def _inline(name: str) -> dict[str, str]:
     """A file's content, with the hash by which the page's security policy allows it and nothing else."""
-    content = (_HERE / name).read_text(encoding="utf-8")
+    content = Path(__file__).with_name(name).read_text(encoding="utf-8")
     return {"content": content, "hash": base64.b64encode(hashlib.sha256(content.encode()).digest()).decode()}
 
 
@@ -123,10 +121,7 @@ def write_page(run: Run, tables: Sequence[Table]) -> Path:
         except CorpusError as error:
             problems.append(f"The texts of {table.gold.name} are left out: {error}")
             warnings.warn(problems[-1], CorpusWarning, stacklevel=2)
-    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    environment.filters["plain"] = terminal
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    page = environment.from_string((_HERE / "browser.html.j2").read_text(encoding="utf-8")).render(
+    page = TEMPLATES.get_template("browser.html.j2").render(
         preset=preset,
         notices=list(dict.fromkeys(row["notice"] for row in run.rows if "notice" in row)),
         boards=[_board(table, tables, throughput) for table in tables],

@@ -106,10 +106,7 @@ def as_markdown(table: Grid, with_caption: bool = True) -> str:
 def as_text(table: Grid) -> list[str]:
     """The lines for a terminal, without marks."""
     rows = [table.header, *([str(cell._replace(marks="")) for cell in row] for row in table.rows)]
-    rows = [list(map(escaping.terminal, row)) for row in rows]
-    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-    return [*lines, *map(escaping.terminal, table.notes)]
+    return [*escaping.aligned(rows), *map(escaping.terminal, table.notes)]
 
 
 def as_csv(records: Sequence[Mapping[str, Any]]) -> str:

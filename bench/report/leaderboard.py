@@ -1,19 +1,15 @@
 """The leaderboard as markdown, LaTeX and CSV. The page's prose is in the template beside this file."""
 
-import re
 import shlex
 import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
-import jinja2
-
-from bench import escaping
 from bench.report import columns, notes
 from bench.report.booktabs import as_latex
-from bench.report.grid import BEST, Column, Grid, as_csv, as_markdown, column, p_value, rate
+from bench.report.grid import BEST, Column, Grid, as_csv, column, p_value, rate
+from bench.report.templates import TEMPLATES
 from bench.report.throughput import Throughput, during_the_run
 from bench.results.row import SERVER
 from bench.results.store import Run
@@ -144,18 +140,9 @@ def _commands(run: Run) -> list[str]:
     return [f"python -m bench run {arguments}" for arguments in found]
 
 
-def _fenced(lines: Sequence[str]) -> str:
-    body = "\n".join(map(escaping.terminal, lines))
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`*", body))))
-    return f"{fence}\n{body}\n{fence}"
-
-
 def render(run: Run, tables: Sequence[Table], throughput: Throughput, plots: bool) -> str:
-    environment = jinja2.Environment(trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True)
-    environment.filters |= {"md": escaping.markdown, "table": as_markdown, "fenced": _fenced}
-    template = Path(__file__).with_name("leaderboard.md.j2").read_text(encoding="utf-8")
     runs, lines = {row.get("runs") for row in run.rows}, [line for table in tables for line in table.lines]
-    return environment.from_string(template).render(
+    return TEMPLATES.get_template("leaderboard.md.j2").render(
         run=run,
         notes=notes,
         agreements=_agreements,
