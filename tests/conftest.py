@@ -2,12 +2,15 @@ import gc
 import json
 import os
 import sys
+from functools import cache
 from pathlib import Path
-from types import SimpleNamespace
+from types import ModuleType, SimpleNamespace
 
 import pytest
+import typer
 
 from bench.cli import main
+from bench.running import provenance
 from corpora import catalog
 from corpora.corpus import CorpusUnavailable
 from tests.fake_pivot import no_encoder, pivot  # noqa: F401 (fixtures)
@@ -31,6 +34,26 @@ def no_downloads():
 def bytecode_for_new_processes():
     """Tests start hundreds of them, and each would compile this project again."""
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def start_up_once():
+    """A command builds its options and looks up its libraries' versions once, and tests give thousands."""
+    look_up = provenance._version
+    version = cache(lambda library, *search_path: look_up(library))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(typer.main, "get_command", cache(typer.main.get_command))
+        patch.setattr(provenance, "_version", lambda library: version(library, *sys.path))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def plots_only_on_request(request, monkeypatch):
+    """Drawing is most of a small run's time."""
+    if "with_plots" not in request.keywords:
+        plots = ModuleType("bench.report.plots")
+        plots.draw = lambda tables, throughput: {}
+        monkeypatch.setitem(sys.modules, plots.__name__, plots)
 
 
 @pytest.fixture(autouse=True)

@@ -41,10 +41,3 @@ def python(tmp_path):
     for process in started:
         with process:
             process.kill()
-
-
-@pytest.fixture(autouse=True)
-def plots_only_on_request(request, monkeypatch):
-    """Drawing is most of a small run's time."""
-    if "with_plots" not in request.keywords:
-        monkeypatch.setattr("bench.report.plots.draw", lambda tables, throughput: {})

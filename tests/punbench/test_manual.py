@@ -20,7 +20,6 @@ def code_blocks(page):
 
 
 def test_the_tutorial_prints_what_it_shows(public, cli, tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr("bench.report.plots.draw", lambda tables, throughput: {})  # slow, and not shown
     (_, install), (_, locator), *commands, (_, program) = code_blocks("docs/tutorial.md")
     assert install.strip() in README
     (tmp_path / "mine.py").write_text(locator, encoding="utf-8")

@@ -20,11 +20,6 @@ FIGURES = ("n", "precision", "recall", "f1", "f1_ci", "coverage", "f1_by_seed", 
 FACTS = ("status", "reason", "seeds", "outside", "signature", "flags", "recipe")
 
 
-@pytest.fixture(autouse=True)
-def no_plots(monkeypatch):
-    monkeypatch.setattr("bench.report.plots.draw", lambda *tables: {})
-
-
 def lines(text):
     return list(map(json.loads, text.splitlines()))
 

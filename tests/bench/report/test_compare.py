@@ -1,8 +1,11 @@
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 from bench.report.regression import Comparison
+from locators import Location
+from locators.baselines import LastWord
 from tests.bench.made_up import folder, key
 
 
@@ -11,11 +14,26 @@ def edit(name, old, new):
 
 
 @pytest.fixture
-def compare(cli, run):
-    """Runs mine:Fragile again, and compares it with its first run, which scored 0.75."""
-    run("mine:Fragile", "--out", "base")
+def answer_at(monkeypatch):
+    """Makes last-word answer at the place that a function gives for each text's tokens."""
 
-    def again(*flags, locators="mine:Fragile"):
+    def change(place):
+        def locate(self, texts):
+            return [
+                Location([1] * len(text.tokens), [place(text.tokens) % len(text.tokens)]) for text in texts
+            ]
+
+        monkeypatch.setattr(LastWord, "locate", locate)
+
+    return change
+
+
+@pytest.fixture
+def compare(cli, run):
+    """Runs last-word again, and compares it with its first run, which scored 0.75."""
+    run("last-word", "--out", "base")
+
+    def again(*flags, locators="last-word"):
         run(locators, "--out", "new", "--force")
         return cli("compare", "base", "new", *flags)
 
@@ -38,8 +56,8 @@ def test_a_rerun_has_no_change(compare):
     assert result.code == 0 and "| +0.000 (+0.000 to +0.000) | 1.000 | 0 | 0 |" in result.out
 
 
-def test_a_drop_fails_only_above_the_tolerance(cli, compare):
-    edit("mine.py", "place = -1", "place = 0")
+def test_a_drop_fails_only_above_the_tolerance(cli, compare, answer_at):
+    answer_at(lambda tokens: 0)
     result = compare()
     assert result.code == 1 and "| 0.750 | 0.250 | -0.500 (" in result.out and "| 10 | 30 |" in result.out
     assert compare("--tolerance", "0.6").code == 0
@@ -47,27 +65,27 @@ def test_a_drop_fails_only_above_the_tolerance(cli, compare):
     assert gain.code == 0 and "better" in gain.out
 
 
-def test_only_a_row_with_an_encoder_gets_the_neural_tolerance(compare):
-    edit("mine.py", "place = -1", "place = 0")
+def test_only_a_row_with_an_encoder_gets_the_neural_tolerance(compare, answer_at):
+    answer_at(lambda tokens: 0)
     assert compare("--neural-tolerance", "0.6").code == 1
     edit("base/results.json", '"encoder": null', '"encoder": "some"')
     assert compare("--neural-tolerance", "0.6").code == 0
 
 
-def test_a_drop_that_chance_explains_passes(compare):
-    edit("mine.py", "self.place %", "(self.place - (t.tokens[0] in ('a1', 'a2'))) %")
+def test_a_drop_that_chance_explains_passes(compare, answer_at):
+    answer_at(lambda tokens: 1 if tokens[0] in ("a1", "a2") else -1)
     result = compare("--tolerance", "0")
     assert result.code == 0 and "-0.050" in result.out
 
 
 def test_a_vanished_row_fails_and_a_new_one_does_not(compare):
-    result = compare(locators="last-word")
+    result = compare(locators="random")
     assert result.code == 1 and "FAIL: vanished" in result.out
     assert compare().code == 0
 
 
-def test_a_failed_row_fails(compare):
-    Path("trouble").write_text("<broken>", "utf-8")
+def test_a_failed_row_fails(compare, monkeypatch):
+    monkeypatch.setattr(LastWord, "fit", Mock(side_effect=RuntimeError("<broken>")))
     result = compare()
     assert result.code == 1 and "FAIL: failed: RuntimeError: &lt;broken&gt;" in result.out
 

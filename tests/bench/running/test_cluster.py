@@ -1,14 +1,13 @@
 """A real scheduler with two workers on loopback. Each worker has a folder and a cache of its own."""
 
 import json
-import os
-import signal
 import threading
-import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
+import torch
 
 distributed = pytest.importorskip("distributed")
 
@@ -19,15 +18,16 @@ from locators import registry  # noqa: E402
 
 # A sum split over other threads differs in its last digits.
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
-SLOW = """
-import time, mine
-class Slow(mine.Seeded):
+KILLER = """
+import pathlib, time, mine
+class Killer(mine.Seeded):
     def fit(self, train, dev):
         try:
-            with open({mark!r}, "x", encoding="utf-8") as file:
-                file.write(str(mine.the_run().pid))
+            pathlib.Path({mark!r}).touch(exist_ok=False)
         except FileExistsError:
             return
+        assert "dask_worker" in str(mine.the_run().cmdline())
+        mine.the_run().kill()
         time.sleep(100)
 """
 
@@ -51,48 +51,24 @@ def address(python, tmp_path):
         yield cluster.scheduler_address
 
 
-def test_a_worker_killed_mid_job_still_gives_a_serial_runs_predictions(toy_files, python, address, tmp_path):
-    mark = tmp_path / "started"
-    (tmp_path / "slow.py").write_text(SLOW.format(mark=str(mark)), "utf-8")
-    command = [
-        "-m",
-        "bench",
-        "run",
-        "--locators",
-        "random,slow:Slow,gameiro",
-        "--corpora",
-        "sample-en",
-        "--seeds",
-        "2",
-        "--force",
-    ]
-    command += ["--set", "gameiro.encoder=random-weights:tiny", "--set", "gameiro.epochs=2"]
-    spread = python(*command, "--scheduler", address, "--out", "spread")
-    while not (mark.exists() and mark.stat().st_size):
-        assert spread.poll() is None, spread.communicate()
-        time.sleep(0.05)
-    os.kill(int(mark.read_text("utf-8")), signal.SIGKILL)
-    serial = python(*command, "--out", "serial", **ONE_THREAD)
-    assert (spread.wait(120), serial.wait(120)) == (0, 0), spread.communicate()
-    assert len(predictions(tmp_path / "serial")) == 6
-    assert predictions(tmp_path / "spread") == predictions(tmp_path / "serial")
+def test_a_worker_killed_mid_job_still_gives_a_serial_runs_predictions(cli, toy_files, address, request):
+    request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
+    torch.set_num_threads(1)
+    mark = Path("killed").resolve()
+    Path("killer.py").write_text(KILLER.format(mark=str(mark)), "utf-8")
+    command = "run --locators random,killer:Killer,gameiro --corpora sample-en --seeds 2 --force"
+    command += " --set gameiro.encoder=random-weights:tiny --set gameiro.epochs=2"
+    spread = cli(*command.split(), "--scheduler", address, "--out", "spread")
+    assert spread.code == 0 and mark.exists(), spread.err
+    assert cli(*command.split(), "--out", "serial").code == 0
+    assert len(predictions("serial")) == 6
+    assert predictions("spread") == predictions("serial")
 
 
 def test_local_workers_report_a_failure_and_go_on(toy_files, python, tmp_path):
     (tmp_path / "trouble").write_text("out of cheese", "utf-8")
-    process = python(
-        *[
-            "-m",
-            "bench",
-            "run",
-            "--locators",
-            "mine:Mine,mine:Fragile",
-            "--corpora",
-            "toy.jsonl",
-            "--jobs",
-            "2",
-        ]
-    )
+    command = "-m bench run --locators mine:Mine,mine:Fragile --corpora toy.jsonl --jobs 2"
+    process = python(*command.split())
     _, errors = process.communicate(timeout=120)
     assert process.returncode == 1 and "out of cheese" in errors and "Traceback" not in errors, errors
     rows = json.loads((tmp_path / "reports/latest/results.json").read_bytes())["rows"]

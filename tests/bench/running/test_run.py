@@ -152,12 +152,11 @@ def test_a_table_holds_one_version_of_its_corpus(run, rows):
     assert run("last-word,random", "--out", "kept").code == 0
 
 
-def test_without_the_public_corpora_the_samples_are_used_unless_a_corpus_is_named(python, tmp_path):
-    command, nothing = ["-m", "bench", "run", "--locators", "last-word"], {"PUNBENCH_DATA": str(tmp_path)}
-    named = python(*command, "--corpora", "puntuguese", **nothing)
-    assert "punbench fetch" in named.communicate()[1] and named.returncode == 2
-    out, _ = python(*command, **nothing).communicate()
-    text = (tmp_path / "reports/latest/leaderboard.md").read_text("utf-8")
+def test_without_the_public_corpora_the_samples_are_used_unless_a_corpus_is_named(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("PUNBENCH_DATA", str(tmp_path))
+    named = cli("run", "--locators", "last-word", "--corpora", "puntuguese")
+    assert "punbench fetch" in named.err and named.code == 2
+    out, text = cli("run", "--locators", "last-word").out, leaderboard()
     for top in (out.splitlines()[0], text.splitlines()[2]):
         assert "samples" in top and "punbench fetch" in top
     assert all(f"## {name}" in text for name in catalog.SAMPLES)
