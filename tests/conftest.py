@@ -38,7 +38,7 @@ def bytecode_for_new_processes():
 
 @pytest.fixture(scope="session", autouse=True)
 def start_up_once():
-    """A command builds its options and looks up its libraries' versions once, and tests give thousands."""
+    """A command builds its options and looks up its libraries' versions once. Tests give hundreds."""
     look_up = provenance._version
     version = cache(lambda library, *search_path: look_up(library))
     with pytest.MonkeyPatch.context() as patch:
