@@ -60,7 +60,7 @@ class Entry:
     its speed depends on what it learned from. `remark` follows the summary in a report.
 
     One that `needs` a setting runs only when that is given, and is left out of `all` otherwise. One that is
-    `remote` has the methods of `Remote`, and its speed is a server's.
+    `remote` has the methods of `Remote`, and its speed is a server's. `tags` name the rows of some settings.
     """
 
     target: str
@@ -79,6 +79,7 @@ class Entry:
     needs: str = ""
     remote: bool = False
     only_marks: bool = False
+    tags: Mapping[str, str] = field(default_factory=dict)
 
 
 _UNKNOWN_COST = 20
@@ -159,6 +160,7 @@ LOCATORS = {
         judges=True,
         tunes_threshold=True,
         remark="Its models are small heads, which share one pass through the encoder.",
+        tags={"hidden_word=true": "hidden-word"},
     ),
     "gameiro": _neural(
         _GAMEIRO,

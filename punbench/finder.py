@@ -85,13 +85,13 @@ def _hidden_word(location: Location) -> str | None:
 
 
 def find_with(loaded: Loaded, texts: Iterable[str]) -> list[Found]:
-    """For texts of one language. A locator may have a slower `explained`, which also names hidden words."""
+    """For texts of one language."""
     results = [_unmarked(text, loaded.language) for text in texts]
     places = [place for place, found in enumerate(results) if found.tokens]
     if not places:
         return results
     records = [Text(results[place].tokens, loaded.language) for place in places]
-    locations = getattr(loaded.locator, "explained", loaded.locator.locate)(records)
+    locations = loaded.locator.locate(records)
     check_locations(records, locations, [repr(" ".join(text.tokens)[:40]) for text in records])
     for place, location in zip(places, locations, strict=True):
         results[place] = replace(

@@ -15,7 +15,6 @@ from corpora.corpus import Item
 from corpora.twins import twins_of
 from locators.neural.devices import choose_hardware, reuse_freed_memory
 from locators.neural.encoder import load_encoder
-from locators.neural.inference import by_text
 from locators.neural.masked import MaskedModel
 from locators.neural.twins import KINDS, twin_maker
 from locators.pivot import PivotSettings
@@ -63,11 +62,11 @@ def main() -> None:
     columns = [*KINDS, "BERT's fills", "SemEval", "plain"]
     encoder, hardware = load_encoder(settings.encoder, masked=True), choose_hardware()
     reader = WordReader(encoder.frozen_model(settings.depth), encoder.aligner, settings, hardware)
-    train, dev_rows = [item.example for item in fold.train], reader.read(scored)
+    train = [item.example for item in fold.train]
     rows = reader.read(train).split([len(example.tokens) for example in train])
 
     def line(name: str, scorer: Scorer) -> list[str]:
-        tops = np.array(list(map(max, by_text(scorer.score(scored, dev_rows).words, scored))))
+        tops = scorer.score(scored, 0).tops()
         among = (np.isin(kinds, ["pun", kind]) for kind in columns)
         return [name, *(f"{roc_auc_score(kinds[chosen] == 'pun', tops[chosen]):.2f}" for chosen in among)]
 

@@ -94,6 +94,7 @@ class Recipe:
     def spelled_tag(self) -> str:
         """The tag of a row that `--tag` does not name."""
         spelled = ",".join(self.assignments)
+        spelled = registry.entry(self.locator).tags.get(spelled, spelled)
         return spelled if len(spelled) <= _LONGEST_TAG and "/" not in spelled else digest(spelled)[:8]
 
     @property

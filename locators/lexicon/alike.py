@@ -51,7 +51,7 @@ class SoundIndex:
         # Tuples, since the garbage collector would walk this many lists again and again.
         self._near: dict[str, tuple[int, ...]] = {}
         for plain, forms in lexicon.by_sound.items():
-            sound, form = self._blur(plain), forms[0]
+            sound, form = self.blur(plain), forms[0]
             self._exact.setdefault(sound, form)
             if zipfs.get(form, 0.0) >= FAMILIAR_ZIPF and len(form) > 1:
                 number = (len(self._words),)
@@ -62,12 +62,12 @@ class SoundIndex:
         self._forwards = sorted(self._words)
         self._backwards = sorted(word[::-1] for word in self._words)
 
-    def _blur(self, sound: str) -> str:
+    def blur(self, sound: str) -> str:
         # "Caught" passes for "cot", but "or" never for "are".
         return _DOUBLED.sub("", sound.replace("ɔr", "or").translate(self._blurred))
 
     def _sound(self, form: str) -> str:
-        return self._blur(self._lexicon.sounds(form)[0])
+        return self.blur(self._lexicon.sounds(form)[0])
 
     def near(self, form: str) -> list[str]:
         """The other words that sound nearly like this one, the most frequent first."""

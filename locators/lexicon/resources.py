@@ -44,6 +44,14 @@ def table_path(language: str, table: str) -> Path:
     return Path(__file__).with_name(language) / table
 
 
+def weights_folder(shipped: Path, language: str) -> Path:
+    """A language may have a lexicon before a locator has weights for it."""
+    adapter_of(language)
+    if not (shipped / language).is_dir():
+        raise UnsupportedLanguage(f"No weights are shipped for the language '{language}'.")
+    return shipped / language
+
+
 def file_hash(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:16]

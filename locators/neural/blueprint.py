@@ -4,10 +4,13 @@ import json
 from pathlib import Path
 from typing import Any
 
+from safetensors.torch import load_model, save_model
 from tokenizers import Tokenizer
 
-from locators.neural.encoder import auto_class, without_pooler
+from locators.neural.encoder import Encoder, as_encoder, auto_class, without_pooler
 from locators.neural.windows import Aligner
+
+_FROZEN = "encoder.safetensors"
 
 
 def save(folder: Path, encoder: Any, aligner: Aligner, state: dict[str, Any]) -> None:
@@ -31,3 +34,16 @@ def empty_encoder(folder: Path, masked: bool = False) -> Any:
     described = json.loads((folder / "config.json").read_bytes())
     config = AutoConfig.for_model(**{k: v for k, v in described.items() if "implementation" not in k})
     return without_pooler(auto_class(masked).from_config(config, trust_remote_code=False))
+
+
+def save_frozen(folder: Path, model: Any, aligner: Aligner, state: dict[str, Any]) -> None:
+    """With the encoder's weights. `state` has a `mask_id` if it is a masked language model."""
+    folder.mkdir(exist_ok=True)
+    save(folder, model, aligner, state)
+    save_model(model, str(folder / _FROZEN))
+
+
+def load_frozen(folder: Path) -> tuple[Encoder, dict[str, Any]]:
+    aligner, state = load(folder)
+    load_model(model := empty_encoder(folder, "mask_id" in state), folder / _FROZEN)
+    return as_encoder(model, aligner, state.get("mask_id")), state

@@ -5,7 +5,7 @@ import hashlib
 import os
 import sys
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import takewhile
 from pathlib import Path
@@ -99,6 +99,7 @@ class Encoder:
     aligner: Aligner
     whole: Any = None
     mask_id: int = 0
+    name: str = ""  # with its revision, unless it came from a saved model
 
     def _below(self, layer: int) -> list[nn.Parameter]:
         """The parameters that come before a layer, embeddings included."""
@@ -153,7 +154,7 @@ def _from_pretrained(source: str, masked: bool, **where: Any) -> Encoder:
     )
     # transformers would fill these with random numbers.
     if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
-        wanted = " of a masked language model" * masked
+        wanted = " of a masked language model" if masked else ""
         raise OSError(f"its checkpoint lacks {len(missing)} weights{wanted}, such as {missing[0]}")
     tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False, **where)
     if len(tokenizer) <= len(tokenizer.all_special_ids):
@@ -189,7 +190,7 @@ def load_encoder(name: str, masked: bool = False) -> Encoder:
     """With `masked`, it comes with the head that predicts a hidden word."""
     commit = revision(name)
     try:
-        return _load(name, commit, masked)
+        return replace(_load(name, commit, masked), name=f"{name.partition('@')[0]}@{commit}")
     except Exception as error:  # a damaged checkpoint can raise nearly anything
         raise _unloadable(name, error) from error
 
@@ -208,5 +209,5 @@ def download(name: str) -> None:
         except Exception as error:  # the hub's errors have no common base
             raise LocatorError(
                 f"{repository} cannot be downloaded ({_cause(error).partition('. ')[0]}). "
-                "Check the network and HF_HUB_OFFLINE, or use ranker, which needs neither."
+                "Check the network and HF_HUB_OFFLINE. The locator ranker needs no download."
             ) from error

@@ -60,6 +60,7 @@ class MaskedModel:
     def __init__(self, encoder: Encoder, hardware: Hardware, token_budget: int = 0) -> None:
         self.whole = encoder.frozen_whole().to(hardware.device)
         self.aligner, self.mask_id, self.hardware = encoder.aligner, encoder.mask_id, hardware
+        self.name = encoder.name
         self._running = for_inference(WordNetwork(self.whole), hardware)
         self._budget = inference_budget(token_budget, hardware)
         self._embeddings = self.whole.get_input_embeddings().weight.detach()
@@ -77,7 +78,7 @@ class MaskedModel:
 
     def _ids(self, texts: Sequence[str]) -> list[list[int]]:
         whole = [text.encode(errors="replace").decode() for text in texts]
-        return [own.ids for own in self.aligner.tokenizer.encode_batch_fast(whole, add_special_tokens=False)]
+        return [cut.ids for cut in self.aligner.tokenizer.encode_batch_fast(whole, add_special_tokens=False)]
 
     def _windows(self, gaps: Sequence[Gap]) -> list[Window]:
         sides = self._ids([side for gap in gaps for side in around(gap)])

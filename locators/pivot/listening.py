@@ -25,23 +25,14 @@ _EXPECTED = 10
 _REMEMBERED_WORDS = 20_000
 
 
-class Heard(NamedTuple):
-    """`cues` run along CUES. `alike` is the sound-alike that fits best, if any fits well."""
-
-    cues: list[float]
-    alike: str | None
-
-
 class _Candidates(NamedTuple):
-    """Words with their first subwords, and the price of the others."""
+    """The first subwords of some words, and the price of the others."""
 
-    words: Sequence[str]
     firsts: list[int]
     prices: Tensor
 
-    def best(self, expected: Tensor) -> tuple[float, str]:
-        fits = (expected[self.firsts] + self.prices).tolist()
-        return max([(_NEVER, ""), *zip(fits, self.words, strict=True)])
+    def best_fit(self, expected: Tensor) -> float:
+        return max([_NEVER, *(expected[self.firsts] + self.prices).tolist()])
 
 
 class Listener:
@@ -54,7 +45,7 @@ class Listener:
     def _candidates(self, words: Sequence[str]) -> _Candidates:
         subwords = self.model.subwords(words)
         prices = torch.tensor([_PER_PIECE * (len(ids) - 1) for ids in subwords])
-        return _Candidates(words, [ids[0] for ids in subwords], prices)
+        return _Candidates([ids[0] for ids in subwords], prices)
 
     def _look_up(self, token: str, language: str) -> tuple[list[int], list[_Candidates]]:
         """The token's subwords; then its homophones, its near neighbours and the words hidden in it."""
@@ -66,21 +57,20 @@ class Listener:
             kinds = [[other for other in kind if lexicon.word(other).key != word.key] for kind in found]
         return self.model.subwords([token.lower()])[0], list(map(self._candidates, kinds))
 
-    def _hear(self, token: str, language: str, expected: Tensor, likeliest: Tensor) -> Heard:
+    def _hear(self, token: str, language: str, expected: Tensor, likeliest: Tensor) -> list[float]:
         ids, kinds = self._word(token, language)
-        written, fits = float(expected[ids[0]]), [kind.best(expected) for kind in kinds]
-        (homophone, _), (neighbour, _), (hidden, _) = fits
+        written = float(expected[ids[0]])
+        homophone, neighbour, hidden = (kind.best_fit(expected) for kind in kinds)
         directions = self.model.directions(torch.cat([likeliest, torch.tensor(ids)]))
         likeness = float((directions[:_EXPECTED] @ directions[_EXPECTED:].mean(0)).max())
-        cues = [
+        return [
             *(written, float(len(ids) > 1), max(written, _LIKELY), float(expected[likeliest[0]]), likeness),
             *(homophone, neighbour, hidden, max(homophone - written, 0), max(neighbour - written, 0)),
             max(homophone, neighbour, _LIKELY_ALIKE),
         ]
-        fit, alike = max(fits)
-        return Heard(cues, alike if fit > max(written, _LIKELY_ALIKE) else None)
 
-    def hear(self, texts: Sequence[Text], places: Sequence[int]) -> list[Heard]:
+    def hear(self, texts: Sequence[Text], places: Sequence[int]) -> list[list[float]]:
+        """Each text's CUES."""
         heard = {}
         gaps = [Gap(text, place, place + 1) for text, place in zip(texts, places, strict=True)]
         for numbers, rows in self.model.expected(gaps):

@@ -1,45 +1,54 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from itertools import compress
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
-from safetensors.torch import load_file, load_model, save_file, save_model
+import torch
+from safetensors.torch import load_file, save_file
 
 from corpora import Example, Text
 from locators.interface import Location, LocatorError, UnsupportedLanguage
-from locators.lexicon.resources import adapter_of
-from locators.marking import Marking, choose_marking, top_token
+from locators.lexicon.resources import adapter_of, weights_folder
+from locators.marking import Marking, choose_marking
 from locators.neural import blueprint
 from locators.neural.devices import Hardware, choose_hardware, reuse_freed_memory
-from locators.neural.encoder import Encoder, as_encoder, download, encoder_facts, load_encoder, revision
+from locators.neural.encoder import Encoder, download, encoder_facts, load_encoder, revision
 from locators.neural.inference import by_text
 from locators.neural.masked import MaskedModel
+from locators.pivot.hidden.namer import Namer, require_hidden_words, run_around
 from locators.pivot.inputs import WordReader
 from locators.pivot.listening import Listener
 from locators.pivot.network import Heads
-from locators.pivot.scorer import Scorer
+from locators.pivot.scorer import Scorer, scored_by
 from locators.pivot.settings import PivotSettings
+from locators.pivot.tidying import Tidied, Tidier
 from locators.pivot.training import fit_heads, judges
-from locators.ranker import features, hearing
-from locators.ranker.reading import Reading
+from locators.ranker import features
 from locators.settings import OF_THE_MACHINE
 from locators.support.garbage import collector_paused
 
 PRETRAINED = Path(__file__).with_name("pretrained")
 _TEXTS_AT_ONCE = 4096
-_ENCODER, _HEADS, _ABOUT = "encoder.safetensors", "heads.safetensors", "pivot.json"
+_HEADS, _SIEVE, _ABOUT, _MASKED_MODEL = "heads.safetensors", "sieve.safetensors", "pivot.json", "masked-model"
 
 
 class Pivot:
-    """Where it learned to judge texts, `details` has under `has_pun` the probability that there is one."""
+    """Where it learned to judge texts, `details` has under `has_pun` the probability that there is one.
+
+    With `hidden_word`, a marked pun has its `sounds_like`, or `details` says that it has `two_meanings`.
+    """
 
     Settings: TypeAlias = PivotSettings
     version = 2
+    document_threshold: float | None = None
 
     def __init__(self, settings: PivotSettings | None = None) -> None:
         self.settings = settings or PivotSettings()
         self._fitted: tuple[Scorer, Marking] | None = None
+        self._tidier: Tidier | None = None
+        self.namer: Namer | None = None
         reuse_freed_memory()
 
     @classmethod
@@ -48,12 +57,14 @@ class Pivot:
 
         `machine` takes `device`, `precision` and `token_budget`. The heads have seen SemEval or PUNTUGUESE.
         """
-        adapter_of(language)
-        about = json.loads((PRETRAINED / language / _ABOUT).read_bytes())
+        folder = weights_folder(PRETRAINED, language)
+        about = json.loads((folder / _ABOUT).read_bytes())
         pivot = cls(PivotSettings(**about["settings"], **machine))
         choose_hardware(pivot.settings.device)  # a missing device is reported before the long download
         download(pivot.settings.encoder)
-        pivot._restore(load_encoder(pivot.settings.encoder, about["listens"]), PRETRAINED / language, about)
+        encoder = load_encoder(pivot.settings.encoder, masked=True)
+        pivot._restore(encoder, folder, about)
+        pivot.namer = Namer.load(pivot._masked(encoder), folder)
         return pivot
 
     @property
@@ -65,20 +76,23 @@ class Pivot:
             lexical = features.fingerprint(language) if self.settings.lexical else {}
         except UnsupportedLanguage as error:
             raise UnsupportedLanguage(f"{error} Leave it out with --set pivot.lexical=false.") from None
-        return (
-            encoder_facts(self.settings.encoder, self.hardware) | {"models": self.settings.members} | lexical
-        )
+        facts = encoder_facts(self.settings.encoder, self.hardware) | {"models": self.settings.members}
+        if self.settings.hidden_word:
+            name = self._masked_model(language)
+            facts |= {"masked_model": name, "masked_revision": revision(name)}
+        return facts | lexical
 
-    def _reader(self, encoder: Encoder) -> WordReader:
+    def _masked_model(self, language: str) -> str:
+        return self.settings.masked_model or adapter_of(language).MASKED_MODEL
+
+    def _masked(self, encoder: Encoder) -> MaskedModel:
+        return MaskedModel(encoder, self.hardware, self.settings.token_budget)
+
+    def _open(self, encoder: Encoder, listens: bool) -> tuple[WordReader, Listener | None]:
+        self._tidier = Tidier(encoder.aligner) if self.settings.tidy else None
         lower = encoder.frozen_model(self.settings.depth)
-        return WordReader(lower, encoder.aligner, self.settings, self.hardware)
-
-    def _listener(self, encoder: Encoder) -> Listener | None:
-        if encoder.whole is None:
-            return None
-        return Listener(
-            MaskedModel(encoder, self.hardware, self.settings.token_budget), self.settings.lexical
-        )
+        listener = Listener(self._masked(encoder), self.settings.lexical) if listens else None
+        return WordReader(lower, encoder.aligner, self.settings, self.hardware), listener
 
     def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None:
         """Learns the heads on `train`, and the threshold on `dev`, or on `train` if `dev` has no pun.
@@ -88,21 +102,36 @@ class Pivot:
         settings = self.settings
         if not any(example.gold for example in train):
             raise LocatorError("pivot needs training texts with puns.")
+        if settings.hidden_word:
+            require_hidden_words(train)
         calibrates = judges(train, settings) and len({bool(example.gold) for example in dev}) == 2
-        encoder = load_encoder(settings.encoder, masked=calibrates and settings.listen)
+        listens = calibrates and settings.listen
+        reader, listener = self._open(load_encoder(settings.encoder, masked=listens), listens)
         if not settings.epochs:  # nothing is learned, so the encoder need not read them all
             puns, plain = [text for text in train if text.gold], [text for text in train if not text.gold]
             train = puns[: settings.batch_size] + plain[: settings.batch_size]
-        reader = self._reader(encoder)
+        if self._tidier:
+            train, dev = ([self._tidier.tidied(example).text for example in part] for part in (train, dev))
         rows = reader.read(train)
-        scorer = Scorer(reader, fit_heads(rows, reader.vector_size, train, settings), self._listener(encoder))
-        if calibrates and scorer.heads.judges:
-            scorer, words = scorer.calibrated_on(dev)
+        scorer = Scorer(reader, fit_heads(rows, reader.vector_size, train, settings), listener)
+        if calibrates:
+            scorer, scored = scorer.calibrated_on(dev)
         elif any(example.gold for example in dev):
-            words = scorer.score(dev).words
+            scored = scorer.score(dev, 0)
         else:
-            dev, words = train, scorer.score(train, rows).words
-        self._fitted = scorer, choose_marking(train, dev, by_text(words, dev), settings.false_alarms)
+            dev, scored = train, scored_by(scorer.heads, rows, train)
+        marking = choose_marking(train, dev, by_text(scored.words, dev), settings.false_alarms)
+        reached = compress(dev, scored.tops() >= marking.threshold)
+        if settings.skip and calibrates and (found := [example for example in reached if example.gold]):
+            sieve = fit_heads(rows[:, reader.vector_size :].cpu(), 0, train, replace(settings, members=1))
+            scorer = scorer.skipping(sieve, found)
+        self._fitted = scorer, marking
+        if settings.hidden_word:
+            language = (dev or train)[0].language
+            model = self._masked(load_encoder(self._masked_model(language), masked=True))
+            self.namer = Namer.fitted(
+                model, [text for text in train if text.language == language], settings.seed
+            )
 
     def _parts(self) -> tuple[Scorer, Marking]:
         if self._fitted is None:
@@ -117,32 +146,38 @@ class Pivot:
         scorer, marking = self._parts()
         self._fitted = scorer, replace(marking, threshold=threshold, abstains=True)
 
-    def _located(self, texts: Sequence[Text]) -> tuple[list[Location], list[str | None]]:
-        """With the sound-alike that the listener heard in each text."""
+    def _scored(self, texts: Sequence[Text]) -> list[Location]:
         scorer, marking = self._parts()
-        locations: list[Location] = []
-        alikes: list[str | None] = []
-        with collector_paused():
-            for start in range(0, len(texts), _TEXTS_AT_ONCE):
-                words, whole, heard = scorer.score(part := texts[start : start + _TEXTS_AT_ONCE])
-                marked = marking.marked_in_each(words, [len(text.tokens) for text in part])
-                details = (
-                    {"has_pun": own} if scorer.heads.judges else None for own in whole.round(6).tolist()
-                )
-                locations += map(Location, by_text(words, part), marked, details)
-                alikes += heard
-        return locations, alikes
+        scored = scorer.score(texts, marking.threshold)
+        marked = marking.marked_in_each(scored.words, scored.sizes.tolist())
+        chances = scored.has_pun.round(6).tolist()
+        details = ({"has_pun": chance} if scorer.heads.judges else None for chance in chances)
+        return list(map(Location, by_text(scored.words, texts), marked, details))
+
+    def _located(self, texts: Sequence[Text]) -> list[Location]:
+        locations = self._scored(texts)
+        if self.namer:
+            gaps = {
+                number: run_around(text, found.marked, found.answer)
+                for number, (text, found) in enumerate(zip(texts, locations, strict=True))
+                if found.answer is not None
+            }
+            for number, word in zip(gaps, self.namer.name(list(gaps.values())), strict=True):
+                details = {**(locations[number].details or {}), "two_meanings": word is None}
+                locations[number] = replace(locations[number], details=details, sounds_like=word)
+        return locations
 
     def locate(self, texts: Sequence[Text]) -> list[Location]:
-        return self._located(texts)[0]
-
-    def explained(self, texts: Sequence[Text]) -> list[Location]:
-        """`locate`, with what the top word `sounds_like` in `details`. That is slower."""
-        locations = []
-        for text, location, alike in zip(texts, *self._located(texts), strict=True):
-            if not alike and self.settings.lexical and (top := top_token(location.scores)) is not None:
-                alike = hearing.sounds_like(Reading(text), top)
-            locations.append(replace(location, details={**(location.details or {}), "sounds_like": alike}))
+        self._parts()
+        locations: list[Location] = []
+        with collector_paused():
+            for start in range(0, len(texts), _TEXTS_AT_ONCE):
+                part = texts[start : start + _TEXTS_AT_ONCE]
+                if self._tidier:
+                    tidied = list(map(self._tidier.tidied, part))
+                    locations += map(Tidied.as_given, tidied, self._located([each.text for each in tidied]))
+                else:
+                    locations += self._located(part)
         return locations
 
     def _state(self) -> dict[str, Any]:
@@ -151,43 +186,64 @@ class Pivot:
             "judges": scorer.heads.judges,
             "listens": scorer.listener is not None,
             "correction": list(scorer.correction),
+            "margins": list(scorer.margins),
             "marking": asdict(marking),
+            "document_threshold": self.document_threshold,
             "features": features.VERSION,
         }
 
     def _restore(self, encoder: Encoder, folder: Path, state: dict[str, Any]) -> None:
         if self.settings.lexical and state["features"] != features.VERSION:
             raise LocatorError(f"{folder} holds a pivot with other lexical features. Train it again.")
-        reader = self._reader(encoder)
-        heads = Heads(reader.size, reader.vector_size, state["judges"], self.settings)
+        reader, listener = self._open(encoder, state.get("listens", False))
+        heads, sieve = Heads(reader.size, reader.vector_size, state["judges"], self.settings), None
         heads.load_state_dict(load_file(folder / _HEADS))
         heads.to(self.hardware.device).eval()
-        scorer = Scorer(reader, heads, self._listener(encoder), state.get("correction", ()))
-        self._fitted = scorer, Marking(**state["marking"])
+        if margins := state.get("margins", ()):
+            sieve = Heads(len(features.NAMES), 0, True, replace(self.settings, members=1)).eval()
+            sieve.load_state_dict(load_file(folder / _SIEVE))
+        scorer = Scorer(reader, heads, listener, state.get("correction", ()), sieve, margins)
+        self._fitted, self.document_threshold = (
+            (scorer, Marking(**state["marking"])),
+            state.get("document_threshold"),
+        )
+
+    def _save_learned(self, folder: Path, dtype: torch.dtype) -> None:
+        scorer, _ = self._parts()
+        for name, heads in ((_HEADS, scorer.heads), (_SIEVE, scorer.sieve)):
+            if heads:
+                cast = {key: values.detach().to(dtype) for key, values in heads.named_parameters()}
+                save_file(heads.state_dict() | cast, folder / name)
+        if self.namer:
+            self.namer.save(folder)
 
     def save(self, folder: Path) -> None:
-        """The layers that it reads, or the whole language model if it listens."""
+        """With the layers that it reads, or the whole language model if it listens."""
         scorer, _ = self._parts()
         model, state = scorer.reader.encoder, self._state()
         if scorer.listener:
             model, state["mask_id"] = scorer.listener.model.whole, scorer.listener.model.mask_id
-        blueprint.save(folder, model, scorer.reader.aligner, state)
-        save_model(model, str(folder / _ENCODER))
-        save_model(scorer.heads, str(folder / _HEADS))
+        blueprint.save_frozen(folder, model, scorer.reader.aligner, state)
+        self._save_learned(folder, torch.float32)
+        if self.namer:
+            masked = self.namer.describer.model
+            blueprint.save_frozen(
+                folder / _MASKED_MODEL, masked.whole, masked.aligner, {"mask_id": masked.mask_id}
+            )
 
     def load(self, folder: Path) -> None:
-        aligner, state = blueprint.load(folder)
-        load_model(model := blueprint.empty_encoder(folder, "mask_id" in state), folder / _ENCODER)
-        self._restore(as_encoder(model, aligner, state.get("mask_id")), folder, state)
+        encoder, state = blueprint.load_frozen(folder)
+        self._restore(encoder, folder, state)
+        if self.settings.hidden_word:
+            self.namer = Namer.load(self._masked(blueprint.load_frozen(folder / _MASKED_MODEL)[0]), folder)
 
     def save_pretrained(self, folder: Path) -> None:
         """What `pretrained` reads: the heads at half precision, and the encoder's name and commit."""
-        heads, settings = self._parts()[0].heads, asdict(self.settings)
+        settings = {
+            name: value for name, value in asdict(self.settings).items() if name not in OF_THE_MACHINE
+        }
         settings["encoder"] = f"{self.settings.encoder.partition('@')[0]}@{revision(self.settings.encoder)}"
-        for name in OF_THE_MACHINE:
-            del settings[name]
-        halved = {name: own.detach().half() for name, own in heads.named_parameters()}
         folder.mkdir(parents=True, exist_ok=True)
-        save_file(heads.state_dict() | halved, folder / _HEADS)
+        self._save_learned(folder, torch.float16)
         about = json.dumps(self._state() | {"settings": settings}, indent=1)
         (folder / _ABOUT).write_text(about + "\n", encoding="utf-8")

@@ -1,11 +1,15 @@
-"""Texts to scores: the heads, then the listener if there is one, then the calibration."""
+"""Texts to scores, in steps that each cost more: the sieve, the heads, and the listener.
+
+A text that one step leaves far below the threshold keeps that rough score, and skips the others.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate
+from itertools import compress
 from typing import NamedTuple, Self
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from corpora import Example, Text
@@ -14,8 +18,12 @@ from locators.pivot.calibration import Floats, calibrated, fit_correction, log_o
 from locators.pivot.inputs import WordReader
 from locators.pivot.listening import CUES, Listener
 from locators.pivot.network import Heads
+from locators.ranker import features
 
 _TINY = 1e-12
+# Of dev's marked puns, the share that each step lets through.
+_KEPT = 0.98
+_LEAST_MARGIN = 0.5
 
 
 class Scored(NamedTuple):
@@ -23,58 +31,89 @@ class Scored(NamedTuple):
 
     words: Floats
     has_pun: Floats
-    alikes: Sequence[str | None]
+    sizes: np.ndarray
+
+    def tops(self) -> Floats:
+        """Each text's highest score."""
+        tops, filled = np.zeros(len(self.sizes)), self.sizes > 0
+        tops[filled] = np.maximum.reduceat(self.words, (self.sizes.cumsum() - self.sizes)[filled])
+        return tops
+
+    def part(self, chosen: np.ndarray) -> "Scored":
+        return Scored(self.words[chosen.repeat(self.sizes)], self.has_pun[chosen], self.sizes[chosen])
+
+
+def scored_by(heads: Heads, rows: Tensor, texts: Sequence[Text]) -> Scored:
+    sizes = [len(text.tokens) for text in texts]
+    words, has_pun = heads.probabilities(rows, sizes)
+    return Scored(words.numpy().astype(float), has_pun.numpy().astype(float), np.array(sizes, int))
 
 
 @dataclass(frozen=True)
 class Scorer:
-    """Without a `correction`, the heads' probabilities stand as they are."""
+    """Without a `correction`, the heads' probabilities stand as they are.
+
+    The `sieve` is a head that reads the lexical features alone. `margins` say by how much, in log-odds, the
+    later steps may raise the sieve's score and the heads'. Without them, every text takes every step.
+    """
 
     reader: WordReader
     heads: Heads
     listener: Listener | None = None
     correction: Sequence[float] = ()
+    sieve: Heads | None = None
+    margins: Sequence[float] = ()
 
-    def _of_heads(self, texts: Sequence[Text], rows: Tensor) -> Scored:
-        words, whole = self.heads.probabilities(rows, [len(text.tokens) for text in texts])
-        return Scored(words.numpy().astype(float), whole.numpy().astype(float), [None] * len(texts))
+    def _sifted(self, texts: Sequence[Text]) -> Scored:
+        assert self.sieve
+        return scored_by(self.sieve, torch.from_numpy(features.matrix(texts)), texts)
 
-    def _cues(self, texts: Sequence[Text], first: Scored) -> tuple[Floats, list[str | None]]:
+    def _read(self, texts: Sequence[Text]) -> Scored:
+        return scored_by(self.heads, self.reader.read(texts), texts)
+
+    def _cues(self, texts: Sequence[Text], read: Scored) -> Floats:
         """For each text: the heads' judgement, how sure they are of the word, and what was heard there."""
-        cues = np.zeros((len(texts), 2 + len(CUES) * bool(self.listener)))
-        alikes: list[str | None] = [None] * len(texts)
-        starts = list(accumulate((len(text.tokens) for text in texts), initial=0))
-        filled = [number for number, text in enumerate(texts) if text.tokens]
-        cues[:, 0] = log_odds(first.has_pun)
-        if filled:
-            best = np.maximum.reduceat(first.words, [starts[number] for number in filled])
-            cues[filled, 1] = best / np.maximum(first.has_pun[filled], _TINY)
-        if self.listener:
-            tops = [int(first.words[starts[number] : starts[number + 1]].argmax()) for number in filled]
-            for number, heard in zip(
-                filled, self.listener.hear([texts[n] for n in filled], tops), strict=True
-            ):
-                cues[number, 2:], alikes[number] = heard
-        return cues, alikes
+        cues = np.zeros((len(texts), 2 + (len(CUES) if self.listener else 0)))
+        cues[:, 0], cues[:, 1] = log_odds(read.has_pun), read.tops() / np.maximum(read.has_pun, _TINY)
+        if self.listener and (filled := read.sizes > 0).any():
+            tops = [int(row.argmax()) for row in np.split(read.words, read.sizes.cumsum()) if len(row)]
+            cues[filled, 2:] = self.listener.hear(list(compress(texts, filled)), tops)
+        return cues
 
-    def _corrected(self, texts: Sequence[Text], first: Scored, cues: Floats) -> tuple[Floats, Floats]:
-        sizes = np.array([len(text.tokens) for text in texts], int)
-        has_pun = calibrated(cues, self.correction) * (sizes > 0)
-        given_a_pun = first.words / np.maximum(first.has_pun, _TINY).repeat(sizes)
-        return given_a_pun.clip(max=1) * has_pun.repeat(sizes), has_pun
+    def _corrected(self, read: Scored, cues: Floats) -> Scored:
+        has_pun = calibrated(cues, self.correction) * (read.sizes > 0)
+        given_a_pun = read.words / np.maximum(read.has_pun, _TINY).repeat(read.sizes)
+        return Scored(given_a_pun.clip(max=1) * has_pun.repeat(read.sizes), has_pun, read.sizes)
 
-    def score(self, texts: Sequence[Text], rows: Tensor | None = None) -> Scored:
-        """`rows` are what the reader makes of the texts, if that is at hand."""
-        first = self._of_heads(texts, self.reader.read(texts) if rows is None else rows)
-        if not self.correction:
-            return first
-        cues, alikes = self._cues(texts, first)
-        return Scored(*self._corrected(texts, first, cues), alikes)
+    def score(self, texts: Sequence[Text], threshold: float) -> Scored:
+        if not self.margins:
+            read = self._read(texts)
+            return self._corrected(read, self._cues(texts, read)) if self.correction else read
+        scored, goes_on = self._sifted(texts), np.ones(len(texts), bool)
 
-    def calibrated_on(self, dev: Sequence[Example]) -> tuple[Self, Floats]:
-        """A scorer that is corrected by these texts, and its scores of their words."""
-        first = self._of_heads(dev, self.reader.read(dev))
-        cues, _ = self._cues(dev, first)
+        def still_open(margin: float) -> list[Text]:
+            goes_on[log_odds(scored.tops()) + margin < log_odds(np.array(threshold))] = False
+            return list(compress(texts, goes_on))
+
+        def put(finer: Scored) -> None:
+            scored.words[goes_on.repeat(scored.sizes)], scored.has_pun[goes_on] = finer.words, finer.has_pun
+
+        put(self._read(still_open(self.margins[0])))
+        likely, read = still_open(self.margins[1]), scored.part(goes_on)
+        put(self._corrected(read, self._cues(likely, read)))
+        return scored
+
+    def calibrated_on(self, dev: Sequence[Example]) -> tuple[Self, Scored]:
+        """A scorer that is corrected by these texts, and its scores of them."""
+        read = self._read(dev)
+        cues = self._cues(dev, read)
         correction = fit_correction(cues, [bool(example.gold) for example in dev], text_weights(dev))
         scorer = replace(self, correction=correction)
-        return scorer, scorer._corrected(dev, first, cues)[0]
+        return scorer, scorer._corrected(read, cues)
+
+    def skipping(self, sieve: Heads, puns: Sequence[Example]) -> Self:
+        """A scorer whose margins let nearly all of these puns through."""
+        scorer, read = replace(self, sieve=sieve), self._read(puns)
+        final = log_odds(self._corrected(read, self._cues(puns, read)).tops())
+        rises = [np.quantile(final - log_odds(rough.tops()), _KEPT) for rough in (scorer._sifted(puns), read)]
+        return replace(scorer, margins=[max(float(rise), _LEAST_MARGIN) for rise in rises])

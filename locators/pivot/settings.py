@@ -1,7 +1,7 @@
 from dataclasses import dataclass, field
 
 from locators.neural.settings import EncoderSettings
-from locators.settings import Amount, Count, Dropout, PositiveAmount, PositiveCount, Share
+from locators.settings import Amount, Count, Dropout, PositiveAmount, PositiveCount, Share, require
 
 
 @dataclass(frozen=True)
@@ -20,3 +20,12 @@ class PivotSettings(EncoderSettings):
     weight_decay: Amount = 0.05
     listen: bool = field(default=False, metadata={"before": False})  # needs a masked language model
     false_alarms: Share = field(default=1.0, metadata={"before": 1.0})  # the most that dev may have
+    tidy: bool = field(default=False, metadata={"before": False})  # read headlines as ordinary text
+    skip: bool = field(default=False, metadata={"before": False})  # spare unlikely texts the costly steps
+    hidden_word: bool = field(default=False, metadata={"before": False})
+    # Which fits hidden words to the pun's place. The default is RoBERTa base, or in Portuguese XLM-R base.
+    masked_model: str = field(default="", metadata={"before": ""})
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(self.lexical or not (self.skip or self.hidden_word), "skip and hidden_word need lexical")

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from corpora import Example, Text
 from locators.interface import Location, LocatorError
-from locators.lexicon.resources import adapter_of
+from locators.lexicon.resources import weights_folder
 from locators.marking import Marking, choose_marking, top_token
 from locators.ranker import hearing
 from locators.ranker.features import NAMES, fingerprint, read
@@ -45,6 +45,7 @@ class Ranker:
 
     Settings = RankerSettings
     version = 2
+    document_threshold: float | None = None
 
     def __init__(self, settings: RankerSettings | None = None) -> None:
         self.settings = settings or RankerSettings()
@@ -53,9 +54,8 @@ class Ranker:
     @classmethod
     def pretrained(cls, language: str) -> Self:
         """With the shipped weights. They have seen the public corpora, so never score them on those."""
-        adapter_of(language)
         ranker = cls()
-        ranker.load(PRETRAINED / language)
+        ranker.load(weights_folder(PRETRAINED, language))
         return ranker
 
     def fingerprint(self, language: str) -> dict[str, str]:
@@ -108,6 +108,7 @@ class Ranker:
             "version": self.version,
             "content_only": content_only,
             "marking": asdict(marking),
+            "document_threshold": self.document_threshold,
             "features": NAMES,
         }
         (folder / _ABOUT).write_text(json.dumps(about, indent=1) + "\n", encoding="utf-8")
@@ -125,6 +126,7 @@ class Ranker:
         # Weights of the wrong shape fail here, and not at the first text.
         network.log_odds(np.zeros((1, len(NAMES)), np.float32))
         self._fitted = network, about["content_only"], Marking(**about["marking"])
+        self.document_threshold = about.get("document_threshold")
 
 
 def _content_only(rows: Floats, labels: NDArray[np.bool_]) -> bool:

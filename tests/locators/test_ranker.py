@@ -212,3 +212,15 @@ def test_it_keeps_its_accuracy_on_semeval_dev(public):
     ranker.fit(train, dev)
     located = ranker.locate([example.text for example in dev])
     assert sum(at.answer in example.gold for at, example in zip(located, dev, strict=True)) > 0.8 * len(dev)
+
+
+def test_a_lexicon_without_shipped_weights_is_an_unsupported_language(tmp_path, monkeypatch):
+    monkeypatch.setattr("locators.ranker.locator.PRETRAINED", tmp_path)
+    with pytest.raises(UnsupportedLanguage, match="No weights"):
+        Ranker.pretrained("en")
+
+
+@pytest.mark.parametrize("language", ["en", "pt"])
+def test_documents_have_a_higher_threshold(language):
+    shipped = Ranker.pretrained(language)
+    assert shipped._parts()[2].threshold < shipped.document_threshold < 1

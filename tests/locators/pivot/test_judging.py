@@ -13,6 +13,7 @@ from scipy.special import expit
 from bench.results import presets
 from corpora import Example, Text
 from locators import LocatorError, storage
+from locators.lexicon.resources import adapter_of
 from locators.marking import choose_marking, text_weights
 from locators.neural.devices import choose_hardware
 from locators.neural.encoder import load_encoder
@@ -36,7 +37,11 @@ def model():
 
 @pytest.fixture(scope="module")
 def listening():
-    return toy.fitted("pivot", toy.examples(48), toy.examples(24, seed=2), listen=True, members=1, epochs=4)
+    train = [
+        replace(text, alternatives=["seems"]) if "seams" in text.tokens else text for text in toy.examples(48)
+    ]
+    named = {"hidden_word": True, "masked_model": toy.TINY}
+    return toy.fitted("pivot", train, toy.examples(24, seed=2), listen=True, members=1, epochs=4, **named)
 
 
 def test_texts_without_a_group_are_not_twins():
@@ -99,7 +104,7 @@ def test_the_listener_hears_the_homophone_that_the_model_expects(model, monkeypa
     expected[0, wine], expected[0, whine] = -0.5, -9
     monkeypatch.setattr(model, "expected", lambda gaps: [([0], expected)])
     [heard] = Listener(model, lexical=True).hear([WHINE], [2])
-    cues = dict(zip(CUES, heard.cues, strict=True))
+    cues = dict(zip(CUES, heard, strict=True))
     assert len(rest) == 1  # whose price is 4
     assert (cues["written"], cues["homophone"], cues["homophone_gain"], cues["likeliest"]) == (
         -9,
@@ -107,8 +112,7 @@ def test_the_listener_hears_the_homophone_that_the_model_expects(model, monkeypa
         4.5,
         -0.5,
     )
-    assert heard.alike.startswith("win")
-    assert Listener(model, lexical=False).hear([WHINE], [2])[0].alike is None
+    assert Listener(model, lexical=False).hear([WHINE], [2])[0][CUES.index("homophone")] == -16
 
 
 def test_no_word_is_likelier_than_the_pun_and_an_answer_ignores_the_other_texts(listening):
@@ -143,8 +147,8 @@ def test_shipped_heads_answer_as_their_fit_did(listening, tmp_path, monkeypatch,
     shipped = Pivot.pretrained("en", precision="fp32")
     assert toy.scores(shipped, toy.texts(4)) == pytest.approx(toy.scores(listening, toy.texts(4)), abs=0.01)
     flags = ("locate", "--locator", "pivot", "--device", "cpu", "--explain", "--json")
-    details = json.loads(cli(*flags, "The crushed grape let out a little whine").out)["details"]
-    assert details.keys() == {"has_pun", "sounds_like"}
+    details = json.loads(cli(*flags, "--threshold", "0", "The grape let out a whine").out)["details"]
+    assert details.keys() == {"has_pun", "two_meanings"}
     assert "cannot take that value" in cli(*flags, "--set", "pivot.units=3", "a b").err
 
 
@@ -154,9 +158,14 @@ def test_the_shipped_heads_are_small_whole_and_of_the_published_design(language)
     shipped = PivotSettings(**about["settings"])
     published = PivotSettings(**presets.load("standard").settings("pivot", language))
     name, commit = shipped.encoder.split("@")
-    assert replace(shipped, encoder=name) == published and len(commit) == 40
+    assert (
+        replace(shipped, encoder=name) == replace(published, tidy=True, skip=True, hidden_word=True)
+        and len(commit) == 40
+    )
     assert (about["features"], about["listens"]) == (features.VERSION, published.listen)
     assert len(about["correction"]) == 3 + len(CUES) * published.listen
+    assert about["document_threshold"] > about["marking"]["threshold"] and len(about["margins"]) == 2
+    assert shipped.encoder == adapter_of(language).MASKED_MODEL
     heads = Heads(768 + len(features.NAMES), 768, True, shipped)
     heads.load_state_dict(load_file(locator.PRETRAINED / language / "heads.safetensors"))
     assert sum(path.stat().st_size for path in locator.PRETRAINED.glob("*/*")) < 4_000_000

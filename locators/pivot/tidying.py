@@ -1,0 +1,96 @@
+"""A text as people usually type it, since that is what the encoder has read.
+
+Headlines come in capitals, books have curly quotes, and SemEval cuts "don't" into three tokens.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Generic, NamedTuple, TypeVar
+
+from corpora import Example, Text
+from locators.interface import Location
+from locators.lexicon.tokens import ends_contraction, ends_sentence, is_word
+from locators.neural.windows import Aligner
+
+TextT = TypeVar("TextT", bound=Text)
+_PLAIN_SIGNS = str.maketrans("’‘ʼ“”«»", "'''" + '"' * 4)
+_DOUBLED = {"'": '"', "-": "--"}
+# Title Case leaves words such as "with" and "para" in lower case.
+_LONGEST_SMALL_WORD = 4
+_LEAST_CAPITALISED = 2
+_REMEMBERED_WORDS = 20_000
+
+
+class Tidied(NamedTuple, Generic[TextT]):
+    """`places` says which of the text's tokens each original token went into."""
+
+    text: TextT
+    places: list[int]
+
+    def as_given(self, found: Location) -> Location:
+        """For the original tokens. Of several that were joined, the first takes the score and the mark."""
+        firsts = {place: index for index, place in reversed(list(enumerate(self.places)))}
+        scores = [found.scores[place] * (firsts[place] == index) for index, place in enumerate(self.places)]
+        marked = [firsts[place] for place in found.marked if place in firsts]
+        return replace(found, scores=scores, marked=marked, sounds_like=found.sounds_like if marked else None)
+
+
+def _joined(tokens: Sequence[str]) -> tuple[list[str], list[int]]:
+    joined: list[str] = []
+    places, forms = [], [token.lower() for token in tokens]
+    for index, token in enumerate(tokens):
+        if ends_contraction(forms, index) or (index + 1 < len(forms) and ends_contraction(forms, index + 1)):
+            joined[-1] += token
+        elif token in _DOUBLED and joined[-1:] == [token]:
+            joined[-1] = _DOUBLED[token]
+        else:
+            joined.append(token)
+        places.append(len(joined) - 1)
+    return joined, places
+
+
+def is_headline(tokens: Sequence[str]) -> bool:
+    """Whether it is in capitals or in Title Case.
+
+    >>> is_headline(["A", "Cat", "with", "Nine", "Lives"]), is_headline(["Tom", "met", "Sue"])
+    (True, False)
+    """
+    words = [token for token in tokens if token[:1].isalpha()][1:]
+    small = [word for word in words if word[0].islower()]
+    capitalised = sum(word[0].isupper() for word in words)
+    is_mostly = capitalised >= max(_LEAST_CAPITALISED, len(small))
+    return is_mostly and all(len(word) <= _LONGEST_SMALL_WORD for word in small)
+
+
+class Tidier:
+    def __init__(self, aligner: Aligner) -> None:
+        self._tokenizer = aligner.tokenizer
+        self._usual_case = lru_cache(_REMEMBERED_WORDS)(self._look_up)
+
+    def _look_up(self, token: str) -> str:
+        """A name keeps its capital. A tokenizer has the commoner spelling in fewer pieces, or earlier."""
+        word, apostrophe, rest = token.lower().partition("'")
+        small, capital = (
+            self._tokenizer.encode(f" {form}".encode(errors="replace").decode(), add_special_tokens=False).ids
+            for form in (word, word.capitalize())
+        )
+        is_name = len(capital) == 1 and (len(small) > 1 or capital < small)
+        return (word.capitalize() if is_name else word) + apostrophe + rest
+
+    def _recased(self, tokens: Sequence[str]) -> list[str]:
+        recased, opens = [], True
+        for token in map(self._usual_case, tokens):
+            recased.append(token[:1].upper() + token[1:] if opens else token)
+            opens = ends_sentence(token) or (opens and not is_word(token))
+        return recased
+
+    def tidied(self, text: TextT) -> Tidied[TextT]:
+        tokens, places = _joined([token.translate(_PLAIN_SIGNS) for token in text.tokens])
+        if is_headline(tokens):
+            tokens = self._recased(tokens)
+        if tokens and is_word(tokens[-1]):
+            tokens.append(".")
+        if isinstance(text, Example):
+            return Tidied(replace(text, tokens=tokens, gold=[places[place] for place in text.gold]), places)
+        return Tidied(replace(text, tokens=tokens), places)

@@ -1,0 +1,90 @@
+"""What pivot does for real documents: tidying their text, and skipping steps."""
+
+from dataclasses import replace
+
+import pytest
+from tokenizers import Tokenizer, models, pre_tokenizers
+
+from corpora import Example, Text
+from locators import Location, storage
+from locators.neural.windows import Aligner
+from locators.pivot.inputs import WordReader
+from locators.pivot.listening import Listener
+from locators.pivot.tidying import Tidier
+from tests.locators.neural import toy
+
+
+@pytest.fixture(scope="module")
+def tidier():
+    """As in a real vocabulary, the commoner spelling comes first."""
+    common = ["a", "I", "the", "Tom", "let", "out", "whine", "don"]
+    words = ["?", *common, *(word[0].swapcase() + word[1:] for word in common)]
+    tokenizer = Tokenizer(models.WordLevel({word: number for number, word in enumerate(words)}, "?"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    return Tidier(Aligner(tokenizer, 0, 0, 512))
+
+
+@pytest.fixture(scope="module")
+def skipping():
+    train, dev = toy.examples(96), toy.examples(24, seed=2)
+    return toy.fitted("pivot", train, dev, listen=True, skip=True, tidy=True, members=1, epochs=8)
+
+
+@pytest.mark.parametrize(
+    ("given", "tidied"),
+    [
+        ("THE TOM LET OUT A WHINE", "The Tom let out a whine ."),
+        ("“ Let Tom out ! I Don'T Whine ”", '" Let Tom out ! I don\'t whine "'),
+        ("' ' I don ' t - - whine . ' '", '" I don\'t -- whine . "'),
+        ("The WHINE let Tom out loudly .", "The WHINE let Tom out loudly ."),
+        ("", ""),
+    ],
+)
+def test_a_text_is_read_as_people_type_it(tidier, given, tidied):
+    assert tidier.tidied(Text(given.split(), "en")).text.tokens == tuple(tidied.split())
+
+
+def test_gold_and_answers_follow_their_tokens(tidier):
+    tidied = tidier.tidied(Example(["I", "don", "'", "t", "whine"], "en", [4]))
+    assert tidied.text.gold == (2,)
+    found = tidied.as_given(Location([0.1, 0.6, 0.7, 0.8], [1, 2, 3], sounds_like="wine"))
+    assert found == Location([0.1, 0.6, 0, 0, 0.7], [1, 4], sounds_like="wine")
+
+
+def test_capitals_get_the_scores_of_the_text_as_written(skipping):
+    written = ["The", "baker", "spoke", "of", "dough"]
+    found = [
+        toy.scores(skipping, [Text(list(map(case, written)), "en")]) for case in (str, str.title, str.upper)
+    ]
+    assert found[0].tolist() == found[1].tolist() == found[2].tolist()
+
+
+def count_texts(monkeypatch, cls, method):
+    counts, real = [], getattr(cls, method)
+    monkeypatch.setattr(
+        cls, method, lambda self, texts, *more: counts.append(len(texts)) or real(self, texts, *more)
+    )
+    return counts
+
+
+def test_unlikely_texts_skip_the_costly_steps_and_no_mark_changes(skipping, monkeypatch):
+    texts = [Text([], "en"), *(skipping._tidier.tidied(text).text for text in toy.texts(20, seed=3))]
+    scorer, marking = skipping._parts()
+    read, heard = count_texts(monkeypatch, WordReader, "read"), count_texts(monkeypatch, Listener, "hear")
+    whole = replace(scorer, margins=()).score(texts, marking.threshold)
+    quick = scorer.score(texts, marking.threshold)
+    assert read[0] == 21 and heard[0] == 20 and 10 <= heard[1] <= read[1] < 15
+    marked = whole.tops() >= marking.threshold
+    assert marked.sum() == 10 and (quick.tops() >= marking.threshold).tolist() == marked.tolist()
+    assert quick.part(marked).words == pytest.approx(whole.part(marked).words, abs=1e-4)
+    assert scorer.score(texts, 0).words == pytest.approx(whole.words, abs=1e-4)
+
+
+def test_a_batch_may_have_no_likely_text(skipping):
+    assert [at.marked for at in skipping.locate([Text(toy.PLAIN, "en"), Text([], "en")])] == [(), ()]
+
+
+def test_a_saved_model_skips_as_it_did(skipping, tmp_path):
+    storage.save(skipping, "pivot", "en", tmp_path / "model")
+    loaded, _ = storage.load(tmp_path / "model", settings={"precision": "fp32"})
+    assert toy.scores(loaded, toy.texts(8)) == pytest.approx(toy.scores(skipping, toy.texts(8)), abs=1e-5)
