@@ -100,7 +100,6 @@ def main() -> None:
                 scorer, marking = locator._parts()
                 locator._fitted = replace(scorer, margins=()), marking
             print(f"\n{name} in {language}, for locate:", *rates(locator, sets, name == "pivot"), sep="\n  ")
-            locator.namer = None  # which changes no mark, and takes most of the time
             print(*headline_rates(locator, puns), sep="; ")
             locator.mark_from(locator.document_threshold)
             print(f"For scan, from {locator.document_threshold}:", *rates(locator, sets, False), sep="\n  ")

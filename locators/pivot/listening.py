@@ -10,16 +10,11 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from corpora import Text
 from locators.lexicon import lexicon_of
 from locators.lexicon.alike import sound_index_of
 from locators.neural.masked import Gap, MaskedModel
 
-CUES = (
-    "written", "written_in_pieces", "written_if_likely", "likeliest", "like_the_likeliest",
-    "homophone", "neighbour", "hidden", "homophone_gain", "neighbour_gain", "alike_if_likely",
-)  # fmt: skip
-# All are log-probabilities. Only a word's first subword is predicted, so each further one has a price.
+# The cues are log-probabilities. Only a word's first subword is predicted, so each further one has a price.
 _NEVER, _LIKELY, _LIKELY_ALIKE, _PER_PIECE = -16.0, -4.0, -6.0, -4.0
 _EXPECTED = 10
 _REMEMBERED_WORDS = 20_000
@@ -37,6 +32,11 @@ class _Candidates(NamedTuple):
 
 class Listener:
     """Unless it is `lexical`, it knows of no sound-alike."""
+
+    CUES = (
+        "written", "written_in_pieces", "written_if_likely", "likeliest", "like_the_likeliest",
+        "homophone", "neighbour", "hidden", "homophone_gain", "neighbour_gain", "alike_if_likely",
+    )  # fmt: skip
 
     def __init__(self, model: MaskedModel, lexical: bool) -> None:
         self.model, self._lexical = model, lexical
@@ -69,13 +69,12 @@ class Listener:
             max(homophone, neighbour, _LIKELY_ALIKE),
         ]
 
-    def hear(self, texts: Sequence[Text], places: Sequence[int]) -> list[list[float]]:
-        """Each text's CUES."""
+    def cues(self, gaps: Sequence[Gap]) -> list[list[float]]:
+        """Each gap's CUES. A gap is one token."""
         heard = {}
-        gaps = [Gap(text, place, place + 1) for text, place in zip(texts, places, strict=True)]
         for numbers, rows in self.model.expected(gaps):
             likeliest = rows.topk(_EXPECTED).indices.cpu()
             for number, row, best in zip(numbers, rows.cpu(), likeliest, strict=True):
-                text = texts[number]
-                heard[number] = self._hear(text.tokens[places[number]], text.language, row, best)
-        return [heard[number] for number in range(len(texts))]
+                text, place, _ = gaps[number]
+                heard[number] = self._hear(text.tokens[place], text.language, row, best)
+        return [heard[number] for number in range(len(gaps))]

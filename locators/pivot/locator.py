@@ -63,8 +63,8 @@ class Pivot:
         choose_hardware(pivot.settings.device)  # a missing device is reported before the long download
         download(pivot.settings.encoder)
         encoder = load_encoder(pivot.settings.encoder, masked=True)
-        pivot._restore(encoder, folder, about)
         pivot.namer = Namer.load(pivot._masked(encoder), folder)
+        pivot._restore(encoder, folder, about)
         return pivot
 
     @property
@@ -113,7 +113,9 @@ class Pivot:
         if self._tidier:
             train, dev = ([self._tidier.tidied(example).text for example in part] for part in (train, dev))
         rows = reader.read(train)
-        scorer = Scorer(reader, fit_heads(rows, reader.vector_size, train, settings), listener)
+        self.namer = self._fitted_namer(train, (dev or train)[0].language) if settings.hidden_word else None
+        heads = fit_heads(rows, reader.vector_size, train, settings)
+        scorer = Scorer(reader, heads, listener, namer=self.namer)
         if calibrates:
             scorer, scored = scorer.calibrated_on(dev)
         elif any(example.gold for example in dev):
@@ -126,12 +128,10 @@ class Pivot:
             sieve = fit_heads(rows[:, reader.vector_size :].cpu(), 0, train, replace(settings, members=1))
             scorer = scorer.skipping(sieve, found)
         self._fitted = scorer, marking
-        if settings.hidden_word:
-            language = (dev or train)[0].language
-            model = self._masked(load_encoder(self._masked_model(language), masked=True))
-            self.namer = Namer.fitted(
-                model, [text for text in train if text.language == language], settings.seed
-            )
+
+    def _fitted_namer(self, train: Sequence[Example], language: str) -> Namer:
+        model = self._masked(load_encoder(self._masked_model(language), masked=True))
+        return Namer.fitted(model, [text for text in train if text.language == language], self.settings.seed)
 
     def _parts(self) -> tuple[Scorer, Marking]:
         if self._fitted is None:
@@ -202,7 +202,7 @@ class Pivot:
         if margins := state.get("margins", ()):
             sieve = Heads(len(features.NAMES), 0, True, replace(self.settings, members=1)).eval()
             sieve.load_state_dict(load_file(folder / _SIEVE))
-        scorer = Scorer(reader, heads, listener, state.get("correction", ()), sieve, margins)
+        scorer = Scorer(reader, heads, listener, state.get("correction", ()), sieve, margins, self.namer)
         self._fitted, self.document_threshold = (
             (scorer, Marking(**state["marking"])),
             state.get("document_threshold"),
@@ -233,9 +233,9 @@ class Pivot:
 
     def load(self, folder: Path) -> None:
         encoder, state = blueprint.load_frozen(folder)
-        self._restore(encoder, folder, state)
         if self.settings.hidden_word:
             self.namer = Namer.load(self._masked(blueprint.load_frozen(folder / _MASKED_MODEL)[0]), folder)
+        self._restore(encoder, folder, state)
 
     def save_pretrained(self, folder: Path) -> None:
         """What `pretrained` reads: the heads at half precision, and the encoder's name and commit."""

@@ -1,4 +1,4 @@
-"""Texts to scores, in steps that each cost more: the sieve, the heads, and the listener.
+"""Texts to scores, in steps that each cost more: the sieve, the heads, and a look at the top word.
 
 A text that one step leaves far below the threshold keeps that rough score, and skips the others.
 """
@@ -14,9 +14,11 @@ from torch import Tensor
 
 from corpora import Example, Text
 from locators.marking import text_weights
+from locators.neural.masked import Gap
 from locators.pivot.calibration import Floats, calibrated, fit_correction, log_odds
+from locators.pivot.hidden.namer import Namer
 from locators.pivot.inputs import WordReader
-from locators.pivot.listening import CUES, Listener
+from locators.pivot.listening import Listener
 from locators.pivot.network import Heads
 from locators.ranker import features
 
@@ -51,7 +53,7 @@ def scored_by(heads: Heads, rows: Tensor, texts: Sequence[Text]) -> Scored:
 
 @dataclass(frozen=True)
 class Scorer:
-    """Without a `correction`, the heads' probabilities stand as they are.
+    """Without a `correction`, the heads' probabilities stand as they are. A `namer` listens with the `listener`.
 
     The `sieve` is a head that reads the lexical features alone. `margins` say by how much, in log-odds, the
     later steps may raise the sieve's score and the heads'. Without them, every text takes every step.
@@ -63,6 +65,7 @@ class Scorer:
     correction: Sequence[float] = ()
     sieve: Heads | None = None
     margins: Sequence[float] = ()
+    namer: Namer | None = None
 
     def _sifted(self, texts: Sequence[Text]) -> Scored:
         assert self.sieve
@@ -73,12 +76,16 @@ class Scorer:
 
     def _cues(self, texts: Sequence[Text], read: Scored) -> Floats:
         """For each text: the heads' judgement, how sure they are of the word, and what was heard there."""
-        cues = np.zeros((len(texts), 2 + (len(CUES) if self.listener else 0)))
-        cues[:, 0], cues[:, 1] = log_odds(read.has_pun), read.tops() / np.maximum(read.has_pun, _TINY)
-        if self.listener and (filled := read.sizes > 0).any():
-            tops = [int(row.argmax()) for row in np.split(read.words, read.sizes.cumsum()) if len(row)]
-            cues[filled, 2:] = self.listener.hear(list(compress(texts, filled)), tops)
-        return cues
+        columns = [log_odds(read.has_pun), read.tops() / np.maximum(read.has_pun, _TINY)]
+        if not self.listener:
+            return np.column_stack(columns)
+        filled = read.sizes > 0
+        tops = [int(row.argmax()) for row in np.split(read.words, read.sizes.cumsum()) if len(row)]
+        gaps = [Gap(text, top, top + 1) for text, top in zip(compress(texts, filled), tops, strict=True)]
+        for hearer in filter(None, (self.listener, self.namer)):
+            columns.append(np.zeros((len(texts), len(hearer.CUES))))
+            columns[-1][filled] = np.reshape(hearer.cues(gaps), (-1, len(hearer.CUES)))
+        return np.column_stack(columns)
 
     def _corrected(self, read: Scored, cues: Floats) -> Scored:
         has_pun = calibrated(cues, self.correction) * (read.sizes > 0)

@@ -21,6 +21,7 @@ from locators.pivot.hidden.network import Chooser
 
 # Corpora leave some hidden words out, so "none" is learned as likelier than it is.
 TWO_MEANINGS_FROM = 2 / 3
+_TINY = 1e-6
 _WEIGHTS, _ABOUT = "hidden.safetensors", "hidden.json"
 
 
@@ -69,6 +70,8 @@ def require_hidden_words(train: Sequence[Example]) -> None:
 class Namer:
     """`pairs` counts the training set's jokes by their written and hidden lemma."""
 
+    CUES = ("odds of two meanings", "best candidate", "its share", "strength of all candidates")
+
     describer: Describer
     chooser: Chooser
     pairs: Counter[str]
@@ -116,6 +119,17 @@ class Namer:
     def name(self, gaps: Sequence[Gap], two_meanings_from: float = TWO_MEANINGS_FROM) -> list[str | None]:
         """The likeliest form of each pun's likeliest hidden lemma, or None for a pun of one spelling."""
         return [self._name(candidates, two_meanings_from) for candidates in self.describer.describe(gaps)]
+
+    def _cues(self, candidates: Candidates) -> list[float]:
+        # No pair is remembered here, or a known pun word would seem a pun wherever it stands.
+        logits = self.chooser.logits(_rows(candidates, [0] * len(candidates.words)))
+        written, *others = logits.softmax(1).mean(0).clamp(_TINY, 1 - _TINY).tolist()
+        best, strength = max(others), float(logits[:, 1:].logsumexp(1).mean())
+        return [math.log(written / (1 - written)), best, best / sum(others), strength]
+
+    def cues(self, gaps: Sequence[Gap]) -> list[list[float]]:
+        """Each gap's CUES of whether a word is hidden there."""
+        return list(map(self._cues, self.describer.describe(gaps)))
 
     def save(self, folder: Path) -> None:
         save_file(self.chooser.state_dict(), folder / _WEIGHTS)

@@ -23,12 +23,12 @@ class _Member(nn.Module):
         self.written, self.other, self.linear = _layers(size), _layers(size), nn.Linear(size, 1)
 
     def forward(self, puns: Sequence[Tensor]) -> Tensor:
-        """A row of log-probabilities for each pun, padded."""
+        """A row of logits for each pun, padded."""
         rows = torch.cat(list(puns))
         scores = (self.other(rows) + self.linear(rows))[:, 0].split(list(map(len, puns)))
         others = pad_sequence(list(scores), batch_first=True, padding_value=_NEVER)[:, 1:]
         written = self.written(torch.stack([pun[0] for pun in puns]))
-        return torch.cat([written, others], 1).log_softmax(1)
+        return torch.cat([written, others], 1)
 
 
 class Chooser(nn.Module):
@@ -55,7 +55,7 @@ class Chooser(nn.Module):
             for _ in range(epochs):
                 for chosen in torch.randperm(len(puns)).split(_BATCH):
                     is_right = pad_sequence([right[number] for number in chosen.tolist()], batch_first=True)
-                    found = member([scaled[number] for number in chosen.tolist()])
+                    found = member([scaled[number] for number in chosen.tolist()]).log_softmax(1)
                     optimizer.zero_grad()
                     (-found.masked_fill(~is_right, _NEVER).logsumexp(1).mean()).backward()
                     optimizer.step()
@@ -63,6 +63,10 @@ class Chooser(nn.Module):
         self.eval()
 
     @torch.no_grad()
-    def probabilities(self, pun: Tensor) -> list[float]:
+    def logits(self, pun: Tensor) -> Tensor:
+        """A row for each member."""
         scaled = (pun - self.mean) / self.spread
-        return torch.cat([member([scaled]) for member in self.members]).exp().mean(0).tolist()
+        return torch.cat([member([scaled]) for member in self.members])
+
+    def probabilities(self, pun: Tensor) -> list[float]:
+        return self.logits(pun).softmax(1).mean(0).tolist()

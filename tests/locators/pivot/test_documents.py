@@ -70,7 +70,7 @@ def count_texts(monkeypatch, cls, method):
 def test_unlikely_texts_skip_the_costly_steps_and_no_mark_changes(skipping, monkeypatch):
     texts = [Text([], "en"), *(skipping._tidier.tidied(text).text for text in toy.texts(20, seed=3))]
     scorer, marking = skipping._parts()
-    read, heard = count_texts(monkeypatch, WordReader, "read"), count_texts(monkeypatch, Listener, "hear")
+    read, heard = count_texts(monkeypatch, WordReader, "read"), count_texts(monkeypatch, Listener, "cues")
     whole = replace(scorer, margins=()).score(texts, marking.threshold)
     quick = scorer.score(texts, marking.threshold)
     assert read[0] == 21 and heard[0] == 20 and 10 <= heard[1] <= read[1] < 15

@@ -1,6 +1,7 @@
 """Naming the word behind a pun."""
 
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 import torch
@@ -140,3 +141,9 @@ def test_a_training_set_without_hidden_words_is_refused():
 def test_the_setting_names_its_row():
     [recipe] = recipes("pivot", presets.load("quick"), ["pivot.hidden_word=true"])
     assert recipe.name == "pivot@hidden-word"
+
+
+def test_a_remembered_pair_is_no_sign_of_a_pun(naming):
+    gaps = [Gap(Text(["the", "dough"], "en"), 1, 2)]
+    assert naming.namer.pairs["doe|dough"] > 1
+    assert naming.namer.cues(gaps) == replace(naming.namer, pairs=Counter()).cues(gaps)

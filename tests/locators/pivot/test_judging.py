@@ -20,7 +20,8 @@ from locators.neural.encoder import load_encoder
 from locators.neural.masked import Gap, MaskedModel
 from locators.pivot import Pivot, PivotSettings, locator
 from locators.pivot.calibration import calibrated, fit_correction
-from locators.pivot.listening import CUES, Listener
+from locators.pivot.hidden.namer import Namer
+from locators.pivot.listening import Listener
 from locators.pivot.network import Heads
 from locators.pivot.training import loss
 from locators.ranker import features
@@ -103,8 +104,8 @@ def test_the_listener_hears_the_homophone_that_the_model_expects(model, monkeypa
     (wine, *rest), (whine, *_) = model.subwords(["wine", "whine"])
     expected[0, wine], expected[0, whine] = -0.5, -9
     monkeypatch.setattr(model, "expected", lambda gaps: [([0], expected)])
-    [heard] = Listener(model, lexical=True).hear([WHINE], [2])
-    cues = dict(zip(CUES, heard, strict=True))
+    [heard] = Listener(model, lexical=True).cues([Gap(WHINE, 2, 3)])
+    cues = dict(zip(Listener.CUES, heard, strict=True))
     assert len(rest) == 1  # whose price is 4
     assert (cues["written"], cues["homophone"], cues["homophone_gain"], cues["likeliest"]) == (
         -9,
@@ -112,7 +113,7 @@ def test_the_listener_hears_the_homophone_that_the_model_expects(model, monkeypa
         4.5,
         -0.5,
     )
-    assert Listener(model, lexical=False).hear([WHINE], [2])[0][CUES.index("homophone")] == -16
+    assert Listener(model, lexical=False).cues([Gap(WHINE, 2, 3)])[0][Listener.CUES.index("homophone")] == -16
 
 
 def test_no_word_is_likelier_than_the_pun_and_an_answer_ignores_the_other_texts(listening):
@@ -163,7 +164,7 @@ def test_the_shipped_heads_are_small_whole_and_of_the_published_design(language)
         and len(commit) == 40
     )
     assert (about["features"], about["listens"]) == (features.VERSION, published.listen)
-    assert len(about["correction"]) == 3 + len(CUES) * published.listen
+    assert len(about["correction"]) == 3 + len(Listener.CUES + Namer.CUES) * published.listen
     assert about["document_threshold"] > about["marking"]["threshold"] and len(about["margins"]) == 2
     assert shipped.encoder == adapter_of(language).MASKED_MODEL
     heads = Heads(768 + len(features.NAMES), 768, True, shipped)
