@@ -53,7 +53,7 @@ def scored_by(heads: Heads, rows: Tensor, texts: Sequence[Text]) -> Scored:
 
 @dataclass(frozen=True)
 class Scorer:
-    """Without a `correction`, the heads' probabilities stand as they are. A `namer` listens with the `listener`.
+    """Without a `correction`, the heads' probabilities stand as they are. A `namer` listens too.
 
     The `sieve` is a head that reads the lexical features alone. `margins` say by how much, in log-odds, the
     later steps may raise the sieve's score and the heads'. Without them, every text takes every step.
