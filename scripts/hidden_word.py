@@ -55,9 +55,9 @@ def by_rule(texts: Sequence[Text], places: Sequence[int], listens: bool) -> list
 def write_baseline(corpus: Corpus, row: str, out: Path) -> None:
     """The published row's answers with the rule's hidden words, as a file for `punbench score`."""
     run = store.read(Path("reports/standard"))
-    stored = run.predictions(
-        next(found for found in run.rows if (found.corpus, found.locator) == (corpus.name, row))
-    )
+    if not (published := run.row(row, corpus.name)):
+        raise SystemExit(f"reports/standard has no row {row} on {corpus.name}.")
+    [stored] = run.predictions(published)
     answered = [prediction for prediction in stored if prediction.answer is not None]
     listens = corpus.language == "en" and not all(item.example.gold for item in corpus.items)
     texts = [corpus.by_id[prediction.id].example.text for prediction in answered]
