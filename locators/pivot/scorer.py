@@ -82,7 +82,8 @@ class Scorer:
         filled = read.sizes > 0
         tops = [int(row.argmax()) for row in np.split(read.words, read.sizes.cumsum()) if len(row)]
         gaps = [Gap(text, top, top + 1) for text, top in zip(compress(texts, filled), tops, strict=True)]
-        for hearer in filter(None, (self.listener, self.namer)):
+        hearers: list[Listener | Namer] = [self.listener, self.namer] if self.namer else [self.listener]
+        for hearer in hearers:
             columns.append(np.zeros((len(texts), len(hearer.CUES))))
             columns[-1][filled] = np.reshape(hearer.cues(gaps), (-1, len(hearer.CUES)))
         return np.column_stack(columns)

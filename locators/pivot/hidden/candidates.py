@@ -102,9 +102,10 @@ class Vocabulary:
         sound, letters = written.sound, written.spelling
         pairs = [(letters[:cut], letters[cut:]) for cut in range(1, len(letters))]
         for cut in range(1, len(sound)):
-            pairs += product(
-                *(self._by_sound.get(part, ())[:_EACH_SOUND] for part in (sound[:cut], sound[cut:]))
+            first, second = (
+                self._by_sound.get(part, ())[:_EACH_SOUND] for part in (sound[:cut], sound[cut:])
             )
+            pairs += product(first, second)
         zipfs = {" ".join(pair): min(map(self.lexicon.zipf, pair)) for pair in pairs}
         return [pair for pair in nlargest(_SPLITS, zipfs, zipfs.__getitem__) if zipfs[pair] >= FAMILIAR_ZIPF]
 

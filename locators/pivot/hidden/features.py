@@ -47,7 +47,8 @@ def _edits(written: str, heard: str) -> list[float]:
     """How many changes of each of _EDITS turn one sound into the other."""
     counts: Counter[str] = Counter()
     before, after = class_of(written), class_of(heard)
-    for kind, old, new in Levenshtein.editops(written, heard).as_list():
+    for edit in Levenshtein.editops(written, heard):
+        kind, old, new = edit.tag, edit.src_pos, edit.dest_pos
         if kind == "replace":
             alike = "vowel for vowel" if before[old] == VOWEL else "same class"
             counts[alike if before[old] == after[new] else "other class"] += 1
