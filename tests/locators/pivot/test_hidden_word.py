@@ -46,7 +46,7 @@ def naming():
         ("purrfect", "perfect"),
         ("bitingly", "byte"),
         ("a peel", "appeal"),
-        ("mushroom", "mush room"),
+        ("carpet", "car pet"),
     ],
 )
 def test_candidates_come_by_sound_spelling_parts_and_joins(written, hidden):
