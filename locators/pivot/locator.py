@@ -23,7 +23,7 @@ from locators.pivot.listening import Listener
 from locators.pivot.network import Heads
 from locators.pivot.scorer import Scorer, scored_by
 from locators.pivot.settings import PivotSettings
-from locators.pivot.tidying import Tidied, Tidier
+from locators.pivot.tidying import Tidier
 from locators.pivot.training import fit_heads, judges
 from locators.ranker import features
 from locators.settings import OF_THE_MACHINE
@@ -167,17 +167,19 @@ class Pivot:
                 locations[number] = replace(locations[number], details=details, sounds_like=word)
         return locations
 
+    def _best_readings(self, tidier: Tidier, texts: Sequence[Text]) -> list[Location]:
+        readings = [tidier.tidied(text).readings() for text in texts]
+        found = iter(self._located([reading.text for of_text in readings for reading in of_text]))
+        located = ([reading.as_given(next(found)) for reading in of_text] for of_text in readings)
+        return [max(of_text, key=lambda location: max(location.scores, default=0)) for of_text in located]
+
     def locate(self, texts: Sequence[Text]) -> list[Location]:
         self._parts()
         locations: list[Location] = []
         with collector_paused():
             for start in range(0, len(texts), _TEXTS_AT_ONCE):
                 part = texts[start : start + _TEXTS_AT_ONCE]
-                if self._tidier:
-                    tidied = list(map(self._tidier.tidied, part))
-                    locations += map(Tidied.as_given, tidied, self._located([each.text for each in tidied]))
-                else:
-                    locations += self._located(part)
+                locations += self._best_readings(self._tidier, part) if self._tidier else self._located(part)
         return locations
 
     def _state(self) -> dict[str, Any]:

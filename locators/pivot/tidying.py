@@ -15,6 +15,8 @@ from locators.neural.windows import Aligner
 
 TextT = TypeVar("TextT", bound=Text)
 _PLAIN_SIGNS = str.maketrans("’‘ʼ“”«»", "'''" + '"' * 4)
+_QUOTES = ('"', "'")
+_SHORTEST_SPEECH = 4
 _DOUBLED = {"'": '"', "-": "--"}
 # Title Case leaves words such as "with" and "para" in lower case.
 _LONGEST_SMALL_WORD = 4
@@ -23,15 +25,32 @@ _REMEMBERED_WORDS = 20_000
 
 
 class Tidied(NamedTuple, Generic[TextT]):
-    """`places` says which of the text's tokens each original token went into."""
+    """`places` says which of the text's tokens each original token went into, if any."""
 
     text: TextT
     places: list[int]
 
+    def readings(self) -> list["Tidied[Text]"]:
+        """The whole text, and also the speech alone if a tag such as "she said" follows that.
+
+        The heads learned that a pun ends its joke. Both are read, since the tag may hold the pun.
+        """
+        tokens, readings = self.text.tokens, [Tidied[Text](self.text, self.places)]
+        quotes = [index for index, token in enumerate(tokens) if token in _QUOTES]
+        if quotes and _SHORTEST_SPEECH <= (end := quotes[-1]) < len(tokens) - 1:
+            start, last = int(tokens[0] in _QUOTES), tokens[end - 1]
+            if last in (",", "!", "?") and is_word(tokens[end + 1]):
+                speech = Text([*tokens[start : end - 1], last.replace(",", ".")], self.text.language)
+                readings.append(Tidied(speech, [place - start for place in self.places]))
+        return readings
+
     def as_given(self, found: Location) -> Location:
         """For the original tokens. Of several that were joined, the first takes the score and the mark."""
         firsts = {place: index for index, place in reversed(list(enumerate(self.places)))}
-        scores = [found.scores[place] * (firsts[place] == index) for index, place in enumerate(self.places)]
+        scores = [0.0] * len(self.places)
+        for place, score in enumerate(found.scores):
+            if place in firsts:
+                scores[firsts[place]] = score
         marked = [firsts[place] for place in found.marked if place in firsts]
         return replace(found, scores=scores, marked=marked, sounds_like=found.sounds_like if marked else None)
 

@@ -51,6 +51,33 @@ def test_gold_and_answers_follow_their_tokens(tidier):
     assert found == Location([0.1, 0.6, 0, 0, 0.7], [1, 4], sounds_like="wine")
 
 
+@pytest.mark.parametrize(
+    ("given", "speech"),
+    [
+        ("“ I let out a whine , ” Tom said .", ["I let out a whine ."]),
+        ("' I don ' t whine , Tom ! ' she said", ["I don't whine , Tom !"]),
+        ('So I let out a whine , " Tom said .', ["So I let out a whine ."]),
+        ('Tom said , " I let out a whine . "', []),
+        ('" No , " Tom said .', []),
+        ("I let out the boys ' whine .", []),
+    ],
+)
+def test_speech_before_a_tag_is_also_read_alone(tidier, given, speech):
+    tidied = tidier.tidied(Text(given.split(), "en"))
+    whole, *others = tidied.readings()
+    assert whole == tidied and [" ".join(other.text.tokens) for other in others] == speech
+
+
+def test_a_tag_does_not_lower_the_score_of_a_pun(skipping):
+    puns = [example for example in toy.examples(20, seed=3) if example.gold]
+    alone = skipping.locate([Text([*pun.tokens, "!"], "en") for pun in puns])
+    tagged = skipping.locate([Text(['"', *pun.tokens, "!", '"', "she", "said"], "en") for pun in puns])
+    assert any(found.marked for found in alone)
+    for plain, said in zip(alone, tagged, strict=True):
+        assert max(said.scores) >= max(plain.scores) - 1e-4
+        assert said.marked == tuple(place + 1 for place in plain.marked)
+
+
 def test_capitals_get_the_scores_of_the_text_as_written(skipping):
     written = ["The", "baker", "spoke", "of", "dough"]
     found = [
