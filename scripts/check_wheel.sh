@@ -5,7 +5,8 @@ set -euo pipefail
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-python -m pip wheel --quiet --no-deps --wheel-dir "$scratch" "$(dirname "$0")/.."
+root=$(realpath "$(dirname "$0")/..")
+python -m pip wheel --quiet --no-deps --wheel-dir "$scratch" "$root"
 cd "$scratch"
 python -m venv --without-pip venv
 site='import sysconfig; print(sysconfig.get_path("purelib"))'
@@ -18,6 +19,23 @@ PUNBENCH_CACHE=cache venv/bin/punbench run --locators last-word,vechtomova,ranke
 venv/bin/punbench report reports/latest --html
 PUNBENCH_CACHE=cache venv/bin/punbench ablate --locator vechtomova --corpus sample-en >/dev/null
 venv/bin/python -c 'import spacy; spacy.blank("en").add_pipe("punbench")'
+
+# The tests use a stand-in for the shipped pivot. This is the real one, with its encoder.
+cp "$root"/tests/corpora/inputs/documents/* .
+venv/bin/punbench scan --locator pivot --json episode.srt story.md headlines.csv --column headline >hits.jsonl
+venv/bin/python - <<'PYTHON'
+import json
+
+hits = {(hit["file"], hit["line"], *hit["words"], hit["sounds_like"]) for hit in map(json.loads, open("hits.jsonl"))}
+assert hits == {
+    ("episode.srt", 8, "whine", "wine"),
+    ("episode.srt", 16, "interest", None),
+    ("story.md", 5, "whine", "wine"),
+    ("story.md", 12, "interest", None),
+    ("headlines.csv", 3, "Kneads", "needs"),
+    ("headlines.csv", 4, "WHINE", "wine"),
+}, hits
+PYTHON
 
 [ "$(wc -c <punbench-*.whl)" -lt 25000000 ] || { echo "The wheel is over 25 MB." >&2; exit 1; }
 venv/bin/punbench run --published --corpora semeval-het --out board >/dev/null
