@@ -69,6 +69,7 @@ class Locator(Protocol):
     - `mark_from(threshold)`, after which the fitted locator marks no token that scores below the threshold.
       It may be called again, with a higher or a lower one.
     - `document_threshold`, the number that `scan` gives to `mark_from` unless the user names another.
+    - `hurry()`, which `scan` calls. After it, a text that is far below the threshold may get rough scores.
     """
 
     def fit(self, train: Sequence[Example], dev: Sequence[Example]) -> None:

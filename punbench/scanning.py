@@ -116,6 +116,8 @@ class Scanner:
             raise UnsupportedLanguage(f"{file or 'The text'}: {refusal}. If it is not, give its language.")
         usual = getattr(loaded.locator, "document_threshold", None)
         loaded.mark_from(usual if self._threshold is None else self._threshold)
+        if hasattr(loaded.locator, "hurry"):
+            loaded.locator.hurry()
         for batch in in_batches(passages(paragraphs, language)):
             report(batch[0].lines[0].number / paragraphs[-1].lines[-1].number)
             results = find_with(loaded, (passage.text for passage in batch))

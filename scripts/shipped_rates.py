@@ -2,7 +2,6 @@
 
 import argparse
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -87,7 +86,7 @@ def main() -> None:
     parser.add_argument("--part", choices=("dev", "test"), default="test")
     parser.add_argument("--locators", nargs="+", choices=("ranker", "pivot"), default=("ranker", "pivot"))
     parser.add_argument("--languages", nargs="+", choices=("en", "pt"), default=("en", "pt"))
-    parser.add_argument("--no-skipping", action="store_true", help="pivot takes every step for every text")
+    parser.add_argument("--no-skipping", action="store_true", help="pivot takes every step in scan too")
     given = parser.parse_args()
     for language in given.languages:
         sets = jokes(language, given.part)
@@ -96,12 +95,10 @@ def main() -> None:
             sets[source] = [Example([token for token, _, _ in tokenize(text)], language) for text in texts]
         for name in given.locators:
             locator = registry.locator_class(name).pretrained(language)
-            if given.no_skipping and name == "pivot":
-                scorer, marking = locator._parts()
-                locator._fitted = replace(scorer, margins=()), marking
             print(f"\n{name} in {language}, for locate:", *rates(locator, sets, name == "pivot"), sep="\n  ")
-            print(*headline_rates(locator, puns), sep="; ")
             locator.mark_from(locator.document_threshold)
+            if name == "pivot" and not given.no_skipping:
+                locator.hurry()
             print(f"For scan, from {locator.document_threshold}:", *rates(locator, sets, False), sep="\n  ")
             print(*headline_rates(locator, puns), sep="; ", flush=True)
 

@@ -10,6 +10,7 @@ PUNS = {
     "kneads": (0.9, "needs"),
     "interest": (0.85, None),
     "sole": (0.6, "soul"),
+    "obesouro": (0.97, "besouro"),
     "bored": (0.3, "board"),
     "escape": (0.99, "\x1b[2J"),
 }
@@ -22,10 +23,13 @@ class FakePivot:
     document_threshold = 0.8
 
     def __init__(self):
-        self.threshold, self.named = 0.5, []
+        self.threshold, self.named, self.hurries = 0.5, [], False
 
     def mark_from(self, threshold):
         self.threshold = threshold
+
+    def hurry(self):
+        self.hurries = True
 
     def locate(self, texts):
         return [self._location([token.lower() for token in text.tokens]) for text in texts]

@@ -36,6 +36,8 @@ def _explanation(found: "Found") -> str:
     if found.answer is None:
         return f"No word is likely enough to be a pun.{chance}"
     word = f'"{found.tokens[found.answer]}"'
+    if found.sounds_like and found.sounds_like in word.lower():
+        return f'The pun is on {word}, which has the word "{found.sounds_like}" in it.{chance}'
     if found.sounds_like:
         return f'The pun is on {word}, which sounds like "{found.sounds_like}".{chance}'
     if found.details.get("two_meanings"):

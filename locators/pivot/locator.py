@@ -47,6 +47,8 @@ class Pivot:
     def __init__(self, settings: PivotSettings | None = None) -> None:
         self.settings = settings or PivotSettings()
         self._fitted: tuple[Scorer, Marking] | None = None
+        self._threshold: float | None = None
+        self._hurries = False
         self._tidier: Tidier | None = None
         self.namer: Namer | None = None
         reuse_freed_memory()
@@ -143,12 +145,16 @@ class Pivot:
         return ["precision", "token_budget"]
 
     def mark_from(self, threshold: float) -> None:
-        scorer, marking = self._parts()
-        self._fitted = scorer, replace(marking, threshold=threshold, abstains=True)
+        self._threshold = threshold
+
+    def hurry(self) -> None:
+        self._hurries = True
 
     def _scored(self, texts: Sequence[Text]) -> list[Location]:
         scorer, marking = self._parts()
-        scored = scorer.score(texts, marking.threshold)
+        if self._threshold is not None:
+            marking = replace(marking, threshold=self._threshold, abstains=True)
+        scored = scorer.score(texts, marking.threshold if self._hurries else 0)
         marked = marking.marked_in_each(scored.words, scored.sizes.tolist())
         chances = scored.has_pun.round(6).tolist()
         details = ({"has_pun": chance} if scorer.heads.judges else None for chance in chances)
@@ -157,8 +163,10 @@ class Pivot:
     def _located(self, texts: Sequence[Text]) -> list[Location]:
         locations = self._scored(texts)
         if self.namer:
+            # The fitted threshold says where the pun ends, so that another one names the same word.
+            _, marking = self._parts()
             gaps = {
-                number: run_around(text, found.marked, found.answer)
+                number: run_around(text, marking.marked(found.scores), found.answer)
                 for number, (text, found) in enumerate(zip(texts, locations, strict=True))
                 if found.answer is not None
             }

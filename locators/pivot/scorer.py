@@ -94,7 +94,8 @@ class Scorer:
         return Scored(given_a_pun.clip(max=1) * has_pun.repeat(read.sizes), has_pun, read.sizes)
 
     def score(self, texts: Sequence[Text], threshold: float) -> Scored:
-        if not self.margins:
+        """At a threshold of 0, every text takes every step."""
+        if not (self.margins and threshold):
             read = self._read(texts)
             return self._corrected(read, self._cues(texts, read)) if self.correction else read
         scored, goes_on = self._sifted(texts), np.ones(len(texts), bool)

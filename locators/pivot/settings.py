@@ -21,7 +21,7 @@ class PivotSettings(EncoderSettings):
     listen: bool = field(default=False, metadata={"before": False})  # needs a masked language model
     false_alarms: Share = field(default=1.0, metadata={"before": 1.0})  # the most that dev may have
     tidy: bool = field(default=False, metadata={"before": False})  # read headlines as ordinary text
-    skip: bool = field(default=False, metadata={"before": False})  # spare unlikely texts the costly steps
+    skip: bool = field(default=False, metadata={"before": False})  # learn which texts scan may skip
     hidden_word: bool = field(default=False, metadata={"before": False})
     # Which fits hidden words to the pun's place. The default is RoBERTa base, or in Portuguese XLM-R base.
     masked_model: str = field(default="", metadata={"before": ""})

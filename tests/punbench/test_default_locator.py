@@ -61,8 +61,15 @@ def test_nothing_stands_in_for_a_pivot_that_was_asked_for(cli, no_encoder, flags
         ("I lost interest.", '"interest", which has two meanings here. The chance of a pun is 85%.'),
         ("I am bored.", "No word is likely enough to be a pun. The chance of a pun is 30%."),
         ("It is late.", "The chance of a pun is under 1%."),
+        ("It is an obesouro.", 'which has the word "besouro" in it. The chance of a pun is 97%.'),
         ("We escape.", 'sounds like "\\x1b[2J". The chance of a pun is 99%.'),
     ],
 )
 def test_explain_reads_as_a_sentence(cli, pivot, text, sentence):
     assert cli("locate", "--lang", "en", "--explain", text).out.endswith(f"{sentence}\n")
+
+
+def test_only_scan_lets_pivot_give_rough_scores(pivot):
+    punbench.locate(JOKE, threshold=0.9)
+    punbench.scan(JOKE)
+    assert [loaded.hurries for loaded in pivot] == [False, True]

@@ -1,5 +1,6 @@
 """What pivot does for real documents: tidying their text, and skipping steps."""
 
+from copy import copy
 from dataclasses import replace
 
 import pytest
@@ -107,11 +108,22 @@ def test_unlikely_texts_skip_the_costly_steps_and_no_mark_changes(skipping, monk
     assert scorer.score(texts, 0).words == pytest.approx(whole.words, abs=1e-4)
 
 
+def test_steps_are_skipped_only_in_a_hurry(skipping, monkeypatch):
+    pivot, heard = copy(skipping), count_texts(monkeypatch, Listener, "cues")
+    pivot.locate(toy.texts(20, seed=3))
+    pivot.hurry()
+    pivot.locate(toy.texts(20, seed=3))
+    assert heard[0] == 20 and heard[1] < 15
+
+
 def test_a_batch_may_have_no_likely_text(skipping):
-    assert [at.marked for at in skipping.locate([Text(toy.PLAIN, "en"), Text([], "en")])] == [(), ()]
+    (pivot := copy(skipping)).hurry()
+    assert [at.marked for at in pivot.locate([Text(toy.PLAIN, "en"), Text([], "en")])] == [(), ()]
 
 
 def test_a_saved_model_skips_as_it_did(skipping, tmp_path):
     storage.save(skipping, "pivot", "en", tmp_path / "model")
     loaded, _ = storage.load(tmp_path / "model", settings={"precision": "fp32"})
-    assert toy.scores(loaded, toy.texts(8)) == pytest.approx(toy.scores(skipping, toy.texts(8)), abs=1e-5)
+    loaded.hurry()
+    (pivot := copy(skipping)).hurry()
+    assert toy.scores(loaded, toy.texts(8)) == pytest.approx(toy.scores(pivot, toy.texts(8)), abs=1e-5)

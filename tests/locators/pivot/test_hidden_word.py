@@ -1,6 +1,7 @@
 """Naming the word behind a pun."""
 
 from collections import Counter
+from copy import copy
 from dataclasses import replace
 
 import pytest
@@ -117,6 +118,16 @@ def test_pivot_names_the_hidden_word_or_says_two_meanings(naming):
         (2, "doe", False),
         (2, "seems", False),
         (2, None, True),
+    ]
+
+
+def test_a_low_threshold_marks_more_words_and_names_the_same_one(naming):
+    wide, texts = copy(naming), [Text(["the", "baker", word], "en") for word in HIDDEN]
+    scorer, marking = naming._parts()
+    wide._fitted = scorer, replace(marking, spans=True)
+    wide.mark_from(0)
+    assert [(at.marked, at.sounds_like) for at in wide.locate(texts)] == [
+        ((0, 1, 2), word) for word in ("doe", "seems", None)
     ]
 
 
