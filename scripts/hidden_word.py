@@ -15,13 +15,13 @@ from locators.lexicon import lexicon_of
 from locators.lexicon.alike import sound_index_of
 from locators.neural.devices import choose_hardware
 from locators.neural.encoder import load_encoder
-from locators.neural.masked import Gap, MaskedModel
+from locators.neural.masked import PER_PIECE, Gap, MaskedModel
 from locators.pivot.hidden.namer import Namer, run_around
 from locators.ranker.hearing import sounds_like
 from locators.ranker.reading import Reading
 from locators.support import memo
 
-_LEAST_FIT, _PER_PIECE = -6.0, -4.0
+_LEAST_FIT = -6.0
 
 
 def masked_model(language: str) -> MaskedModel:
@@ -45,7 +45,7 @@ def by_rule(texts: Sequence[Text], places: Sequence[int], listens: bool) -> list
                     *sounds.hidden(written.form),
                 ]
                 near = [word for word in near if lexicon.word(word).key != written.key]
-                fits = [float(row[ids[0]]) + _PER_PIECE * (len(ids) - 1) for ids in model.subwords(near)]
+                fits = [float(row[ids[0]]) + PER_PIECE * (len(ids) - 1) for ids in model.subwords(near)]
                 least = max(float(row[model.subwords([written.form])[0][0]]), _LEAST_FIT)
                 if fits and max(fits) > least:
                     words[number] = max(zip(fits, near, strict=True))[1]

@@ -157,9 +157,10 @@ def table(
         )
         found.append(figures._replace(group=notes.title(table.gold, table.name)))
         found += _changes(table, name, names) if with_changes and tested else []
-    has_changes = any(columns.changes(table, name) for table, _, name in shown)
-    with_changes = has_changes and (with_changes or format == "csv")
-    said = _notes(tables, {name for _, _, name in shown}, run.results["preset"], with_changes)
+    shows_changes = (with_changes or format == "csv") and any(
+        columns.changes(table, name) for table, _, name in shown
+    )
+    said = _notes(tables, {name for _, _, name in shown}, run.results["preset"], shows_changes)
     said += [f"None of these rows has a score on {listed(left_out)}."] if left_out else []
     grid = Grid(found, said, " ".join([*(table.name for table in tables), breakdown, *wanted]))
     if format == "csv":

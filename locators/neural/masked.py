@@ -15,6 +15,8 @@ from locators.neural.inference import for_inference, inference_budget, map_batch
 from locators.neural.network import WordNetwork
 from locators.neural.windows import Window
 
+# Only a word's first subword is predicted, so each further one adds this to its log-probability.
+PER_PIECE = -4.0
 _SUBWORDS_EACH_SIDE = 62
 # Each has a figure for the whole vocabulary, which is 1 MB in a multilingual model.
 _GAPS_AT_ONCE = 128

@@ -12,10 +12,10 @@ from torch import Tensor
 
 from locators.lexicon import lexicon_of
 from locators.lexicon.alike import sound_index_of
-from locators.neural.masked import Gap, MaskedModel
+from locators.neural.masked import PER_PIECE, Gap, MaskedModel
 
-# The cues are log-probabilities. Only a word's first subword is predicted, so each further one has a price.
-_NEVER, _LIKELY, _LIKELY_ALIKE, _PER_PIECE = -16.0, -4.0, -6.0, -4.0
+# The cues are log-probabilities.
+_NEVER, _LIKELY, _LIKELY_ALIKE = -16.0, -4.0, -6.0
 _EXPECTED = 10
 _REMEMBERED_WORDS = 20_000
 
@@ -44,7 +44,7 @@ class Listener:
 
     def _candidates(self, words: Sequence[str]) -> _Candidates:
         subwords = self.model.subwords(words)
-        prices = torch.tensor([_PER_PIECE * (len(ids) - 1) for ids in subwords])
+        prices = torch.tensor([PER_PIECE * (len(ids) - 1) for ids in subwords])
         return _Candidates([ids[0] for ids in subwords], prices)
 
     def _look_up(self, token: str, language: str) -> tuple[list[int], list[_Candidates]]:

@@ -18,7 +18,7 @@ from locators.lexicon.meanings import meanings_of
 from locators.lexicon.npmi import table_of
 from locators.lexicon.tokens import normal_form
 from locators.lexicon.words import MAX_WORD_LENGTH
-from locators.neural.masked import Gap, MaskedModel
+from locators.neural.masked import PER_PIECE, Gap, MaskedModel
 from locators.pivot.hidden.candidates import VOWEL, Forms, class_of, vocabulary_of
 from locators.support import memo
 
@@ -118,7 +118,7 @@ class Describer:
         cuts = [self._subwords(word) for word in words]
         firsts = expected.numpy()[[[ids[0] for ids in cut] for cut in cuts]]
         further = np.array([[len(ids) - 1 for ids in cut] for cut in cuts])
-        return np.column_stack([(firsts - 4 * further).max(1), firsts, further.clip(max=2)])
+        return np.column_stack([(firsts + PER_PIECE * further).max(1), firsts, further.clip(max=2)])
 
     def _directions(self, words: Sequence[str]) -> Tensor:
         cuts = [self._subwords(word)[0] for word in words]
