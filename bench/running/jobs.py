@@ -50,11 +50,11 @@ class Job:
 
 def fingerprint(
     name: str, user_code: UserCode | None, settings: Mapping[str, Any], language: str
-) -> tuple[dict[str, Any], str]:
-    """A row's facts, and the digest of a built-in locator's code, on the machine that is asked."""
+) -> dict[str, Any]:
+    """A row's facts, on the machine that is asked."""
     if user_code:
-        return user_code.call(fitting.fingerprint, name, settings, language), ""
-    return fitting.fingerprint(name, settings, language), provenance.code_digest(registry.entry(name).target)
+        return user_code.call(fitting.fingerprint, name, settings, language)
+    return fitting.fingerprint(name, settings, language)
 
 
 def _plain(found: Location) -> Location:

@@ -1,15 +1,16 @@
 """Which jobs a run needs, and which rows they make."""
 
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from typing import Any
 
 from bench import __version__
 from bench.results.files import digest
 from bench.results.gold import Gold
 from bench.results.row import Row, unscored
-from bench.running import fitting
+from bench.running import fitting, provenance
 from bench.running.jobs import Job, fingerprint
 from bench.running.outcomes import Unfinished
 from bench.running.recipes import Recipe
@@ -79,7 +80,13 @@ class PlannedRow:
         return row
 
 
-def _add_jobs(row: PlannedRow, corpus: Corpus, digests: Mapping[str, Sequence[str]], pool: Workers) -> None:
+def _add_jobs(
+    row: PlannedRow,
+    corpus: Corpus,
+    digests: Mapping[str, Sequence[str]],
+    pool: Workers,
+    code_digest: Callable[[str], str],
+) -> None:
     recipe, data, language = row.recipe, digests[corpus.name], corpus.language
     trained_together = " and ".join(name for name, other in digests.items() if other == data)
     base, user_code, folds, series = registry.fitted_as(recipe.locator), recipe.user_code, corpus.folds, ""
@@ -88,11 +95,12 @@ def _add_jobs(row: PlannedRow, corpus: Corpus, digests: Mapping[str, Sequence[st
         folds = tuple(replace(fold, test=tuple(corpus.scored(fold))) for fold in folds)
         data, trained_together = list(map(fold_digest, folds)), corpus.name
         series, pool = digest([recipe.name, data]), Workers()
-    facts, code = fitting.plain_fingerprint(recipe.described.version), ""
+    facts = fitting.plain_fingerprint(recipe.described.version)
     if not user_code or recipe.described.has_fingerprint:  # a worker may have a GPU that this machine lacks
-        facts, code = pool.call(fingerprint, base, user_code, recipe.fit_settings(language), language)
+        facts = pool.call(fingerprint, base, user_code, recipe.fit_settings(language), language)
     row.facts = facts | ({"source": user_code.digest} if user_code else {})
     target = registry.entry(base).target
+    code = "" if user_code or series else code_digest(target)  # only a built-in's jobs are kept by it
     variants = {name: dict(registry.entry(name).settings) for name in registry.variants(base)}
     for repeat in range(row.seeds):
         row.jobs.append([])
@@ -113,12 +121,13 @@ def plan(
     recipes: Sequence[Recipe], corpora: Sequence[tuple[Corpus, Gold]], seeds: int, pool: Workers
 ) -> list[PlannedRow]:
     data = {corpus.name: [fold_digest(fold) for fold in corpus.folds] for corpus, _ in corpora}
+    code_digest = cache(partial(pool.call, provenance.code_digest))
     rows = []
     for recipe in recipes:
         for corpus, gold in corpora:
             rows.append(row := PlannedRow(recipe, gold, seeds, digest(data[corpus.name])))
             try:
-                _add_jobs(row, corpus, data, pool)
+                _add_jobs(row, corpus, data, pool, code_digest)
             except Exception as error:  # one locator's fault must not end the others' run
                 row.jobs, row.refused = [], Unfinished.because(error)
     return rows

@@ -42,6 +42,12 @@ def test_the_same_command_again_says_the_same_and_writes_nothing(cli, calls):
     assert [list(changed) for _, changed, _ in written] == [["leaderboard.tex"]]
 
 
+def test_a_plan_reads_a_locators_code_once_for_all_its_rows(cli, calls):
+    read = calls(provenance, "code_digest")
+    assert cli("run", "--locators", "last-word", "--corpora", "sample-en,sample-pt", "--dry-run").code == 0
+    assert read == [(registry.entry("last-word").target,)]
+
+
 CHANGES = {
     "a page is deleted": lambda: (LATEST / "leaderboard.md").unlink(),
     "a page is edited": lambda: (LATEST / "leaderboard.csv").write_bytes(b"mine"),
