@@ -21,7 +21,7 @@ def pages(run: Run, tables: Sequence[Table], plots: bool = True) -> dict[str, by
 def render(run: Run, tables: Sequence[Table], plots: bool = True) -> dict[str, bytes]:
     """The files that derive from the tables, by name. Plots are slow, so they can wait."""
     files = pages(run, tables, plots)
-    if plots and any(table.lines for table in tables):
+    if plots and any(table.has_scored_row for table in tables):
         from bench.report.plots import draw
 
         files |= draw(tables, Throughput(run))

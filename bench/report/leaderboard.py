@@ -149,7 +149,7 @@ def render(run: Run, tables: Sequence[Table], throughput: Throughput, plots: boo
         front=_front(tables),
         sections=[(table, headline(table, throughput), list(_folded(table))) for table in tables],
         lines=lines,
-        plots=plots,
+        plots=plots and any(table.has_scored_row for table in tables),
         has_winner=any(map(columns.has_winner, tables)),
         locators={name: entry for name, entry in LOCATORS.items() if name in runs},
         corpora=[notes.corpus_entry(table.gold.name) for table in tables],

@@ -115,7 +115,7 @@ def _png(figure: Figure) -> bytes:
 
 
 def draw(tables: Sequence[Table], throughput: Throughput) -> dict[str, bytes]:
-    tables = sorted((table for table in tables if table.lines), key=lambda table: measures.leaks(table.gold))
+    tables = sorted((t for t in tables if t.has_scored_row), key=lambda table: measures.leaks(table.gold))
     by_f1 = dict.fromkeys(line.name for table in tables for line in table.lines if line.row)
     names = sorted(by_f1, key=lambda name: "@" in name)  # in the first corpus's order, and tagged rows last
     sound = [table for table in tables if not measures.leaks(table.gold)] or tables

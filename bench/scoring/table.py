@@ -71,6 +71,11 @@ class Table:
     against: str = ""
     _tests: dict[object, Tests] = field(default_factory=dict, init=False)
 
+    @property
+    def has_scored_row(self) -> bool:
+        """The 2017 participants are lines even where every row failed."""
+        return any(line.row for line in self.lines)
+
     def line(self, name: str) -> Line | None:
         return next((line for line in self.lines if line.name == name), None)
 

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import shutil
 from itertools import pairwise
 from pathlib import Path
@@ -171,6 +172,21 @@ def test_false_alarms_are_plotted_where_some_texts_have_no_pun():
     assert (
         pages["false-alarms.png"].startswith(b"\x89PNG") and b"(false-alarms.png)" in pages["leaderboard.md"]
     )
+
+
+@pytest.mark.with_plots
+@pytest.mark.parametrize("leaks", [None, False, True], ids=["no score", "one elsewhere", "one that leaks"])
+def test_a_corpus_where_only_the_2017_teams_have_a_score_is_not_plotted(leaks):
+    failed = ("a", made_up.key("one", teams={"Team": [1] * 40}), [], {"status": "failed", "reason": "Broke."})
+    scored = [] if leaks is None else [("a", made_up.key("two", leaks=leaks), [30], {})]
+    with_it, without = (
+        render(m, score_all(m)) for m in (made_up.folder(failed, *scored), made_up.folder(*scored))
+    )
+    page = with_it["leaderboard.md"].decode()
+    assert "**a: failed.** Broke." in page and "Team (2017)" in page
+    pictures = {name: content for name, content in with_it.items() if name.endswith(".png")}
+    assert pictures == {name: content for name, content in without.items() if name.endswith(".png")}
+    assert set(re.findall(r"[\w-]+\.png", page)) == set(pictures) and bool(pictures) == bool(scored)
 
 
 def test_markdown_makes_no_link_or_emphasis():
