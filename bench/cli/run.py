@@ -40,14 +40,13 @@ def _say_plan(done: "Done") -> None:
 def _say_scores(folder: Path, done: "Done") -> None:
     from bench.report.columns import for_terminal
     from bench.results import store
-    from bench.scoring.table import score_table
 
-    stored = store.read(folder)
     wanted = {(r["locator"], r["corpus"]) for r in [*done.rows, *done.published] if r["status"] == "ok"}
-    for corpus in stored.corpora:
-        if names := [name for name, where in wanted if where == corpus]:
-            for line in ["", *for_terminal(score_table(stored, corpus, names))]:
+    for table in done.tables:
+        if names := [name for name, corpus in wanted if corpus == table.name]:
+            for line in ["", *for_terminal(table.only(names))]:
                 say(line)
+    stored = store.read(folder)
     for row in done.rows:
         if row["status"] != "ok":
             old = stored.row(row["locator"], row["corpus"])

@@ -114,7 +114,7 @@ def _front(tables: Sequence[Table]) -> Grid:
         return columns.of_measure(table, "f1", names=means)._replace(heading=notes.title(table.gold))
 
     def of_shown(table: Table) -> list[str]:
-        shown = Table(table.name, table.gold, [line for line in table.lines if line.name in means], [])
+        shown = table.only(means)
         return [*notes.seeds(shown), *notes.favours(shown)]
 
     found = [column("locator", (columns.label(tables, name) for name in means), is_text=True)]

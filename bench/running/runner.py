@@ -12,6 +12,7 @@ from bench.running.progress import RunProgress
 from bench.running.request import Request, resolve
 from bench.running.rows import assemble
 from bench.running.writer import Render, Writer
+from bench.scoring.table import Table
 from bench.wording import counted, duration
 from locators import registry
 
@@ -20,7 +21,7 @@ from locators import registry
 class Done:
     """`rows` are the `planned` ones as they ended, and `cached` the keys of the jobs that were reused.
 
-    It is `ok` unless a row or the rendering failed.
+    `tables` have all the folder's rows. It is `ok` unless a row or the rendering failed.
     """
 
     planned: Sequence[PlannedRow]
@@ -28,6 +29,7 @@ class Done:
     published: list[Row]
     notice: str
     rows: list[Row] = field(default_factory=list)
+    tables: Sequence[Table] = ()
     ok: bool = True
 
 
@@ -66,7 +68,7 @@ def run(request: Request, tell: Callable[[str], None], render: Render | None, dr
 
         store_finished_rows()
         execute(jobs, outcomes, pool, tell, after_each=store_finished_rows)
-    return replace(done, ok=writer.rendered and not writer.any_failed(done.rows))
+    return replace(done, tables=writer.tables, ok=writer.rendered and not writer.any_failed(done.rows))
 
 
 def execute(

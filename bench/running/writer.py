@@ -30,7 +30,10 @@ class NewRow(NamedTuple):
 
 @dataclass
 class Writer:
-    """One command's changes to a folder. `names` are all the rows that the command will add."""
+    """One command's changes to a folder. `names` are all the rows that the command will add.
+
+    `tables` are the folder's, once the last rows are stored.
+    """
 
     folder: Path
     preset: str
@@ -38,6 +41,7 @@ class Writer:
     tell: Callable[[str], None]
     render: Render | None = None
     rendered: bool = True
+    tables: Sequence[Table] = ()
     _unplaced: list[NewRow] = field(default_factory=list)
     _previous: Path | None = None
     _not_before: float = 0
@@ -102,6 +106,8 @@ class Writer:
         if lost and not self._previous:
             self._previous = history.keep(self.folder)
         run.save()
+        if last:
+            self.tables = tables
         for what in lost:
             self.tell(f"Replaced {what}.")
         if lost:

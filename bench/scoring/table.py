@@ -79,6 +79,11 @@ class Table:
     def line(self, name: str) -> Line | None:
         return next((line for line in self.lines if line.name == name), None)
 
+    def only(self, names: Container[str]) -> "Table":
+        """A line's figures do not depend on the other lines. Its tests do, and are made again."""
+        lines = [line for line in self.lines if line.name in names]
+        return replace(self, lines=lines, unscored=[row for row in self.unscored if row["locator"] in names])
+
     def tests(self, measure: str = "f1", part: Slice | None = None) -> Tests:
         """Of the lines that have the measure: against the line `against`, or without it, the best."""
         if (measure, part) not in self._tests:

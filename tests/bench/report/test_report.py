@@ -127,6 +127,14 @@ def test_rendering_again_needs_no_corpus_locator_or_cache(cli, run):
     assert r"last-word & 0.750 & 0.750 & \textbf{0.750}" in text("leaderboard.tex")
 
 
+def test_a_run_prints_its_own_rows_as_if_the_folder_had_no_others(run):
+    alone = run("random,mine:First").out
+    shutil.rmtree(LATEST)
+    run("last-word")
+    assert run("random,mine:First").out == alone and "mine:First  0.250" in alone
+    assert "0.750" in headline("last-word")
+
+
 def test_scores_come_from_the_predictions(cli, run, rows):
     run("last-word")
     shutil.copy(LATEST / "predictions/toy/last-word.jsonl", "last.jsonl")
