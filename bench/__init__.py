@@ -3,7 +3,7 @@
 import os
 import time
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 IMPORTED_AT = time.time()
 # The hub's client goes to the network for its telemetry, even when every file is cached.
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")

@@ -61,6 +61,7 @@ class LastWord(Untrained):
     """
 
     version = 1
+    deterministic = True
 
     def locate(self, texts: Sequence[Text]) -> list[Location]:
         return [
@@ -73,6 +74,7 @@ class RarestWord(Untrained):
     """The least frequent word, in any language that wordfreq knows."""
 
     version = 1
+    deterministic = True
 
     def fingerprint(self, language: str) -> dict[str, str]:
         rarity.require(language)
@@ -95,6 +97,7 @@ class EveryWord(Untrained):
     """
 
     version = 1
+    deterministic = True
 
     def locate(self, texts: Sequence[Text]) -> list[Location]:
         scored = [[float(is_word(token)) for token in text.tokens] for text in texts]

@@ -54,8 +54,10 @@ class Locator(Protocol):
     """A system that finds puns. Any class with `fit` and `locate` is one. It may also have:
 
     - `Settings`, a frozen dataclass that its constructor takes and keeps as `settings`. `--set` changes its
-      fields, and the runner fills those named `seed` and `device`. `--threshold` fills one named `threshold`,
-      and `speed` lowers one named `epochs`.
+      fields. The runner fills one named `device`, and adds each fit's seed to one named `seed` or
+      `random_state`. `--threshold` fills one named `threshold`, and `speed` lowers one named `epochs`.
+    - `deterministic = True`, which says that chance plays no part in its answers. One fit is then enough
+      for a paired test.
     - `version`, a number that is raised whenever its answers change.
     - `fingerprint(language)`, which returns a JSON object of whatever else decides its answers, such as a
       table's hash. It must be quick, and may raise `UnsupportedLanguage`. The leaderboard shows the keys

@@ -91,10 +91,10 @@ def score(
     breakdown: common.Breakdown = "",
 ) -> None:
     """Score someone else's answers."""
+    from bench.board.outside import add_outside, in_table_order, outside_row
+    from bench.board.writer import Writer
     from bench.report import render
     from bench.results import store
-    from bench.running.exchange import add_outside, in_table_order, outside_row
-    from bench.running.writer import Writer
     from bench.scoring.answer_key import gold_of
     from bench.scoring.answers import read_answers
     from corpora.files.columns import as_flag, for_each_file

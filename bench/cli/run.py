@@ -68,7 +68,9 @@ def run(
     lang: common.Language = None,
     encoding: common.Encoding = "utf-8",
     preset: Annotated[str, Option(help="quick (the default), standard or paper.")] = "",
-    out: Annotated[Path, Option(help="The folder to add the rows to.")] = common.LATEST,
+    out: Annotated[
+        Path | None, Option(help="The folder to add the rows to. Default: reports/latest, or one beside it.")
+    ] = None,
     assignments: common.Assignments = None,
     tag: common.Tag = "",
     seeds: Annotated[int, Option(min=1, max=100, help="Repeat each fit, and add the spread.")] = 1,
@@ -83,7 +85,7 @@ def run(
     published: Annotated[
         bool, Option("--published", help="Add the shipped rows, with their preset and corpora. Trains none.")
     ] = False,
-    part: common.Part = "test",
+    part: common.Part = "",
     train: Train = "",
     sample: Annotated[
         int | None, Option(min=1, help="Score a seeded sample of about this many texts.")
@@ -130,5 +132,5 @@ def run(
     if dry_run:
         _say_plan(done)
     else:
-        _say_scores(out, done)
+        _say_scores(done.folder, done)
     raise Exit(0 if done.ok else 1)

@@ -92,6 +92,7 @@ def speed(
         from bench.running.request import Request  # brings the readers, which a bare GPU image lacks
 
         request = Request(
+            part="test",
             train=corpus_names(train) if train else [],
             lang=lang,
             encoding=encoding,

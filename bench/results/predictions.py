@@ -13,10 +13,6 @@ _NO_ANSWER = ("refused", "cut_off", "unreadable", "too_long")
 _OPTIONAL = ("details", "sounds_like")
 
 
-def rounded(scores: Iterable[float]) -> list[float]:
-    return [float(f"{float(score):.6g}") for score in scores]
-
-
 class Prediction(NamedTuple):
     """`scores` is empty where an outside system gave none."""
 
@@ -35,9 +31,9 @@ class Prediction(NamedTuple):
 
     @classmethod
     def of(cls, text_id: str, fold: int, location: Location) -> "Prediction":
-        # The answer is taken before the scores are rounded.
         answer = NO_SUCH_WORD if location.not_in_text else location.answer
-        marked, scores = list(location.marked), rounded(location.scores)
+        marked = list(location.marked)
+        scores = [float(score) for score in location.scores]  # never rounded, which would make ties
         return cls(text_id, fold, marked, answer, scores, location.details, location.sounds_like or None)
 
 

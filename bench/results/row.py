@@ -61,6 +61,8 @@ class Row(Scores, total=False):
     trained_on: str
     thresholds: list[float]
     seeds: int
+    fit_seeds: list[list[int]]  # for each of the `seeds`, that of each fold's fit
+    deterministic: bool
     device_name: str
     encoder: str | None
     models: int

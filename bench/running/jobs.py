@@ -35,7 +35,7 @@ class Job:
     settings: Mapping[str, Any]
     fingerprint: Mapping[str, Any]
     language: str
-    repeat: int
+    seed: int
     fold: Fold = field(repr=False)
     user_code: UserCode | None
     code: str
@@ -98,7 +98,7 @@ def _fit_and_locate(job: Job) -> Finished:
 def execute(job: Job) -> Outcome:
     try:
         if job.user_code:
-            return job.user_code.call(_fit_and_locate, replace(job, user_code=None), seed=job.repeat)
+            return job.user_code.call(_fit_and_locate, replace(job, user_code=None), seed=job.seed)
         finished, target = _fit_and_locate(job), registry.entry(job.locator).target
         is_as_keyed = provenance.is_as_imported(target) and provenance.code_digest(target) == job.code
         return finished if is_as_keyed else replace(finished, reusable=False)

@@ -10,7 +10,7 @@ from bench import __version__
 from bench.results.files import digest
 from bench.results.gold import Gold
 from bench.results.row import Row, unscored
-from bench.running import fitting, provenance
+from bench.running import fitting, provenance, seeds
 from bench.running.jobs import Job, fingerprint
 from bench.running.outcomes import Unfinished
 from bench.running.recipes import Recipe
@@ -105,27 +105,29 @@ def _add_jobs(
     for repeat in range(row.seeds):
         row.jobs.append([])
         for fold, fold_data in zip(folds, data, strict=True):
-            settings = recipe.fit_settings(language, repeat, len(fold.train))
+            # Another seed would change a remote locator's requests, and its stored replies were paid for.
+            seed = seeds.of_fit(repeat, 0 if series else fold.index)
+            settings = recipe.fit_settings(language, seed, len(fold.train))
             # "auto" and "cpu" may be one device: a built-in's fingerprint has the kind that it came to.
             decisive = {key: value for key, value in settings.items() if key != "device" or user_code}
-            key = digest([target, variants, decisive, row.facts, code, repeat, fold_data])
+            key = digest([target, variants, decisive, row.facts, code, seed, fold_data])
             label = (recipe.label or base) + recipe.name.removeprefix(recipe.runs) + f" on {trained_together}"
             label += f", fold {fold.index + 1}" if len(data) > 1 else ""
             label += f", seed {repeat}" if row.seeds > 1 else ""
             row.jobs[-1].append(
-                Job(key, label, base, settings, facts, language, repeat, fold, user_code, code, series)
+                Job(key, label, base, settings, facts, language, seed, fold, user_code, code, series)
             )
 
 
 def plan(
-    recipes: Sequence[Recipe], corpora: Sequence[tuple[Corpus, Gold]], seeds: int, pool: Workers
+    recipes: Sequence[Recipe], corpora: Sequence[tuple[Corpus, Gold]], repeats: int, pool: Workers
 ) -> list[PlannedRow]:
     data = {corpus.name: [fold_digest(fold) for fold in corpus.folds] for corpus, _ in corpora}
     code_digest = cache(partial(pool.call, provenance.code_digest))
     rows = []
     for recipe in recipes:
         for corpus, gold in corpora:
-            rows.append(row := PlannedRow(recipe, gold, seeds, digest(data[corpus.name])))
+            rows.append(row := PlannedRow(recipe, gold, repeats, digest(data[corpus.name])))
             try:
                 _add_jobs(row, corpus, data, pool, code_digest)
             except Exception as error:  # one locator's fault must not end the others' run

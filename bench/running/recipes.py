@@ -17,6 +17,7 @@ from bench.running.isolation import instances
 from bench.running.isolation.instances import GIVEN
 from bench.running.isolation.process import UserCode
 from bench.running.outcomes import Unfinished
+from bench.running.seeds import seeded
 from locators import registry
 from locators.registry import parse
 from locators.settings import as_typed
@@ -33,6 +34,7 @@ class Description:
     defaults: Mapping[str, Any]
     version: Any
     has_fingerprint: bool
+    deterministic: bool
 
 
 def _is_plain(value: Any) -> bool:
@@ -49,7 +51,8 @@ def _describe(name: str) -> Description:
     for setting in fields(cls.Settings) if hasattr(cls, "Settings") else ():
         if setting.metadata.get("before", ...) == setting.default == defaults.get(setting.name):
             del defaults[setting.name]
-    return Description(defaults, getattr(cls, "version", 0), hasattr(cls, "fingerprint"))
+    deterministic = getattr(cls, "deterministic", False) is True
+    return Description(defaults, getattr(cls, "version", 0), hasattr(cls, "fingerprint"), deterministic)
 
 
 @dataclass(frozen=True)
@@ -108,8 +111,8 @@ class Recipe:
         settings = {name: value for name, value in self.fit_settings(language).items() if name != "device"}
         return digest([self.described.version, settings])[:12]
 
-    def settings(self, language: str, repeat: int = 0, texts: int = 0) -> dict[str, Any]:
-        """Every setting of the row, for this many training `texts`. Each repeat takes the next seed."""
+    def settings(self, language: str, seed: int = 0, texts: int = 0) -> dict[str, Any]:
+        """Every setting of the row, for a fit with this `seed` and this many training `texts`."""
         base = registry.fitted_as(self.locator)
         settings = dict(self.described.defaults) | self.preset.settings(base, language)
         if "device" in settings and self.device != "auto":
@@ -118,14 +121,12 @@ class Recipe:
         if texts and registry.entry(base).encoder and "epochs" not in self.overrides:
             steps = math.ceil(texts / settings["batch_size"])
             settings["epochs"] = max(settings["epochs"], math.ceil(_FEWEST_STEPS / steps))
-        if "seed" in settings:
-            settings["seed"] += repeat
-        return settings
+        return settings | seeded(settings, seed)
 
-    def fit_settings(self, language: str, repeat: int = 0, texts: int = 0) -> dict[str, Any]:
+    def fit_settings(self, language: str, seed: int = 0, texts: int = 0) -> dict[str, Any]:
         """The same for rows that differ only in how they mark, so that those share a fit."""
         marking = registry.entry(registry.fitted_as(self.locator)).marking
-        return self.settings(language, repeat, texts) | dict(marking)
+        return self.settings(language, seed, texts) | dict(marking)
 
 
 def split_names(listed: str) -> list[str]:
@@ -179,8 +180,8 @@ def _inspect(name: str, typed: Mapping[str, str], seeds: int) -> tuple[Descripti
     described, overrides = _describe(name), {key: parse(name, key, text) for key, text in typed.items()}
     if overrides:
         registry.create(name, **overrides)
-    if name == GIVEN and seeds > 1 and "seed" in described.defaults:  # an instance had best refuse now
-        registry.create(name, **overrides | {"seed": overrides.get("seed", described.defaults["seed"]) + 1})
+    if name == GIVEN and seeds > 1:  # an instance had best refuse now
+        registry.create(name, **overrides | seeded({**described.defaults, **overrides}, 1))
     return described, {key: v if _is_plain(v) else Typed(as_typed(v)) for key, v in overrides.items()}
 
 

@@ -6,21 +6,21 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from bench import UsageError, UsageWarning
-from bench.results import presets, published, store
+from bench.results import presets, published
 from bench.results.gold import Gold
 from bench.results.presets import Preset
 from bench.results.sources import Source, load_all
 from bench.running.recipes import Recipe, recipes
+from bench.running.seeds import MOST_REPEATS
 from bench.scoring.answer_key import gold_of
 from corpora import catalog
 from corpora.corpus import Corpus, CorpusUnavailable
-
-_MOST_SEEDS = 100
 
 
 @dataclass(frozen=True)
 class Request:
     """The flags of `run`. Empty `locators`, `corpora` and `preset` take defaults that `published` changes.
+    `destination.aimed` fills in the folder and the `part`, and takes the preset of that folder.
 
     `given` has classes and instances from Python, by the names of their rows. `loaded` says how Python read
     a corpus, by its name.
@@ -28,7 +28,7 @@ class Request:
 
     locators: str = ""
     corpora: Sequence[str] = ()
-    out: Path = store.LATEST
+    out: Path | None = None
     given: Mapping[str, object] = field(default_factory=dict)
     loaded: Mapping[str, Source] = field(default_factory=dict)
     preset: str = ""
@@ -43,7 +43,7 @@ class Request:
     force: bool = False
     resume: bool = False
     published: bool = False
-    part: str = "test"
+    part: str = ""
     train: Sequence[str] = ()
     sample: int = 0
     folds: int = 0
@@ -52,8 +52,8 @@ class Request:
     breakdown: str = ""
 
     def __post_init__(self) -> None:
-        if not 1 <= self.seeds <= _MOST_SEEDS:
-            raise UsageError(f"Cannot run {self.seeds} seeds. Choose from 1 to {_MOST_SEEDS}.")
+        if not 1 <= self.seeds <= MOST_REPEATS:
+            raise UsageError(f"Cannot run {self.seeds} seeds. Choose from 1 to {MOST_REPEATS}.")
         if self.force and self.resume:
             raise UsageError("--force runs every job again, and --resume reuses them. Give only one of them.")
         if self.published and self.sample:

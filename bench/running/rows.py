@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any, cast
 
+from bench.board.writer import NewRow
 from bench.results.predictions import Prediction
 from bench.results.row import Row
 from bench.running import fitting
@@ -12,7 +13,6 @@ from bench.running.jobs import Job
 from bench.running.outcomes import Answers, Finished, Outcome, Unfinished
 from bench.running.plan import PlannedRow
 from bench.running.recipes import Recipe
-from bench.running.writer import NewRow
 from locators import LocatorError, registry
 
 
@@ -25,7 +25,7 @@ def _answers(recipe: Recipe, job: Job, finished: Finished) -> tuple[Answers, flo
     answers = finished.answers[job.locator if only_marks else recipe.locator]
     if not (only_marks or recipe.has_own_marking):
         return answers, None
-    unfitted = registry.create(job.locator, **recipe.settings(job.language, job.repeat))
+    unfitted = registry.create(job.locator, **recipe.settings(job.language, job.seed))
     locator: Any = registry.as_variant(unfitted, recipe.locator)
     locator.learn_marking(*fitting.examples(job.fold), answers.dev_scores)
     found = {}
@@ -78,6 +78,10 @@ def _scored(planned: PlannedRow, finished: Mapping[str, Finished]) -> tuple[Row,
         "seeds": planned.seeds,
         "recipe": recipe.digest(gold.language),
     }
+    if recipe.described.deterministic:
+        row["deterministic"] = True
+    else:
+        row["fit_seeds"] = [[job.seed for job in folds] for folds in planned.jobs]
     if recipe.user_code:
         row["date"] = datetime.now(UTC).isoformat(timespec="seconds")
     return row, by_seed

@@ -2,16 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
+from bench.board.published_rows import published_rows
+from bench.board.writer import Render, Writer
 from bench.results.row import Row
-from bench.running import cache, shipped, workers
+from bench.running import cache, workers
+from bench.running.destination import aimed
 from bench.running.jobs import Job
 from bench.running.outcomes import Finished, Outcome, Unfinished
 from bench.running.plan import PlannedRow, distinct_jobs, plan, requests_ahead
 from bench.running.progress import RunProgress
 from bench.running.request import Request, resolve
 from bench.running.rows import assemble
-from bench.running.writer import Render, Writer
 from bench.scoring.table import Table
 from bench.wording import counted, duration
 from locators import registry
@@ -24,6 +27,7 @@ class Done:
     `tables` have all the folder's rows. It is `ok` unless a row or the rendering failed.
     """
 
+    folder: Path
     planned: Sequence[PlannedRow]
     cached: set[str]
     published: list[Row]
@@ -35,19 +39,24 @@ class Done:
 
 def run(request: Request, tell: Callable[[str], None], render: Render | None, dry_run: bool = False) -> Done:
     """`render` is called whenever rows are stored. Without it, the folder gets no leaderboard."""
+    request, out = aimed(request)
     preset, recipes, tables, notice = resolve(request, tell)
-    published = shipped.rows(request, preset.name, recipes, [gold for _, gold in tables])
+    published = []
+    if request.published:
+        running = [recipe.name for recipe in recipes]
+        golds = [gold for _, gold in tables]
+        published = published_rows(out, preset.name, request.part, request.corpora, running, golds)
     devices = [request.device, *(recipe.overrides.get("device", "auto") for recipe in recipes)]
     with workers.start(request.jobs, request.scheduler, devices) as pool:
         planned = plan(recipes, tables, request.seeds, pool)
         jobs = distinct_jobs(planned)
         outcomes = {} if request.force else cache.finished(jobs, request.resume)
-        done = Done(planned, set(outcomes), [new.row for new in published], notice)
+        done = Done(out, planned, set(outcomes), [new.row for new in published], notice)
         if dry_run:
             return done
 
         names = [*(row.recipe.name for row in planned), *(row["locator"] for row in done.published)]
-        writer = Writer(request.out, preset.name, names, tell, render)
+        writer = Writer(out, preset.name, names, tell, render)
         writer.check([(row.recipe.name, row.gold, row.seeds) for row in planned], published)
         if planned:
             tell(f"{counted(len(planned), 'row')} from {counted(len(jobs), 'job')}, {len(outcomes)} cached.")

@@ -30,6 +30,7 @@ class Vechtomova(Untrained):
     """
 
     Settings = VechtomovaSettings
+    deterministic = True
     version = 3
 
     def __init__(self, settings: VechtomovaSettings | None = None) -> None:

@@ -11,7 +11,7 @@ from locators import LocatorError
 
 # The name by which it is known there.
 GIVEN = "_punbench_given:Locator"
-_MEMBERS = ("fit", "locate", "version", "fingerprint")
+_MEMBERS = ("fit", "locate", "version", "fingerprint", "deterministic")
 
 
 def copy_of(locator: object) -> bytes:

@@ -7,12 +7,12 @@ from urllib.parse import urlencode
 import pytest
 
 from bench import UsageError, UsageWarning
+from bench.board.outside import in_table_order
 from bench.report import score_all
 from bench.report.browser import write_page
 from bench.results import presets, store
 from bench.results.predictions import NO_SUCH_WORD, Prediction
 from bench.results.sources import Source
-from bench.running.exchange import in_table_order
 from bench.scoring.answer_key import gold_of
 from corpora import catalog
 from corpora.corpus import CorpusWarning

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from bench import UsageError, __version__
+from bench.board.writer import NewRow, Writer
 from bench.results import store
 from bench.results.files import digest, json_bytes, write_atomically
 from bench.results.gold import Gold
 from bench.results.predictions import Prediction
 from bench.results.row import unscored
-from bench.running.writer import NewRow, Writer
 from corpora.corpus import Corpus, Item
 
 

@@ -2,32 +2,31 @@
 
 import warnings
 from collections.abc import Sequence
+from pathlib import Path
 
 from bench import UsageError, UsageWarning
+from bench.board.writer import NewRow
 from bench.results import published, store
 from bench.results.gold import Gold
-from bench.running.recipes import Recipe
-from bench.running.request import Request
-from bench.running.writer import NewRow
 
 
-def rows(request: Request, preset: str, running: Sequence[Recipe], golds: Sequence[Gold]) -> list[NewRow]:
+def published_rows(
+    out: Path, preset: str, part: str, corpora: Sequence[str], running: Sequence[str], golds: Sequence[Gold]
+) -> list[NewRow]:
     """`golds` are the run's own tables. A row that is `running`, or that the user made, stays theirs."""
-    if not request.published:
-        return []
-    ours, out = published.read(request.part), request.out
+    ours = published.read(part)
     if preset != (needed := ours.results["preset"]):
         raise UsageError(f"The published rows have the preset '{needed}'. Leave out --preset.")
     if out.resolve() == ours.folder.resolve():
         raise UsageError(f"{out} is where the published rows come from. Name another folder with --out.")
-    covered = [name for name in request.corpora or ours.corpora if name in ours.corpora]
-    if others := [name for name in request.corpora if name not in covered]:
+    covered = [name for name in corpora or ours.corpora if name in ours.corpora]
+    if others := [name for name in corpora if name not in covered]:
         problem = f"No row is published on {', '.join(others)}. There are rows on: {', '.join(ours.corpora)}."
         if not covered:
             raise UsageError(problem)
         warnings.warn(problem, UsageWarning, stacklevel=2)
-    users = {(recipe.name, corpus) for recipe in running for corpus in covered}
-    if store.has_results(out) and (held := store.read(out)).holds(preset, request.part):
+    users = {(name, corpus) for name in running for corpus in covered}
+    if store.has_results(out) and (held := store.read(out)).holds(preset, part):
         golds = [*golds, *map(held.gold, held.corpora)]
         scored = [row for row in held.rows if row["status"] == "ok" and not row.get("published")]
         users |= {(row["locator"], row["corpus"]) for row in scored}
