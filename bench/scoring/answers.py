@@ -8,6 +8,7 @@ from bench import UsageError
 from bench.results.predictions import NO_SUCH_WORD, Prediction
 from corpora.corpus import Corpus, CorpusWarning, Item
 from corpora.download import fetch
+from corpora.exported_ids import exported_id
 from corpora.files import answers
 from corpora.files.file import BadRow, UserFile
 from corpora.quoting import quoted
@@ -48,9 +49,10 @@ def read_answers(
     if numbers and numbers not in _NUMBERS_MEAN:
         raise UsageError(f"Unknown --numbers {quoted(numbers)}. Choose from: {', '.join(_NUMBERS_MEAN)}.")
     items = {item.id: item for item in corpus.test_items()}
-    file = UserFile(path, "utf-8", columns or {}, corpus.language, skip_bad_rows, items)
+    by_any_id = {exported_id(corpus, item): item for item in items.values()} | items
+    file = UserFile(path, "utf-8", columns or {}, corpus.language, skip_bad_rows, by_any_id)
     predictions = {}
-    for text_id, found in answers.read(file, items, numbers).items():
+    for text_id, found in answers.read(file, by_any_id, numbers).items():
         predictions[text_id] = Prediction(text_id, 0, [], NO_SUCH_WORD)
         with file.row(found.line):
             predictions[text_id] = _prediction(items[text_id], found)

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from pathlib import Path
 
 from corpora.corpus import CorpusWarning
 from corpora.documents.paragraphs import Paragraph, TextLine, tidied
@@ -10,6 +11,16 @@ from corpora.files.cells import decoded, is_strings
 from corpora.files.file import UserFile
 from corpora.quoting import quoted
 from corpora.tokens import joined
+
+SUFFIXES = {*formats.READERS, ".xls", ".ods"} - {".txt"}
+
+
+def read_column(
+    path: Path, content: bytes, column: str = "", sheet: str = "", encoding: str = "utf-8"
+) -> list[Paragraph]:
+    """`path` is never opened. It names the table in messages, and its suffix, if any, tells the format."""
+    chosen = {role: name.strip().lower() for role, name in (("text", column), ("sheet", sheet)) if name}
+    return list(read(UserFile(path, encoding, chosen, texts_only=True, content=content))) if content else []
 
 
 def read(file: UserFile) -> Iterator[Paragraph]:

@@ -76,7 +76,7 @@ class _AnswerColumn(PunColumn):
         phrases = [str(phrase).strip() for phrase in phrases if phrase is not None]
         marks.check_size(text="".join(phrases))
         word_id = _WORD_ID.fullmatch(" ".join(phrases))
-        if word_id and word_id[1].lower() == self._items_of[entry].id.lower():
+        if word_id and word_id[1].lower() in self._names_of(entry):
             return Mark(tokens, [int(word_id[2]) - 1]) if 0 < int(word_id[2]) <= len(tokens) else wrong
         if self._numbers.isdecimal() and (numbers := _numbers(phrases)):
             indices, size = sorted({n - int(self._numbers) for n in numbers}), len(entry.tokens or tokens)
@@ -87,6 +87,10 @@ class _AnswerColumn(PunColumn):
             return wrong
         found = answered(tokens, phrases, self.file.language)
         return wrong if found is None else Mark(tokens, found)
+
+    def _names_of(self, entry: TextRecord) -> tuple[str, str]:
+        given = entry.record.fields.get(self.file.columns["id"])
+        return self._items_of[entry].id.lower(), str(given).strip().lower()
 
     def flaw(self) -> str:
         """What it holds in place of answers, if no flag can make it readable."""
@@ -147,7 +151,7 @@ def _entries(
 ) -> Iterator[tuple[TextRecord, Item]]:
     """A record is matched to its test text by its id, or else by its words."""
     by_text = defaultdict(list)
-    for item in items.values():
+    for item in {item.id: item for item in items.values()}.values():
         by_text[letters(item.example.tokens)].append(item.id)
     by_text.pop("", None)
     file.columns |= (named := _text_columns(file, records, by_text))
@@ -178,6 +182,7 @@ def _entries(
                     f"this corpus has no test text with the id {quoted(key)}. "
                     "Check --corpus, and answer its test texts alone. A header must call that column `id`."
                 )
+            key = items[key].id
             if same and key not in same:
                 raise BadRow(
                     f"its id is {quoted(key)}, but its text is that of {quoted(same[0])}. Check the ids."

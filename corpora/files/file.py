@@ -1,5 +1,6 @@
 """A user's file as numbered lines, and messages that point into it."""
 
+import io
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -62,6 +63,7 @@ class UserFile:
     skip_bad_rows: bool = False
     ids: Collection[str] = ()
     texts_only: bool = False
+    content: bytes | None = None
     form: str = ""
     unit: str = "line"
     detected: bool = False  # its language
@@ -137,7 +139,7 @@ class UserFile:
             raise self.error(f"the file is over the limit of {MAX_ANSWER_COLUMNS} columns. Remove some.")
 
     def whole(self) -> str:
-        self.require_small(self.path.stat().st_size)
+        self.require_small(self.path.stat().st_size if self.content is None else len(self.content))
         return "".join(line for _, line in self.lines(MAX_FILE_BYTES))
 
     def lines(self, limit: int = MAX_LINE_BYTES) -> Iterator[tuple[int, str]]:
@@ -152,7 +154,8 @@ class UserFile:
 
     def _read(self) -> Iterator[str]:
         try:
-            with self.path.open(encoding=self.encoding) as file:
+            stream = self.path.open("rb") if self.content is None else io.BytesIO(self.content)
+            with stream, io.TextIOWrapper(stream, self.encoding) as file:
                 yield from iter(lambda: file.readline(MAX_FILE_BYTES + 2), "")
         except UnicodeError:
             other = "" if self.ids else ", or name its encoding with --encoding (such as cp1252 or utf-16)"

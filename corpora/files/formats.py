@@ -35,6 +35,8 @@ def _read(file: UserFile) -> Iterable[Record]:
             return json_files.read(file)
         is_named_conll = reader is conll.read and suffix != ".txt"
         return conll.read(file) if is_named_conll or conll.is_conll(file) else tables.read(file)
+    if reader is None and file.content is not None:
+        return json_files.read(file) if file.whole().lstrip().startswith(("{", "[")) else tables.read(file)
     if reader is None:
         raise file.error(f"unknown kind of file. Give a file that ends in one of {', '.join(READERS)}.")
     return reader(file)

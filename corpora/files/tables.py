@@ -1,6 +1,7 @@
 """CSV, TSV, Excel and Parquet. A table's header shows which separator is in use."""
 
 import csv
+import io
 import json
 import re
 import zipfile
@@ -184,18 +185,17 @@ def read_binary(file: UserFile) -> Iterable[Record]:
     import pandas as pd
 
     file.form, file.unit = "Excel" if file.path.suffix.lower() == ".xlsx" else "Parquet", "row"
-    file.require_small(file.path.stat().st_size)
+    file.require_small(file.path.stat().st_size if file.content is None else len(file.content))
+    source = file.path if file.content is None else io.BytesIO(file.content)
     try:
         if file.form == "Parquet":
-            frame = pd.read_parquet(file.path)
+            frame = pd.read_parquet(source)
             frame = frame.reset_index(drop=frame.index.name in (None, *frame.columns))
             objects = json.loads(frame.to_json(orient="records", date_format="iso", default_handler=str))
             return [Record(number, lower_keys(fields)) for number, fields in enumerate(objects, 1)]
-        with zipfile.ZipFile(file.path) as archive:
+        with zipfile.ZipFile(source) as archive:
             file.require_small(sum(part.file_size for part in archive.infolist()))
-        sheets = pd.read_excel(
-            file.path, None, header=None, dtype=str, keep_default_na=False, engine="openpyxl"
-        )
+        sheets = pd.read_excel(source, None, header=None, dtype=str, keep_default_na=False, engine="openpyxl")
     except ImportError:
         raise file.error(
             f"{file.form} needs an extra. Install it with: pip install 'punbench[tables]'"
