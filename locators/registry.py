@@ -17,6 +17,9 @@ from locators.settings import Setting, setting_of
 class Paper:
     """The system that a locator reimplements. `team` is its name among a shared task's participants.
 
+    `citation` is a key of bench/report/references.py. `outside_rows` are the published rows of the authors'
+    own answers, each with the key of the encoder that they used.
+
     `reported` has the paper's own F1 by corpus, each with a sentence on how it was measured. `measure`
     names that kind of F1 among a row's measures.
     """
@@ -25,6 +28,7 @@ class Paper:
     reported: Mapping[str, tuple[float, str]] = field(default_factory=dict)
     team: str = ""
     measure: str = "f1"
+    outside_rows: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -88,23 +92,10 @@ _GAMEIRO = "locators.gameiro:Gameiro"
 _MOE = "locators.moe:TwoStageMoE"
 _THRESHOLD = {"threshold": 0.5}
 
-_VECHTOMOVA_2017 = (
-    "Olga Vechtomova. 2017. UWaterloo at SemEval-2017 Task 7: Locating the Pun Using Syntactic "
-    "Characteristics and Corpus-based Metrics. In Proceedings of SemEval-2017."
-)
-_GAMEIRO_2024 = (
-    "Patrícia Gameiro, Marcio Lima Inácio, Hugo Gonçalo Oliveira and Ana Alves. 2024. Sequence Labeling "
-    "for Pun Location and Detection in Portuguese. In EPIA Conference on Artificial Intelligence, pages "
-    "254–266."
-)
-_ANCHIETA = (
-    "Rafael Torres Anchiêta, Roney Lira de Sales Santos and Raimundo Santos Moura. Token-Level Pun "
-    "Location Using Multi-Layer BERT with Mixture of Experts."
-)
-_ZHOU_2020 = (
-    "Yichao Zhou, Jyun-Yu Jiang, Jieyu Zhao, Kai-Wei Chang and Wei Wang. 2020. The Boating Store Had Its "
-    "Best Sail Ever: Pronunciation-attentive Contextualized Pun Recognition. In Proceedings of ACL 2020."
-)
+_VECHTOMOVA_2017 = "vechtomova-2017-uwaterloo"
+_GAMEIRO_2024 = "gameiro-2024-sequence"
+_ANCHIETA = "anchieta-token-level"
+_ZHOU_2020 = "zhou-2020-boating"
 _ALL_HOM = "Vechtomova's is on all 1,607 texts, before she corrected f7."
 _ALL_HET = "Vechtomova's are on all 1,271 texts."
 _BERTIMBAU = "They are with BERTimbau."
@@ -167,7 +158,15 @@ LOCATORS = {
         "Gameiro's tagger: a fine-tuned token classifier",
         100,
         marking=_THRESHOLD,
-        paper=Paper(_GAMEIRO_2024, {"puntuguese": (0.57, _BERTIMBAU)}, measure="segment_f1"),
+        paper=Paper(
+            _GAMEIRO_2024,
+            {"puntuguese": (0.57, _BERTIMBAU)},
+            measure="segment_f1",
+            outside_rows={
+                "gameiro-2024-albertina-ptbr": "rodrigues-2023-albertina",
+                "gameiro-2024-albertina-ptpt": "rodrigues-2023-albertina",
+            },
+        ),
     ),
     "gameiro-lw": _neural(
         _GAMEIRO,
