@@ -8,7 +8,7 @@ const MENUS = ["corpus", "locator", "rival", "breakdown", "kind"];
 const LONGEST_QUERY = 500;
 
 const byId = (id) => document.getElementById(id);
-const { kinds, corpora } = JSON.parse(byId("data").textContent);
+const { kinds, namingErrors, corpora } = JSON.parse(byId("data").textContent);
 const number = (value) => value.toLocaleString("en");
 let entries = [], isTyping = false;
 
@@ -97,18 +97,25 @@ function candidates() {
     corpus.texts.forEach((text, at) => {
       if (rival && !differ(line.claimed[at], rival.claimed[at])) return;
       if (!isInSlice(corpus, text, wantedSlice) || !(exactness(text) || contains(text))) return;
-      found.push({ corpus, text, at, lines, kind: line.kinds[at], exactness: exactness(text) });
+      found.push({ corpus, text, at, lines, kind: line.kinds[at], naming: line.named[at]?.error, exactness: exactness(text) });
     });
   }
   return { found: found.sort((one, other) => other.exactness - one.exactness), unscored };
 }
 
-const isOfKind = (wanted) => ({ kind }) => !wanted || (wanted === ANY_ERROR ? kind !== RIGHT : kind === wanted);
+const isOfKind = (wanted) => ({ kind, naming }) =>
+  !wanted || (wanted === ANY_ERROR ? kind !== RIGHT : wanted === kind || wanted === naming);
 const isShown = ({ text }) => !text.offensive || byId("offensive").checked;
 
 function offerKinds(wanted, found) {
   const names = [["", "all texts"], [ANY_ERROR, "any error"], ...Object.entries(kinds)];
-  offer("kind", wanted, options(names.map(([kind, name]) => [kind, `${name} (${number(found.filter(isOfKind(kind)).length)})`])));
+  const counted = ([kind, name]) => new Option(`${name} (${number(found.filter(isOfKind(kind)).length)})`, kind);
+  const menu = names.map(counted);
+  const namesWords = chosenCorpora().some((corpus) => Object.keys(chosenLine(corpus, "locator")?.named ?? {}).length);
+  if (namesWords) {
+    menu.push(element("optgroup", { label: "Pun found, but its hidden word" }, ...namingErrors.map((error) => counted([error, error]))));
+  }
+  offer("kind", wanted, menu);
 }
 
 // Gives each text its `family`: the places of a pun and then its edits, in one array that they share.
@@ -144,14 +151,15 @@ function verdict({ text, at }, line) {
   const kind = line.kinds[at], right = kind === RIGHT;
   const outcome = element("b", { className: right ? "right" : "wrong" }, `${right ? "✓" : "✗"} ${kinds[kind]}`);
   const chose = words(text, line.claimed[at]) || "nothing";
-  const node = element("p", { className: "verdict" }, outcome, " ", element("bdi", {}, line.name), ": ", element("bdi", {}, chose));
+  const name = element("bdi", {}, ...line.pieces.flatMap((piece) => [element("wbr", {}), piece]));
+  const node = element("p", { className: "verdict" }, outcome, " ", name, ": ", element("bdi", {}, chose));
   if (line.named[at]) node.append(hiddenWord(text, line.named[at]));
   return node;
 }
 
 // Where the corpus gives no hidden word, the locator's is shown and not judged.
 function hiddenWord({ hidden }, { word, isRight }) {
-  const node = element("span", { className: "named" }, "hidden word: ", element("bdi", {}, word));
+  const node = element("span", { className: "named" }, "hidden word: ", word ? element("bdi", {}, word) : element("i", {}, "none named"));
   if (!hidden.length) return node;
   node.prepend(element("b", { className: isRight ? "right" : "wrong" }, isRight ? "✓" : "✗"), " ");
   node.append(" (gold: ", element("bdi", {}, hidden.join(", ")), ")");

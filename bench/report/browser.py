@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -15,7 +16,8 @@ from bench.report.templates import TEMPLATES
 from bench.report.throughput import Throughput
 from bench.results import edits
 from bench.results.files import require_ours
-from bench.results.gold import Gold
+from bench.results.gold import Gold, GoldText
+from bench.results.predictions import Prediction
 from bench.results.store import Run
 from bench.scoring import measures
 from bench.scoring.answer_key import scored_corpus
@@ -29,6 +31,10 @@ from corpora.tokens import gaps
 # Every release has written this title, so it tells our page from a user's own file.
 _MARK = b"<title>Pun location errors</title>"
 KINDS = {"r": "right", "w": "wrong word", "p": "partly right", "m": "missed", "f": "false alarm"}
+# Of a pun that was found: what became of the word hidden behind it.
+NAMING_ERRORS = ("misnamed", "unnamed")
+# After the signs that join the words of a name, but not within a number.
+_BETWEEN_WORDS = re.compile(r"(?<=[@+=_/])|(?<=[:,.])(?=[^\W\d])")
 
 
 def kind_of(right: float, claimed: float, gold: float) -> str:
@@ -42,18 +48,41 @@ def kind_of(right: float, claimed: float, gold: float) -> str:
     return "p" if right else "w"
 
 
+def _pieces(text: str) -> list[str]:
+    """A line may break between them. Of itself, a browser would break a long name inside a word.
+
+    >>> _pieces("mine:Mine@rate=0.5+tuned")
+    ['mine:', 'Mine@', 'rate=', '0.5+', 'tuned']
+    """
+    return _BETWEEN_WORDS.split(terminal(text))
+
+
+def _naming(text: GoldText, found: Prediction, language: str) -> dict[str, Any] | None:
+    """An `error` is a pun that the measure `hidden_word` counts as wrong only for its hidden word."""
+    word = found.sounds_like
+    is_right = is_among(word, text.hidden, language)
+    error = ""
+    if text.hidden and found.answer in text.gold and not is_right:
+        error = "misnamed" if word else "unnamed"
+    if not (word or error):
+        return None
+    return {"word": terminal(word or ""), "isRight": is_right, "error": error}
+
+
 def _answers(gold: Gold, line: Line) -> dict[str, Any]:
     counts = measures.count_headline(gold, line.predictions).tolist()
+    named = {}
+    if any(found.sounds_like for seed in line.by_seed for found in seed):
+        for at, (text, found) in enumerate(zip(gold.texts, line.predictions, strict=True)):
+            if naming := _naming(text, found, gold.language):
+                named[at] = naming
     return {
         "name": terminal(line.label),
+        "pieces": _pieces(line.label),
         "ours": line.row is not None,
         "claimed": [measures.claimed(gold, prediction) for prediction in line.predictions],
         "kinds": "".join(kind_of(*of_text) for of_text in counts),
-        "named": {
-            at: {"word": terminal(word), "isRight": is_among(word, gold.texts[at].hidden, gold.language)}
-            for at, found in enumerate(line.predictions)
-            if (word := found.sounds_like)
-        },
+        "named": named,
     }
 
 
@@ -126,7 +155,9 @@ def write_page(run: Run, tables: Sequence[Table]) -> Path:
         notices=list(dict.fromkeys(row["notice"] for row in run.rows if "notice" in row)),
         boards=[_board(table, tables, throughput) for table in tables],
         problems=problems,
-        data={"kinds": KINDS, "corpora": corpora},
+        has_seeds=any(len(line.by_seed) > 1 for table in tables for line in table.lines),
+        pieces=_pieces,
+        data={"kinds": KINDS, "namingErrors": NAMING_ERRORS, "corpora": corpora},
         style=_inline("browser.css"),
         script=_inline("browser.js"),
     )

@@ -377,6 +377,28 @@ def test_a_phone_shows_a_long_name_beside_its_f1(run, show, tmp_path):
         assert name["x"] >= 0 and name["width"] > 90 and f1["x"] + f1["width"] <= PHONE["width"]
 
 
+def test_a_phone_breaks_a_name_only_between_its_words(run, show, tmp_path, page):
+    names = ["pivot@semeval-twins+hidden-word", "my_package.models:PhonemeTagger@learning_rate=0.001"]
+    add_rows(run, str(tmp_path / "jokes.jsonl"), {name: {} for name in names})
+    broken_words = """() => {
+        const broken = [], range = document.createRange();
+        const texts = document.createTreeWalker(document.querySelector("main"), NodeFilter.SHOW_TEXT);
+        while (texts.nextNode()) {
+            for (const word of texts.currentNode.data.matchAll(/[a-z0-9]+/gi)) {
+                range.setStart(texts.currentNode, word.index);
+                range.setEnd(texts.currentNode, word.index + word[0].length);
+                if (range.getClientRects().length > 1) broken.push(word[0]);
+            }
+        }
+        return broken;
+    }"""
+    show(run, locator=names[1])
+    for width in (360, PHONE["width"]):
+        page.set_viewport_size(PHONE | {"width": width})
+        assert page.evaluate(broken_words) == []
+    assert set(names) < set(texts_of(page, "tbody th"))
+
+
 def test_a_collapsed_table_says_that_it_leaks_and_names_no_winner(run, show):
     gold = run.gold("jokes")
     leaky = replace(gold, texts=[text._replace(twin_in_train=True) for text in gold.texts])
@@ -401,23 +423,49 @@ def test_a_pun_stands_beside_its_edits(visit):
     assert "rudely" in visit("both", "search=sweetly&offensive=1").inner_text("#texts")
 
 
-def test_the_locators_hidden_word_stands_beside_the_gold_one(tmp_path, monkeypatch, show):
+@pytest.fixture
+def naming(tmp_path, monkeypatch):
+    """The row `one` names hidden words, and `two` none. Every text but `c` hides "needed"."""
+
     def hiding(item):
         return replace(item, example=replace(item.example, alternatives=["needed"] if item.id != "c" else []))
 
     patch_corpora(monkeypatch, lambda corpus: with_each_item(corpus, hiding))
-    run, named = new_run(tmp_path), {"a": "needs", "b": MARKUP, "c": "flower", "e": None}
-    add_rows(run, write_corpus(tmp_path / "c.jsonl", {i: ([i, "kneaded"], [1]) for i in named}), {"one": {}})
-    run.put(
-        run.rows[0],
-        run.gold("c"),
-        [[Prediction(i, 0, [1], 1, sounds_like=word) for i, word in named.items()]],
-    )
-    assert texts_of(show(run), ".named") == [
+    answers = {"a": (1, "needs"), "b": (1, MARKUP), "c": (1, "flower"), "e": (1, None)}
+    answers |= {"f": (0, "elsewhere"), "g": (0, None)}
+    corpus = write_corpus(tmp_path / "c.jsonl", {i: ([i, "kneaded"], [1]) for i in answers})
+    run = new_run(tmp_path)
+    add_rows(run, corpus, {"one": {}, "two": {i: [1] for i in answers}})
+    found = [Prediction(i, 0, [at], at, sounds_like=word) for i, (at, word) in answers.items()]
+    run.put(run.rows[0], run.gold("c"), [found])
+    return run
+
+
+def test_the_locators_hidden_word_stands_beside_the_gold_one(naming, show):
+    assert texts_of(show(naming, locator="one"), ".named") == [
         "✓ hidden word: needs (gold: needed)",
         f"✗ hidden word: {MARKUP} (gold: needed)",
         "hidden word: flower",
+        "✗ hidden word: none named (gold: needed)",
+        "✗ hidden word: elsewhere (gold: needed)",
     ]
+
+
+def test_filter_by_puns_that_were_found_but_misnamed_or_left_unnamed(naming, show):
+    page = show(naming, locator="one", kind="misnamed")
+    assert ids(page) == ["b"]
+    assert ids(choose(page, "Kind of error", "unnamed (1)")) == ["e"]
+    choose(page, "Locator", "two")
+    assert "unnamed" in page.inner_text("#stale") and "named" not in page.inner_text("#kind")
+
+
+def test_the_page_says_that_it_lists_the_first_of_several_seeds(run, show, page):
+    assert texts_of(show(run), "#seeds") == []
+    first, second = (run.predictions(run.row(name, "jokes"))[0] for name in ("one", "two"))
+    run.put(run.row("one", "jokes") | {"seeds": 2}, run.gold("jokes"), [first, second])
+    page.goto("about:blank")
+    assert ids(show(run, locator="one", kind="f")) == ["alarm"]
+    assert "the first seed's answers" in page.inner_text("#seeds")
 
 
 def test_filter_by_a_breakdown(visit):
