@@ -16,7 +16,8 @@ from corpora.quoting import harmless
 class CorpusEntry:
     """`dev_set` names a function that puts other texts in place of the corpus's test texts, for `--part dev`.
 
-    The fields after it are for reports.
+    The fields after it are for reports. `citation` is a key of bench/report/references.py, and
+    `learns_from` names the corpus that its folds train on, if that is another.
     `protocol` and `advice` stand beside each table of the corpus, and `background` once in a leaderboard.
     `design` says which texts the built-in locators that learn were designed on: the train and dev parts of
     its "first fold", or those of "another split" of the same texts. `measures` are those that only this
@@ -35,10 +36,12 @@ class CorpusEntry:
     design: Literal["", "first fold", "another split"] = ""
     measures: tuple[str, ...] = ()
     picked_on: tuple[str, ...] = ()
+    learns_from: str = ""
 
 
-# How the ids of a `dev_set` start, and what stands beside each table that is scored on it.
+# How the ids of a `dev_set` start, its reference, and what stands beside each table that is scored on it.
 DEV_SET_IDS = "cup_"
+DEV_SET_CITATION = "sun-2022-cup"
 DEV_SET_NOTE = (
     "The English dev texts are from CUP (Sun et al., 2022), and any twins of them are model-labelled. CUP's "
     "pairs of words come from SemEval, so it flatters a locator that remembers pairs. Choices for some "
@@ -48,19 +51,13 @@ _semeval = partial(
     CorpusEntry,
     cross_validated=True,
     dev_set="corpora.builtin.cup:with_twins",
-    citation=(
-        "Tristan Miller, Christian F. Hempelmann and Iryna Gurevych. 2017. SemEval-2017 Task 7: Detection and"
-        " Interpretation of English Puns. In Proceedings of SemEval-2017, pages 58–68."
-    ),
+    citation="miller-2017-semeval",
     protocol="Locators that learn are trained on homographic and heterographic texts together.",
     design="first fold",
 )
 _puntuguese = partial(
     CorpusEntry,
-    citation=(
-        "Marcio Lima Inácio et al. 2024. Puntuguese: A Corpus of Puns in Portuguese with Micro-edits. In "
-        "Proceedings of LREC-COLING 2024, pages 13332–13343."
-    ),
+    citation="inacio-2024-puntuguese",
     background=(
         "In PUNTUGUESE each joke has a twin: an edited copy without the pun. puntuguese is the official "
         "split, and puntuguese-grouped keeps each joke with its twin. Their test texts mostly differ, so "
@@ -105,10 +102,8 @@ CORPORA = {
         "corpora.builtin.unintended:load",
         "Puns and near misses of Zangari et al., after training on SemEval",
         dev_set="corpora.builtin.cup:with_twins",
-        citation=(
-            "Zangari, Marcuzzo, Albarelli, Pilehvar and Camacho-Collados. 2025. Pun Unintended: LLMs and the "
-            "Illusion of Humor Understanding. In Proceedings of EMNLP 2025."
-        ),
+        citation="zangari-2025-unintended",
+        learns_from="semeval-joint",
         protocol="Locators that learn are trained on semeval-joint, less near-duplicates of these texts.",
     ),
     "sample-en": CorpusEntry(
