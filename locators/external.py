@@ -36,12 +36,16 @@ def describe_error(error: BaseException) -> str:
     return f"{type(error).__name__}: {' '.join(str(error).split())[:300]}{place}"
 
 
+def search_current_folder() -> None:
+    """Before the libraries, as `python` does. The `punbench` script would not look there."""
+    if not {"", str(Path.cwd())}.intersection(sys.path):
+        sys.path.insert(1, str(Path.cwd()))  # a running script's own folder stays first
+
+
 def import_class(target: str) -> Any:
-    # The `punbench` script, unlike `python -m bench`, does not look in the current folder.
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
     # Python would reuse bytecode after an edit that keeps the file's size and falls in the same second.
-    before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    before = sys.dont_write_bytecode
+    sys.dont_write_bytecode = True
     try:
         cls = pkgutil.resolve_name(target)
     except (Exception, SystemExit) as error:  # a script may exit as it is imported

@@ -58,6 +58,7 @@ class Locator(Protocol):
       `random_state`. `--threshold` fills one named `threshold`, and `speed` lowers one named `epochs`.
     - `deterministic = True`, which says that chance plays no part in its answers. One fit is then enough
       for a paired test.
+    - `citation`, a BibTeX entry, which `punbench cite` prints for its rows.
     - `version`, a number that is raised whenever its answers change.
     - `fingerprint(language)`, which returns a JSON object of whatever else decides its answers, such as a
       table's hash. It must be quick, and may raise `UnsupportedLanguage`. The leaderboard shows the keys

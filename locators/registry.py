@@ -239,7 +239,11 @@ def entry(name: str) -> Entry:
 
 def locator_class(name: str) -> Any:
     target = entry(name).target
-    return pkgutil.resolve_name(target) if name in LOCATORS else external.import_class(target)
+    if name in LOCATORS:
+        return pkgutil.resolve_name(target)
+    if name == target:
+        external.search_current_folder()
+    return external.import_class(target)
 
 
 def fitted_as(name: str) -> str:
@@ -259,7 +263,7 @@ def default_settings(name: str) -> dict[str, Any]:
     if settings_class is None:
         return {}
     settings = settings_class(**entry(name).settings)
-    return {declared.name: getattr(settings, declared.name) for declared in fields(settings)}
+    return {declared.name: getattr(settings, declared.name) for declared in fields(settings) if declared.init}
 
 
 def setting(name: str, key: str) -> Setting:
@@ -282,13 +286,14 @@ def checked_settings(name: str, settings: Mapping[str, Any]) -> dict[str, Any]:
     return {key: setting(name, key).checked(value) for key, value in settings.items()}
 
 
-def create(name: str, **settings: Any) -> Locator:
+def create(name: str, /, **settings: Any) -> Locator:
     """A new, unfitted locator.
 
     >>> create("gameiro-ls", epochs=1).settings.postprocess
     'ls'
     """
-    cls, chosen = locator_class(name), default_settings(name) | checked_settings(name, settings)
+    cls = locator_class(name)
+    chosen = {**entry(name).settings, **checked_settings(name, settings)}
     return cls(cls.Settings(**chosen)) if hasattr(cls, "Settings") else cls()
 
 

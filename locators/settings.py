@@ -2,10 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import MISSING, dataclass, fields, is_dataclass
-from functools import cache
+from functools import cache, cached_property
 from inspect import get_annotations
 from typing import TYPE_CHECKING, Annotated, Any, get_type_hints
 
@@ -26,6 +26,8 @@ Dropout = Annotated[float, Ge(0), Lt(1)]
 
 # How an encoder is run, which is no part of what it learned.
 OF_THE_MACHINE = ("device", "precision", "token_budget")
+# The second is scikit-learn's name for it.
+SEED_SETTINGS = ("seed", "random_state")
 
 # An item that a list with commas gives back as it is.
 _PLAIN_ITEM = re.compile(r"""(?![\s\[("'])[^,]+(?<!\s)""")
@@ -38,6 +40,19 @@ def require(condition: bool, rule: str) -> None:
     """For a rule across settings, which no annotation can state."""
     if not condition:
         raise LocatorError(f"Bad setting: {rule}.")
+
+
+def seeded(settings: Mapping[str, Any], seed: int) -> dict[str, int]:
+    """The settings that take a fit's seed, each with it added to its own value.
+
+    >>> seeded({"random_state": 42, "epochs": 3}, 1), seeded({"seed": None}, 1)
+    ({'random_state': 43}, {'seed': 1})
+    """
+    changed = {}
+    for name in SEED_SETTINGS:
+        if name in settings and isinstance(settings[name], int | None):
+            changed[name] = (settings[name] or 0) + seed
+    return changed
 
 
 def _json_form(value: Any) -> Any:
@@ -110,9 +125,19 @@ def _readings(text: str, default: Any) -> Iterator[tuple[Any, bool]]:
 
 @dataclass(frozen=True)
 class Setting:
+    owner: type
     name: str
     default: Any
-    adapter: "TypeAdapter[Any]"
+
+    @cached_property
+    def adapter(self) -> "TypeAdapter[Any]":
+        """An annotation that pydantic cannot read takes any value."""
+        from pydantic import PydanticUserError, TypeAdapter  # slow, and no default needs it
+
+        try:
+            return TypeAdapter(_annotation(self.owner, self.name))
+        except (AttributeError, NameError, PydanticUserError, SyntaxError, TypeError):
+            return TypeAdapter(Any)
 
     def checked(self, value: Any, strict: bool = True) -> Any:
         """The value itself if it fits, or else what it stands for in JSON: a list for a tuple, say."""
@@ -168,15 +193,9 @@ def _annotation(cls: type, name: str) -> Any:
 
 @cache
 def setting_of(cls: Any, name: str) -> Setting:
-    """An annotation that pydantic cannot read takes any value."""
-    from pydantic import PydanticUserError, TypeAdapter  # late, to keep `--help` quick
-
     (declared,) = (declared for declared in fields(cls) if declared.name == name)
     default = declared.default if declared.default_factory is MISSING else declared.default_factory()
-    try:
-        return Setting(name, default, TypeAdapter(_annotation(cls, name)))
-    except (AttributeError, NameError, PydanticUserError, SyntaxError, TypeError):
-        return Setting(name, default, TypeAdapter(Any))
+    return Setting(cls, name, default)
 
 
 class Checked:

@@ -9,8 +9,8 @@ from types import ModuleType, SimpleNamespace
 import pytest
 import typer
 
+from bench.backends import provenance
 from bench.cli import main
-from bench.running import provenance
 from corpora import catalog
 from corpora.corpus import CorpusUnavailable
 from tests.fake_pivot import no_encoder, pivot  # noqa: F401 (fixtures)

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TextIO
 from typer import Argument, Exit, Option
 
 from bench import UsageError
+from bench.backends.assignments import split_assignment
 from bench.cli import common
 from bench.cli.common import say, tell
 from bench.cli.showing import with_notes
@@ -45,8 +46,8 @@ def train(
     skip_bad_rows: common.SkipBadRows = False,
 ) -> None:
     """Fit a locator on a corpus's train and dev parts, and save it."""
+    from bench.backends.outcomes import Unfinished
     from bench.running import saving
-    from bench.running.outcomes import Unfinished
     from bench.running.recipes import recipes
     from locators import LocatorError
 
@@ -137,10 +138,7 @@ def _settings(name: str, assignments: Iterable[str]) -> dict[str, Any]:
 
     settings = {}
     for assignment in assignments:
-        key, equals, text = assignment.partition("=")
-        target, _, setting = key.strip().rpartition(".")
-        if not (equals and target):
-            raise UsageError(f"Cannot read --set {assignment}. Write --set LOCATOR.SETTING=VALUE.")
+        target, setting, text = split_assignment(assignment)
         if target not in (name, registry.fitted_as(name)):
             raise UsageError(
                 f"--set names {target}, but the locator is {name}. Write --set {name}.SETTING=VALUE."

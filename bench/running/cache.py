@@ -4,9 +4,9 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
+from bench.backends.outcomes import Answers, Finished, Outcome
 from bench.results.files import checksum, write_atomically
 from bench.running.jobs import Job
-from bench.running.outcomes import Answers, Finished, Outcome
 from locators import Location
 from locators.support.cache_folder import cache_folder
 
@@ -30,8 +30,8 @@ def _read(key: str) -> Finished | None:
 
 
 def finished(jobs: Sequence[Job], resume: bool = False) -> dict[str, Outcome]:
-    """Nobody can list all that decides the jobs of a user's locator, so only `resume` takes those."""
-    return {job.key: found for job in jobs if (resume or not job.user_code) and (found := _read(job.key))}
+    reusable = [job for job in jobs if resume or not job.backend.needs_resume]
+    return {job.key: found for job in reusable if (found := _read(job.key))}
 
 
 def write(key: str, outcome: Finished) -> None:

@@ -1,18 +1,17 @@
 """Which jobs a run needs, and which rows they make."""
 
 import shlex
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from bench import __version__
+from bench.backends.outcomes import Unfinished
 from bench.results.files import digest
 from bench.results.gold import Gold
 from bench.results.row import Row, unscored
-from bench.running import fitting, provenance, seeds
-from bench.running.jobs import Job, fingerprint
-from bench.running.outcomes import Unfinished
+from bench.running import seeds
+from bench.running.jobs import Job
 from bench.running.recipes import Recipe
 from bench.running.workers import Workers
 from bench.scoring.answer_key import fold_digest
@@ -80,58 +79,87 @@ class PlannedRow:
         return row
 
 
+class _Inquiries:
+    """Asks where the jobs will run, since a worker may have a GPU that this machine lacks, and asks once."""
+
+    def __init__(self, pool: Workers) -> None:
+        self._pool = pool
+        self._fingerprints: dict[tuple[int, str], dict[str, Any]] = {}
+        self._code_digests: dict[str, str] = {}
+
+    def fingerprint(self, recipe: Recipe, language: str) -> dict[str, Any]:
+        key = (id(recipe), language)
+        if key not in self._fingerprints:
+            pool = self._pool.of(recipe.backend)
+            self._fingerprints[key] = pool.call(recipe.backend.fingerprint, recipe.chosen(language), language)
+        return self._fingerprints[key]
+
+    def code_digest(self, recipe: Recipe) -> str:
+        key = registry.fitted_as(recipe.locator)
+        if key not in self._code_digests:
+            self._code_digests[key] = self._pool.of(recipe.backend).call(recipe.backend.code_digest)
+        return self._code_digests[key]
+
+
 def _add_jobs(
-    row: PlannedRow,
-    corpus: Corpus,
-    digests: Mapping[str, Sequence[str]],
-    pool: Workers,
-    code_digest: Callable[[str], str],
+    row: PlannedRow, corpus: Corpus, digests: Mapping[str, Sequence[str]], inquiries: _Inquiries
 ) -> None:
-    recipe, data, language = row.recipe, digests[corpus.name], corpus.language
-    trained_together = " and ".join(name for name, other in digests.items() if other == data)
-    base, user_code, folds, series = registry.fitted_as(recipe.locator), recipe.user_code, corpus.folds, ""
-    if registry.entry(base).remote:
-        # Requests cost money: none is for a corpus that shares the fold, or for a row that has failed.
-        folds = tuple(replace(fold, test=tuple(corpus.scored(fold))) for fold in folds)
-        data, trained_together = list(map(fold_digest, folds)), corpus.name
-        series, pool = digest([recipe.name, data]), Workers()
-    facts = fitting.plain_fingerprint(recipe.described.version)
-    if not user_code or recipe.described.has_fingerprint:  # a worker may have a GPU that this machine lacks
-        facts = pool.call(fingerprint, base, user_code, recipe.fit_settings(language), language)
-    row.facts = facts | ({"source": user_code.digest} if user_code else {})
-    target = registry.entry(base).target
-    code = "" if user_code or series else code_digest(target)  # only a built-in's jobs are kept by it
-    variants = {name: dict(registry.entry(name).settings) for name in registry.variants(base)}
+    """`digests` are those of each corpus's folds."""
+    recipe = row.recipe
+    backend = recipe.backend
+    language = corpus.language
+    entry = registry.entry(backend.fitted_as)
+    folds = backend.folds(corpus)
+    if folds is corpus.folds:
+        data = digests[corpus.name]
+        trained_together = [name for name, other in digests.items() if other == data]
+    else:
+        data = [fold_digest(fold) for fold in folds]
+        trained_together = [corpus.name]
+    fingerprint = inquiries.fingerprint(recipe, language)
+    code_digest = inquiries.code_digest(recipe)
+    row.facts = fingerprint | backend.source_facts()
+    series = digest([recipe.name, data]) if backend.stops_at_failure else ""
+    variants = {name: dict(registry.entry(name).settings) for name in registry.variants(backend.name)}
+    system = (recipe.label or backend.fitted_as) + recipe.name.removeprefix(recipe.runs)
     for repeat in range(row.seeds):
         row.jobs.append([])
         for fold, fold_data in zip(folds, data, strict=True):
-            # Another seed would change a remote locator's requests, and its stored replies were paid for.
-            seed = seeds.of_fit(repeat, 0 if series else fold.index)
-            settings = recipe.fit_settings(language, seed, len(fold.train))
-            # "auto" and "cpu" may be one device: a built-in's fingerprint has the kind that it came to.
-            decisive = {key: value for key, value in settings.items() if key != "device" or user_code}
-            key = digest([target, variants, decisive, row.facts, code, seed, fold_data])
-            label = (recipe.label or base) + recipe.name.removeprefix(recipe.runs) + f" on {trained_together}"
+            seed = seeds.of_fit(repeat, fold.index if recipe.described.seeds_each_fold else 0)
+            decisive = backend.decisive(recipe.fit_settings(language, seed, len(fold.train)))
+            label = f"{system} on {' and '.join(trained_together)}"
             label += f", fold {fold.index + 1}" if len(data) > 1 else ""
             label += f", seed {repeat}" if row.seeds > 1 else ""
-            row.jobs[-1].append(
-                Job(key, label, base, settings, facts, language, seed, fold, user_code, code, series)
+            job = Job(
+                key=digest([entry.target, variants, decisive, row.facts, code_digest, seed, fold_data]),
+                label=label,
+                backend=backend,
+                settings=recipe.chosen(language, seed, len(fold.train)) | dict(entry.marking),
+                fingerprint=fingerprint,
+                code_digest=code_digest,
+                language=language,
+                seed=seed,
+                fold=fold,
+                series=series,
             )
+            row.jobs[-1].append(job)
 
 
 def plan(
     recipes: Sequence[Recipe], corpora: Sequence[tuple[Corpus, Gold]], repeats: int, pool: Workers
 ) -> list[PlannedRow]:
     data = {corpus.name: [fold_digest(fold) for fold in corpus.folds] for corpus, _ in corpora}
-    code_digest = cache(partial(pool.call, provenance.code_digest))
+    inquiries = _Inquiries(pool)
     rows = []
     for recipe in recipes:
         for corpus, gold in corpora:
-            rows.append(row := PlannedRow(recipe, gold, repeats, digest(data[corpus.name])))
+            row = PlannedRow(recipe, gold, repeats, digest(data[corpus.name]))
             try:
-                _add_jobs(row, corpus, data, pool, code_digest)
+                _add_jobs(row, corpus, data, inquiries)
             except Exception as error:  # one locator's fault must not end the others' run
-                row.jobs, row.refused = [], Unfinished.because(error)
+                row.jobs = []
+                row.refused = Unfinished.because(error)
+            rows.append(row)
     return rows
 
 
@@ -145,11 +173,10 @@ def distinct_jobs(rows: Sequence[PlannedRow]) -> list[Job]:
 
 
 def requests_ahead(rows: Sequence[PlannedRow]) -> list[str]:
-    """A sentence for each remote locator, on the requests that it would send now."""
+    """A sentence for each locator that asks a server, on the requests that it would send now."""
     keys: dict[str, set[str]] = {}
     for row in rows:
-        for job in row.all_jobs if registry.entry(row.recipe.locator).remote else ():
-            locator: Any = fitting.fit(job.locator, job.settings, *fitting.examples(job.fold))
-            texts = [item.example.text for item in job.fold.test]
-            keys.setdefault(row.recipe.name, set()).update(locator.requests(texts))
+        for job in row.all_jobs:
+            if (requests := job.backend.requests(job.fit)) is not None:
+                keys.setdefault(row.recipe.name, set()).update(requests)
     return [f"{name} will make {counted(len(unsent), 'request')}." for name, unsent in keys.items()]

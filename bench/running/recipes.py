@@ -3,63 +3,35 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import PosixPath
 from typing import Any
 
 from bench import UsageError
+from bench.backends.assignments import split_assignment
+from bench.backends.choice import backend_of
+from bench.backends.fitting import Unparsed
+from bench.backends.interface import Backend, Description
 from bench.results.files import digest
 from bench.results.presets import Preset
 from bench.results.sources import Source
-from bench.running.fitting import Typed
-from bench.running.isolation import instances
-from bench.running.isolation.instances import GIVEN
-from bench.running.isolation.process import UserCode
-from bench.running.outcomes import Unfinished
-from bench.running.seeds import seeded
 from locators import registry
-from locators.registry import parse
-from locators.settings import as_typed
+from locators.settings import as_typed, seeded
 
 _LONGEST_TAG = 40
 # The presets' epochs suit thousands of texts, and would teach an encoder model nothing from a hundred.
 _FEWEST_STEPS = 50
 
 
-@dataclass(frozen=True)
-class Description:
-    """What a plan needs to know of a locator's class."""
-
-    defaults: Mapping[str, Any]
-    version: Any
-    has_fingerprint: bool
-    deterministic: bool
-
-
-def _is_plain(value: Any) -> bool:
-    """Whether it is data that any process can hold, without a class of the user's."""
-    if type(value) in (tuple, list, dict):
-        return all(map(_is_plain, value.items() if type(value) is dict else value))
-    return type(value) in (str, int, float, bool, type(None), PosixPath)
-
-
-def _describe(name: str) -> Description:
-    cls = registry.locator_class(name)
-    defaults = {key: value for key, value in registry.default_settings(name).items() if _is_plain(value)}
-    # A later setting whose default changes no answer is left out, so that digests stand.
-    for setting in fields(cls.Settings) if hasattr(cls, "Settings") else ():
-        if setting.metadata.get("before", ...) == setting.default == defaults.get(setting.name):
-            del defaults[setting.name]
-    deterministic = getattr(cls, "deterministic", False) is True
-    return Description(defaults, getattr(cls, "version", 0), hasattr(cls, "fingerprint"), deterministic)
+def _spelled(value: Any) -> str:
+    return value.shown if isinstance(value, Unparsed) else as_typed(value)
 
 
 @dataclass(frozen=True)
 class Recipe:
     """One row's locator. `overrides` are its `--set` values, and `label` names what was given from Python.
 
-    `asked` is what the process of a user's locator said of it.
+    `prepared` is the backend that read the overrides.
     """
 
     locator: str
@@ -70,15 +42,16 @@ class Recipe:
     label: str = ""
     trained_on: str = ""
     train_sources: Sequence[Source] = ()
-    user_code: UserCode | None = None
-    asked: Description | Unfinished | None = None
+    prepared: Backend | None = field(default=None, compare=False)
 
     @cached_property
+    def backend(self) -> Backend:
+        return self.prepared or backend_of(self.locator)
+
+    @property
     def described(self) -> Description:
         """Raises for a locator that cannot be imported, whose rows then fail."""
-        if isinstance(self.asked, Unfinished):
-            raise self.asked
-        return self.asked or _describe(registry.fitted_as(self.locator))
+        return self.backend.description
 
     @property
     def runs(self) -> str:
@@ -91,7 +64,7 @@ class Recipe:
 
     @property
     def assignments(self) -> list[str]:
-        return [f"{name}={as_typed(value)}" for name, value in sorted(self.overrides.items())]
+        return [f"{name}={_spelled(value)}" for name, value in sorted(self.overrides.items())]
 
     @property
     def spelled_tag(self) -> str:
@@ -100,28 +73,31 @@ class Recipe:
         spelled = registry.entry(self.locator).tags.get(spelled, spelled)
         return spelled if len(spelled) <= _LONGEST_TAG and "/" not in spelled else digest(spelled)[:8]
 
-    @property
-    def has_own_marking(self) -> bool:
-        """Whether an override marks a fit's scores again, and leaves the fit as it is."""
-        fitted = registry.entry(registry.fitted_as(self.locator)).marking
-        return any(fitted.get(name, value) != value for name, value in self.overrides.items())
-
     def digest(self, language: str) -> str:
         """Equal for a row and for a speed figure that was measured with the same settings."""
         settings = {name: value for name, value in self.fit_settings(language).items() if name != "device"}
         return digest([self.described.version, settings])[:12]
 
-    def settings(self, language: str, seed: int = 0, texts: int = 0) -> dict[str, Any]:
-        """Every setting of the row, for a fit with this `seed` and this many training `texts`."""
+    def chosen(self, language: str, seed: int = 0, texts: int = 0) -> dict[str, Any]:
+        """What replaces the defaults, for a fit with this `seed` and this many training `texts`.
+
+        A fit is given only these, since a default may be made anew by each import.
+        """
         base = registry.fitted_as(self.locator)
-        settings = dict(self.described.defaults) | self.preset.settings(base, language)
-        if "device" in settings and self.device != "auto":
-            settings["device"] = self.device
-        settings.update(self.overrides)
+        defaults = self.described.defaults
+        chosen = self.preset.settings(base, language)
+        if "device" in defaults and self.device != "auto":
+            chosen["device"] = self.device
+        chosen.update(self.overrides)
+        settings = {**defaults, **chosen}
         if texts and registry.entry(base).encoder and "epochs" not in self.overrides:
             steps = math.ceil(texts / settings["batch_size"])
-            settings["epochs"] = max(settings["epochs"], math.ceil(_FEWEST_STEPS / steps))
-        return settings | seeded(settings, seed)
+            chosen["epochs"] = max(settings["epochs"], math.ceil(_FEWEST_STEPS / steps))
+        return chosen | seeded(settings, seed)
+
+    def settings(self, language: str, seed: int = 0, texts: int = 0) -> dict[str, Any]:
+        """Every setting of the row."""
+        return {**self.described.defaults, **self.chosen(language, seed, texts)}
 
     def fit_settings(self, language: str, seed: int = 0, texts: int = 0) -> dict[str, Any]:
         """The same for rows that differ only in how they mark, so that those share a fit."""
@@ -140,10 +116,7 @@ def _typed(runs: Mapping[str, str], assignments: Sequence[str]) -> dict[str, dic
     """The text of each row's settings. `runs` has the locator of each name that `--set` may use."""
     result: dict[str, dict[str, str]] = {name: {} for name in runs}
     for assignment in assignments:
-        key, equals, text = assignment.partition("=")
-        target, _, setting = key.strip().rpartition(".")
-        if not (equals and target):
-            raise UsageError(f"Cannot read --set {assignment}. Write --set LOCATOR.SETTING=VALUE.")
+        target, setting, text = split_assignment(assignment)
         named = {name: run for name, run in runs.items() if target in (name, registry.fitted_as(run))}
         if not named:
             raise UsageError(f"--set names {target}, which is not in this run. Add it to --locators.")
@@ -161,41 +134,8 @@ def _typed(runs: Mapping[str, str], assignments: Sequence[str]) -> dict[str, dic
 
 def _all(assignments: Sequence[str]) -> list[str]:
     """A locator that needs a setting is among them once `--set` names it."""
-    named = {assignment.partition("=")[0].strip().rpartition(".")[0] for assignment in assignments}
+    named = {split_assignment(assignment)[0] for assignment in assignments}
     return [name for name in registry.names() if name in named or not registry.entry(name).needs]
-
-
-def _built_in(recipe: Recipe, typed: Mapping[str, str]) -> Recipe:
-    name = recipe.locator
-    recipe = replace(recipe, overrides={key: parse(name, key, text) for key, text in typed.items()})
-    if (needs := registry.entry(name).needs) and not recipe.overrides.get(needs):
-        raise UsageError(f"{name} needs a {needs}. Name it with --set {name}.{needs}={needs.upper()}.")
-    if typed:
-        registry.create(registry.fitted_as(recipe.locator), **recipe.settings(""))
-    return recipe
-
-
-def _inspect(name: str, typed: Mapping[str, str], seeds: int) -> tuple[Description, dict[str, Any]]:
-    """Runs in the process of a user's locator, and checks the text of each `--set` there."""
-    described, overrides = _describe(name), {key: parse(name, key, text) for key, text in typed.items()}
-    if overrides:
-        registry.create(name, **overrides)
-    if name == GIVEN and seeds > 1:  # an instance had best refuse now
-        registry.create(name, **overrides | seeded({**described.defaults, **overrides}, 1))
-    return described, {key: v if _is_plain(v) else Typed(as_typed(v)) for key, v in overrides.items()}
-
-
-def _users(recipe: Recipe, typed: Mapping[str, str], given: object, seeds: int) -> Recipe:
-    code = UserCode(recipe.locator, instances.copy_of(given) if recipe.label else b"")
-    try:
-        described, overrides = code.call(_inspect, recipe.locator, typed, seeds)
-    except Unfinished as problem:
-        # A crash, or a broken package among `all`, is one row's failure. A wrong name or value is bad usage.
-        if problem.is_usage and (typed or ":" in recipe.locator):
-            problem.reason = problem.reason.replace(GIVEN, recipe.runs)
-            raise
-        return replace(recipe, overrides=typed, asked=problem)
-    return replace(recipe, overrides=overrides, user_code=code, asked=described)
 
 
 def recipes(
@@ -217,18 +157,19 @@ def recipes(
         raise UsageError(f"Unknown device '{device}'. Choose from: auto, cpu, cuda, cuda:N, mps.")
     given = given or {}
     parts = split_names(listed) if listed or not given else []
-    runs = {name: name for part in parts for name in (_all(assignments) if part == "all" else [part])}
-    if taken := given.keys() & {*runs, *registry.LOCATORS}:
+    names = [name for part in parts for name in (_all(assignments) if part == "all" else [part])]
+    if taken := given.keys() & {*names, *registry.LOCATORS}:
         raise UsageError(f"{min(taken)} names another locator. Give yours another name.")
-    runs |= dict.fromkeys(given, GIVEN)
-    runs = dict(sorted(runs.items(), key=lambda pair: registry.entry(pair[1]).cost))
+    backends = {name: backend_of(name, given.get(name)) for name in [*names, *given]}
+    cheapest_first = sorted(backends, key=lambda name: registry.entry(backends[name].name).cost)
+    runs = {name: backends[name].name for name in cheapest_first}
     result = []
     for name, typed in _typed(runs, assignments).items():
-        recipe = Recipe(runs[name], preset, device=device, label=name if name in given else "")
-        recipe = (
-            _built_in(recipe, typed)
-            if name in registry.LOCATORS
-            else _users(recipe, typed, given.get(name), seeds)
-        )
-        result.append(replace(recipe, tag=(tag or recipe.spelled_tag) if typed or not assignments else ""))
+        backend = backends[name]
+        overrides = backend.prepare(typed, preset.settings(backend.fitted_as, ""), seeds)
+        label = name if name in given else ""
+        recipe = Recipe(backend.name, preset, overrides, device=device, label=label, prepared=backend)
+        if typed or not assignments:
+            recipe = replace(recipe, tag=tag or recipe.spelled_tag)
+        result.append(recipe)
     return result

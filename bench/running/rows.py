@@ -2,32 +2,32 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
-from typing import Any, cast
+from typing import cast
 
+from bench.backends import fitting
+from bench.backends.outcomes import Answers, Finished, Outcome, Unfinished
 from bench.board.writer import NewRow
 from bench.results.predictions import Prediction
 from bench.results.row import Row
-from bench.running import fitting
 from bench.running.jobs import Job
-from bench.running.outcomes import Answers, Finished, Outcome, Unfinished
 from bench.running.plan import PlannedRow
 from bench.running.recipes import Recipe
 from locators import LocatorError, registry
 
 
-def _answers(recipe: Recipe, job: Job, finished: Finished) -> tuple[Answers, float | None]:
+def answers_of(recipe: Recipe, job: Job, finished: Finished) -> tuple[Answers, float | None]:
     """Where a row differs from its fit only in how it marks, its locator marks the fit's scores again.
 
     The threshold that it then used comes second.
     """
     only_marks = registry.entry(recipe.locator).only_marks
     answers = finished.answers[job.locator if only_marks else recipe.locator]
-    if not (only_marks or recipe.has_own_marking):
+    if not (only_marks or fitting.marks_otherwise(recipe.locator, recipe.overrides)):
         return answers, None
-    unfitted = registry.create(job.locator, **recipe.settings(job.language, job.seed))
-    locator: Any = registry.as_variant(unfitted, recipe.locator)
-    locator.learn_marking(*fitting.examples(job.fold), answers.dev_scores)
+    unfitted = fitting.create(job.locator, job.settings)
+    train, dev = fitting.examples(job.fold)
+    settings = recipe.chosen(job.language)
+    locator = fitting.marking_as(recipe.locator, settings, unfitted, train, dev, answers.dev_scores)
     found = {}
     for text_id, before in answers.found.items():
         after = replace(before, marked=locator.marked(before.scores))
@@ -42,28 +42,29 @@ def _texts_per_s(folds: Sequence[Answers]) -> float | None:
     return round(rate, 1 if rate >= 1 else 4)
 
 
-def _as_answered(planned: PlannedRow, by_seed: Sequence[Sequence[Prediction]]) -> Row:
-    """What a remote locator's replies say. The counts are the first seed's, as the scores are."""
-    recipe, cls = planned.recipe, registry.locator_class(planned.recipe.locator)
+def _as_observed(planned: PlannedRow, by_seed: Sequence[Sequence[Prediction]]) -> Row:
+    """A row is named for the settings that it turned out to have, such as the model that a server ran."""
+    recipe = planned.recipe
     details = [[prediction.details or {} for prediction in seed] for seed in by_seed]
-    paid = [one for seed in details for one in seed]
-    facts = cls.facts(paid)
+    facts, fields = recipe.backend.observed(details)
     row = replace(planned, facts=planned.facts | facts).unscored()
-    if recipe.tag == recipe.spelled_tag:
+    if facts and recipe.tag == recipe.spelled_tag:
         true_tag = replace(recipe, overrides={**recipe.overrides, **facts}).spelled_tag
         row["locator"] = replace(recipe, tag=true_tag).name
-    return row | {"counts": cls.counts(details[0]), "usage": cls.usage(paid)}
+    return cast(Row, row | fields)
 
 
 def _scored(planned: PlannedRow, finished: Mapping[str, Finished]) -> tuple[Row, list[list[Prediction]]]:
-    recipe, gold, entry = planned.recipe, planned.gold, registry.entry(planned.recipe.locator)
-    answered = [[_answers(recipe, job, finished[job.key]) for job in folds] for folds in planned.jobs]
+    recipe = planned.recipe
+    gold = planned.gold
+    entry = registry.entry(recipe.locator)
+    answered = [[answers_of(recipe, job, finished[job.key]) for job in folds] for folds in planned.jobs]
     by_seed = []
     for folds in answered:
         found = {text_id: location for answers, _ in folds for text_id, location in answers.found.items()}
         by_seed.append([Prediction.of(text.id, text.fold, found[text.id]) for text in gold.texts])
-    row = _as_answered(planned, by_seed) if entry.remote else planned.unscored()
-    if recipe.has_own_marking:
+    row = _as_observed(planned, by_seed)
+    if fitting.marks_otherwise(recipe.locator, recipe.overrides):
         row["thresholds"] = [cast(float, threshold) for _, threshold in answered[0]]
     if always := [c.worded(row["locator"], row["facts"]) for c in entry.caveats if not c.corpora]:
         row["caveats"] = always
@@ -82,8 +83,8 @@ def _scored(planned: PlannedRow, finished: Mapping[str, Finished]) -> tuple[Row,
         row["deterministic"] = True
     else:
         row["fit_seeds"] = [[job.seed for job in folds] for folds in planned.jobs]
-    if recipe.user_code:
-        row["date"] = datetime.now(UTC).isoformat(timespec="seconds")
+    if recipe.described.citation:
+        row["citation"] = recipe.described.citation
     return row, by_seed
 
 
@@ -96,5 +97,6 @@ def assemble(planned: PlannedRow, outcomes: Mapping[str, Outcome], notice: str =
         row, by_seed = _scored(planned, cast(Mapping[str, Finished], outcomes))
     except LocatorError as error:
         problem = Unfinished.because(error)
-        row, by_seed = planned.unscored() | {"status": problem.status, "reason": problem.reason}, []
+        row = planned.unscored() | {"status": problem.status, "reason": problem.reason}
+        by_seed = []
     return NewRow(row | {"notice": notice} if notice else row, planned.gold, by_seed)

@@ -4,20 +4,19 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from bench.backends.outcomes import Finished, Outcome, Unfinished
 from bench.board.published_rows import published_rows
 from bench.board.writer import Render, Writer
-from bench.results.row import Row
+from bench.results.row import SERVER, Row
 from bench.running import cache, workers
 from bench.running.destination import aimed
 from bench.running.jobs import Job
-from bench.running.outcomes import Finished, Outcome, Unfinished
 from bench.running.plan import PlannedRow, distinct_jobs, plan, requests_ahead
 from bench.running.progress import RunProgress
 from bench.running.request import Request, resolve
 from bench.running.rows import assemble
 from bench.scoring.table import Table
 from bench.wording import counted, duration
-from locators import registry
 
 
 @dataclass(frozen=True)
@@ -89,18 +88,18 @@ def execute(
 ) -> None:
     """Run the jobs that `outcomes` lacks, and add each to it and to the cache."""
     todo = [job for job in jobs if job.key not in outcomes]
-    users_jobs = [job for job in todo if job.user_code]
-    for job in users_jobs:  # or a later --resume would mix an earlier run's folds with this one's
+    need_resume = [job for job in todo if job.backend.needs_resume]
+    for job in need_resume:  # or a later --resume would mix an earlier run's folds with this one's
         cache.forget(job.key)
-    go_on = "run the same command" + (" with --resume (in Python, resume=True)" if users_jobs else "")
-    if len(users_jobs) > 1:  # a kill leaves no time to say it
+    go_on = "run the same command" + (" with --resume (in Python, resume=True)" if need_resume else "")
+    if len(need_resume) > 1:  # a kill leaves no time to say it
         tell(f"If this run is cut short, {go_on} to go on from there.")
     try:
         with RunProgress(sum(job.weight for job in todo), tell) as bar:
             for number, (job, outcome) in enumerate(pool.execute(todo, bar), 1):
                 if isinstance(outcome, Finished) and outcome.reusable:
                     cache.write(job.key, outcome)
-                bar.finish(f"[{number}/{len(todo)}] {job.label}: {_result(job, outcome)}", job.weight)
+                bar.finish(f"[{number}/{len(todo)}] {job.label}: {_result(outcome)}", job.weight)
                 if isinstance(outcome, Unfinished) and outcome not in outcomes.values():
                     outcome.explain(tell)  # once, however many folds end the same way
                 outcomes[job.key] = outcome
@@ -110,7 +109,7 @@ def execute(
         raise
 
 
-def _result(job: Job, outcome: Outcome) -> str:
+def _result(outcome: Outcome) -> str:
     if isinstance(outcome, Unfinished):
         return outcome.status
-    return "answered" if registry.entry(job.locator).remote else f"fitted in {duration(outcome.fit_s)}"
+    return "answered" if outcome.device_name == SERVER else f"fitted in {duration(outcome.fit_s)}"

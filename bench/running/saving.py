@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from bench.running import fitting
+from bench.backends import fitting
 from bench.running.progress import RunProgress
 from bench.running.recipes import Recipe
 from corpora.corpus import Fold
@@ -19,14 +19,10 @@ def _fit_and_save(name: str, settings: Mapping[str, Any], fold: Fold, language: 
         out.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise LocatorError(f"{error.filename}: {error.strerror}. Check the path.") from None
-    storage.save(fitting.fit(name, settings, *fitting.examples(fold)), name, language, out)
+    storage.save(fitting.fitted(name, settings, *fitting.examples(fold)), name, language, out)
 
 
 def train(recipe: Recipe, fold: Fold, language: str, out: Path, tell: Callable[[str], None]) -> None:
-    settings = recipe.settings(language, texts=len(fold.train))
-    arguments = recipe.locator, settings, fold, language, out.absolute()
+    settings = recipe.chosen(language, texts=len(fold.train))
     with RunProgress(1, tell) as bar, bar.following(f"Training {recipe.locator}", 1):
-        if recipe.user_code:
-            recipe.user_code.call(_fit_and_save, *arguments)
-        else:
-            _fit_and_save(*arguments)
+        recipe.backend.call(_fit_and_save, recipe.locator, settings, fold, language, out.absolute())

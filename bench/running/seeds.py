@@ -1,11 +1,6 @@
-"""Which seed each fit gets, and which settings take it."""
-
-from collections.abc import Mapping
-from typing import Any
+"""Which seed each fit gets."""
 
 MOST_REPEATS = 100
-# The second is scikit-learn's name for it.
-SEED_SETTINGS = ("seed", "random_state")
 
 
 def of_fit(repeat: int, fold: int) -> int:
@@ -15,16 +10,3 @@ def of_fit(repeat: int, fold: int) -> int:
     (0, 1, 100, 402)
     """
     return repeat + MOST_REPEATS * fold
-
-
-def seeded(settings: Mapping[str, Any], seed: int) -> dict[str, int]:
-    """The settings that take a fit's seed, each with it added to its own value.
-
-    >>> seeded({"random_state": 42, "epochs": 3}, 1), seeded({"seed": None}, 1)
-    ({'random_state': 43}, {'seed': 1})
-    """
-    changed = {}
-    for name in SEED_SETTINGS:
-        if name in settings and isinstance(settings[name], int | None):
-            changed[name] = (settings[name] or 0) + seed
-    return changed

@@ -11,11 +11,11 @@ from importlib.util import find_spec
 from typing import Any
 
 from bench import UsageError
+from bench.backends.interface import Backend
+from bench.backends.outcomes import Outcome, Unfinished
 from bench.results import machine
 from bench.running import jobs
-from bench.running.isolation import process
 from bench.running.jobs import Job
-from bench.running.outcomes import Outcome, Unfinished
 from bench.running.progress import RunProgress
 
 _CONNECT_TIMEOUT_S = 15
@@ -41,15 +41,19 @@ class Workers:
         call = pickle.dumps((function, arguments))
         return self.client.submit(_on_worker, call, pure=False, priority=priority)
 
+    def of(self, backend: Backend) -> "Workers":
+        """Those that may run its jobs."""
+        return self if backend.may_travel else Workers()
+
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         return self._submit(function, *arguments).result() if self.client else function(*arguments)
 
     def execute(self, todo: Sequence[Job], bar: RunProgress) -> Iterator[tuple[Job, Outcome]]:
-        """A remote locator's jobs stay here, where its paid replies are kept."""
-        away = [job for job in todo if self.client and not job.series]
+        here = [job for job in todo if not self.of(job.backend).client]
+        away = [job for job in todo if self.of(job.backend).client]
         futures = {self._submit(jobs.execute, job, priority=-place): job for place, job in enumerate(away)}
         failed: dict[str, Outcome] = {}
-        for job in (job for job in todo if job.series or not self.client):
+        for job in here:
             with bar.following(job.label, job.weight):
                 outcome = failed.get(job.series) or jobs.execute(job)
             if job.series and isinstance(outcome, Unfinished):
@@ -105,12 +109,12 @@ def start(count: int, scheduler: str, devices: Sequence[str]) -> Iterator[Worker
     """Join the `scheduler`, or start `count` local workers, or neither. The rows ask for the `devices`."""
     if count and scheduler:
         raise UsageError("--jobs starts workers here and --scheduler joins others. Give only one of them.")
-    for device in () if scheduler else set(devices) - {"auto", "cpu"}:
-        from locators.neural.devices import choose_device
+    if not scheduler:
+        for device in set(devices) - {"auto", "cpu"}:
+            from locators.neural.devices import choose_device
 
-        choose_device(device)
+            choose_device(device)
     with ExitStack() as stack:
-        stack.callback(process.end_hosts)
         if not (count or scheduler):
             yield Workers()
             return

@@ -1,13 +1,9 @@
 """Timing one locator, in a process of its own so that its load time and memory are its own."""
 
-import multiprocessing
-import resource
 import statistics
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -17,12 +13,13 @@ from typing import Any
 import numpy as np
 import psutil
 
+from bench.backends import fitting, local
+from bench.backends.outcomes import Unfinished
 from bench.results import machine
 from bench.results.speed_records import Record
-from bench.running import fitting
-from bench.running.outcomes import Unfinished
 from bench.running.recipes import Recipe
 from bench.speed.host import host_seconds
+from bench.speed.memory import peak_bytes
 from bench.speed.workload import Workload, of_both_kinds
 from locators import Locator, registry
 
@@ -111,7 +108,9 @@ def _pipeline(tagger: Any, work: Workload, device: str, repeats: int) -> Record:
 
 def _has_epochs(name: str, settings: dict[str, Any]) -> bool:
     """A user's locator has no entry to say so, and is taken at its setting's name."""
-    return registry.entry(name).encoder if name in registry.LOCATORS else "epochs" in settings
+    if name in registry.LOCATORS:
+        return registry.entry(name).encoder
+    return isinstance(settings.get("epochs"), int)
 
 
 def _is_tagger(name: str) -> bool:
@@ -134,7 +133,7 @@ def _training(name: str, settings: dict[str, Any], work: Workload, device: str, 
         train = [e for middle in middles for e in ordered[max(0, middle - step // 2) :][:step]]
 
     def fit() -> None:
-        fitting.fit(name, settings, train, [])
+        fitting.fitted(name, settings, train, [])
 
     if _seconds(fit, device) < 1e-6 * len(train):  # the untimed warm-up; one this quick learns nothing
         return {"train_texts_per_s": None}
@@ -142,38 +141,37 @@ def _training(name: str, settings: dict[str, Any], work: Workload, device: str, 
 
 
 def _peak_memory(device: str) -> Record:
-    unit = 1 if sys.platform == "darwin" else 1024
-    peak = {"peak_memory_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit // 10**6}
+    peak = {"peak_memory_mb": peak_bytes() // 10**6}
     if device.startswith("cuda"):
         peak["peak_gpu_memory_mb"] = sys.modules["torch"].cuda.max_memory_allocated(device) // 10**6
     return peak
 
 
 def _with_random_weights(settings: dict[str, Any]) -> dict[str, Any]:
-    if "encoder" not in settings:
-        return settings
     from locators.neural.standin import PREFIX
 
     return settings | {"encoder": PREFIX + settings["encoder"].removeprefix(PREFIX)}
 
 
 def _measure(family: Sequence[Recipe], work: Workload, options: Options) -> list[Record]:
-    began, base = time.perf_counter(), registry.fitted_as(family[0].locator)
+    began = time.perf_counter()
+    base = registry.fitted_as(family[0].locator)
     settings = family[0].settings(work.language)
-    if options.random_weights:
+    if options.random_weights and registry.entry(base).encoder:
         settings = _with_random_weights(settings)
     facts = fitting.fingerprint(base, settings, work.language)
-    device, imports_s = fitting.device_used(facts, settings), time.perf_counter() - began
+    device = local.device_used(facts, settings)
+    imports_s = time.perf_counter() - began
     # Fine-tuning changes the weights, and not the time that they take.
     untuned = settings | ({"epochs": 0} if _has_epochs(base, settings) else {})
 
     few = of_both_kinds(work.train, _LOAD_TEXTS)
 
     def first_answer() -> None:
-        fitting.fit(base, untuned, few, work.dev).locate(work.warm_up[:1])
+        fitting.fitted(base, untuned, few, work.dev).locate(work.warm_up[:1])
 
     load_s = imports_s + max(0, _seconds(first_answer, device) - _seconds(first_answer, device))
-    fitted = fitting.fit(base, untuned, work.train, work.dev)
+    fitted = fitting.fitted(base, untuned, work.train, work.dev)
     ways = [_inference, _host_ceiling] if registry.entry(base).encoder else [_inference]
     timings: list[Record] = [{} for _ in family]
     for timing, recipe in zip(timings, family, strict=True):
@@ -183,7 +181,7 @@ def _measure(family: Sequence[Recipe], work: Workload, options: Options) -> list
     shared = _training(base, settings, work, device, options.repeats) | _peak_memory(device)
     # After the peak is read, which the pipeline's model is no part of.
     if options.pipeline and _is_tagger(base):
-        tagger = fitting.fit(base, untuned, few, [])
+        tagger = fitting.fitted(base, untuned, few, [])
         shared |= _pipeline(tagger, work, device, options.repeats)
     shared |= {"load_s": round(load_s, 2), "encoder": facts.get("encoder"), "models": facts.get("models", 1)}
     where = {
@@ -202,8 +200,6 @@ def _not_timed(problem: Unfinished, family: Sequence[Recipe]) -> list[Record]:
 
 
 def _measure_or_explain(family: Sequence[Recipe], work: Workload, options: Options) -> list[Record]:
-    if registry.entry(family[0].locator).remote:
-        return _not_timed(Unfinished("skipped", "Its speed is a server's, which `run` records."), family)
     try:
         return _measure(family, work, options)
     except Exception as error:  # one locator's fault must not end the others' timing
@@ -216,10 +212,10 @@ def _measure_or_explain(family: Sequence[Recipe], work: Workload, options: Optio
 def _busy_seconds() -> float:
     """Processor time of the whole machine."""
     times = psutil.cpu_times()
-    return times.user + times.system + times.nice
+    return times.user + times.system + getattr(times, "nice", 0)  # which Windows lacks
 
 
-def _timed_apart(family: Sequence[Recipe], work: Workload, options: Options) -> list[Record]:
+def _timed_with_load(family: Sequence[Recipe], work: Workload, options: Options) -> list[Record]:
     """Also says whether the machine was otherwise idle throughout."""
 
     def others() -> float:
@@ -230,6 +226,16 @@ def _timed_apart(family: Sequence[Recipe], work: Workload, options: Options) -> 
     records = _measure_or_explain(family, work, options)
     load = (others() - before) / max(1, time.monotonic() - began)
     return [record | {"idle": load < max(_MOST_OTHER_LOAD, 0.05 * machine.cores())} for record in records]
+
+
+def _timed(family: Sequence[Recipe], work: Workload, options: Options) -> list[Record]:
+    backend = family[0].backend
+    if backend.untimed_because:
+        return _not_timed(Unfinished("skipped", backend.untimed_because), family)
+    try:
+        return backend.call_in_new_process(_timed_with_load, family, work, options)
+    except Unfinished as problem:
+        return _not_timed(problem, family)
 
 
 def measure(recipes: Sequence[Recipe], work: Workload, options: Options) -> Iterator[Record]:
@@ -248,14 +254,7 @@ def measure(recipes: Sequence[Recipe], work: Workload, options: Options) -> Iter
         recipes, key=lambda recipe: (registry.fitted_as(recipe.locator), recipe.overrides)
     ):
         family = list(group)
-        # A plain fork or spawn would start from this process's peak memory.
-        with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
-            try:
-                found = pool.submit(_timed_apart, family, work, options).result()
-            except BrokenProcessPool:
-                found = _not_timed(
-                    Unfinished("failed", "The locator's process ended before it answered."), family
-                )
+        found = _timed(family, work, options)
         for recipe, record in zip(family, found, strict=True):
             names = {"locator": recipe.name, "preset": recipe.preset.name, "trained_on": recipe.trained_on}
             yield names | common | record

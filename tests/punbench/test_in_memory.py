@@ -138,6 +138,66 @@ def test_such_an_instance_is_scored_as_it_is(toy_files, tmp_path):
     )
 
 
+def test_such_an_instance_runs_on_several_folds_with_one_seed(toy_files, tmp_path):
+    instances = {"Fixed": Derives(Derives.Settings(), extra=1), "Free": Derives(Derives.Settings())}
+    punbench.evaluate(instances, tmp_path / "toy.jsonl", folds=2, out=tmp_path / "out")
+    seeds = {row["locator"]: row["fit_seeds"] for row in store.read(tmp_path / "out").rows}
+    assert seeds == {"Fixed": [[0, 0]], "Free": [[0, 100]]}
+
+
+PICKLES = """
+import pickle, sys, punbench, mine
+class Net: pass
+class Earlier:
+    place = 2
+def tokenize(text): return text.split()
+class Pickles(mine.Mine):
+    def fit(self, train, dev):
+        assert type(pickle.loads(pickle.dumps([Net(), tokenize, self]))[0]) is Net
+        assert sys.argv[1:] == ["--flag"]
+        with open("earlier.pkl", "rb") as file:
+            self.place = pickle.load(file).place
+with open("earlier.pkl", "wb") as file:
+    pickle.dump(Earlier(), file)
+print(punbench.evaluate(Pickles, "toy.jsonl", lang="en").scores.f1[0])
+"""
+GUARDED = """
+import concurrent.futures, multiprocessing, punbench, mine
+THREADS = concurrent.futures.ThreadPoolExecutor(1)
+def one(): return 1
+class Guarded(mine.Mine):
+    def fit(self, train, dev):
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
+            self.place = pool.apply(one) + THREADS.submit(one).result()
+if __name__ == "__main__":
+    THREADS.submit(one).result()
+    print(punbench.evaluate(Guarded, "toy.jsonl", lang="en").scores.f1[0])
+"""
+CIRCULAR = """
+import punbench, mine
+class Mine(mine.Mine): pass
+punbench.evaluate("script:Mine", "toy.jsonl", lang="en")
+"""
+
+
+def run_script(folder, source):
+    (folder / "script.py").write_text(source, "utf-8")
+    environment = os.environ | {"PYTHONPATH": str(Path(punbench.__file__).parents[1])}
+    command = [sys.executable, "script.py", "--flag"]
+    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=120)
+
+
+@pytest.mark.parametrize("source", [PICKLES, GUARDED], ids=["pickles", "pools"])
+def test_a_scripts_classes_and_functions_work_in_fit_as_they_do_in_the_script(toy_files, tmp_path, source):
+    done = run_script(tmp_path, source)
+    assert done.stdout == "0.75\n", done.stderr
+
+
+def test_a_script_that_would_start_itself_without_end_is_refused(toy_files, tmp_path):
+    done = run_script(tmp_path, CIRCULAR)
+    assert done.returncode == 1 and "under `if __name__ == '__main__':`" in done.stderr
+
+
 SCRIPT = """
 import punbench, mine
 WORDS = SAME = {"a", "b", "c", "d", "e"}

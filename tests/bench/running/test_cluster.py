@@ -11,9 +11,10 @@ import torch
 
 distributed = pytest.importorskip("distributed")
 
+from bench.backends import local  # noqa: E402
+from bench.backends.choice import backend_of  # noqa: E402
 from bench.results import machine  # noqa: E402
-from bench.running import fitting, workers  # noqa: E402
-from bench.running.isolation.process import UserCode, end_hosts  # noqa: E402
+from bench.running import workers  # noqa: E402
 from locators import registry  # noqa: E402
 
 # A sum split over other threads differs in its last digits.
@@ -108,9 +109,8 @@ def test_a_worker_that_outlives_an_edit_runs_the_new_source(run, rows, tmp_path)
 
 
 def test_a_worker_without_the_users_files_gets_them_with_the_job(cli, toy_files):
-    code = UserCode("mine:Seeded")
+    code = backend_of("mine:Seeded")
     code.call(abs, 0)
-    end_hosts()
     Path("mine.py").unlink()
     assert code.call(registry.default_settings, "mine:Seeded") == {"seed": 0}
 
@@ -140,4 +140,4 @@ def test_local_workers_see_every_card_if_one_is_named(monkeypatch, device, dealt
 def test_a_figure_names_the_card_that_was_used(monkeypatch):
     monkeypatch.setattr("locators.neural.devices.choose_device", str)
     monkeypatch.setattr("torch.cuda.get_device_name", {"cuda:0": "Old", "cuda:1": "New"}.get)
-    assert machine.device_name(fitting.device_used({"device": "cuda"}, {"device": "cuda:1"})) == "New"
+    assert machine.device_name(local.device_used({"device": "cuda"}, {"device": "cuda:1"})) == "New"

@@ -1,22 +1,23 @@
 """A user's locator runs in processes of its own, every time."""
 
+import importlib
 import json
 import os
 import random
 import re
 import sys
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 
 import bench
 import punbench
-from bench.running import provenance
-from bench.running.isolation.process import UserCode, end_hosts
-from bench.running.provenance import is_the_users
-from locators.registry import default_settings
+from bench.backends import provenance
+from bench.backends.provenance import is_the_users
 
 MEMORY = """
 from locators import Location
@@ -97,34 +98,156 @@ COUNTED = """
 import os, sys, mine
 sys.path.insert(0, "libraries/site-packages")
 import slow_library
-{at_import}
 class Counted(mine.Mine):
     def fit(self, train, dev):
-        import sklearn.stand_in
-        assert not slow_library.SEEN and "SEEN" not in os.environ and {check}
+        assert not slow_library.SEEN and "SEEN" not in os.environ
         slow_library.SEEN = os.environ["SEEN"] = "a fold"
 """
 NOTED = "with open('imports.log', 'a') as log: log.write(__name__ + ' ')\nSEEN = ''"
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only there is a fork safe")
-@pytest.mark.parametrize(
-    ("at_import", "check", "imports"),
-    [
-        ("", "True", 1),
-        ("FILE = open('toy.jsonl')", "FILE.read()", 5),
-        ("import threading; T = threading.Timer(60, print); T.daemon = True; T.start()", "T.is_alive()", 5),
-    ],
-    ids=["a plain module", "one with an open file", "one with a thread"],
-)
-def test_libraries_load_once_unless_a_fork_would_change_the_fit(run, at_import, check, imports):
-    for name in ("slow_library.py", "sklearn/__init__.py", "sklearn/stand_in.py"):
-        write(f"libraries/site-packages/{name}", NOTED)
-    write("counted.py", COUNTED.format(at_import=at_import, check=check))
+def test_each_fit_imports_everything_afresh(run):
+    write("libraries/site-packages/slow_library.py", NOTED)
+    write("counted.py", COUNTED)
     result = run("counted:Counted", "--folds", "2", "--seeds", "2")
     assert result.code == 0 and "4 jobs" in result.err
-    loaded = Path("imports.log").read_text("utf-8").split()
-    assert loaded.count("slow_library") == loaded.count("sklearn.stand_in") == imports
+    assert len(Path("imports.log").read_bytes().split()) == 5  # once more, to describe it
+
+
+CHECKPOINT = """
+import dataclasses, os, pickle, tempfile
+from locators import Location
+WORK = tempfile.TemporaryDirectory()
+PATH = os.path.join(WORK.name, "checkpoint.pkl")
+class Memo:
+    path = PATH
+    def fit(self, train, dev):
+        if not os.path.exists(self.path):
+            with open(self.path, "wb") as file:
+                pickle.dump({e.tokens: e.gold for e in train}, file)
+        with open(self.path, "rb") as file:
+            self.known = pickle.load(file)
+    def locate(self, texts):
+        return [Location([1] * len(t.tokens), self.known.get(t.tokens, [])) for t in texts]
+class BySetting(Memo):
+    @dataclasses.dataclass(frozen=True)
+    class Settings:
+        path: str = PATH
+    def __init__(self, settings): self.path = settings.path
+"""
+
+
+def test_folds_share_no_folder_that_was_made_at_import(run, rows, monkeypatch):
+    write("checkpoint.py", CHECKPOINT)
+    assert run("checkpoint:Memo,checkpoint:BySetting", "--folds", "2").code == 0
+    assert [row["f1"] for row in rows().values()] == [0, 0]
+    monkeypatch.syspath_prepend(Path.cwd())
+    module = importlib.import_module("checkpoint")
+    with module.WORK:
+        assert punbench.evaluate(module.Memo, "toy.jsonl", folds=2).scores.f1[0] == 0
+
+
+POOLS = """
+import concurrent.futures, multiprocessing, sys, mine
+PROCESSES = multiprocessing.Pool(1)
+THREADS = concurrent.futures.ThreadPoolExecutor(1)
+THREADS.submit(abs, 1).result()
+class Pools(mine.Mine):
+    def fit(self, train, dev):
+        assert sys.stdin.read() == "" and not sys.argv[1:]
+        self.place = PROCESSES.apply(abs, [-1]) + THREADS.submit(abs, -1).result()
+"""
+
+
+def test_pools_that_were_started_at_import_work_in_every_fit(run, rows):
+    write("pools.py", POOLS)
+    assert run("pools:Pools", "--folds", "2").code == 0 and rows()["pools:Pools"]["f1"] == 0.75
+
+
+AWKWARD = """
+import dataclasses, mine
+class Awkward(mine.Mine):
+    citation = "@misc{awkward, title = {Awkward}}"
+    @dataclasses.dataclass(frozen=True)
+    class Settings:
+        name: str = "a"
+        cls: int = 0
+        self: int = 0
+        settings: int = 0
+        seed: str = "text"
+        derived: int = dataclasses.field(default=0, init=False)
+        place: int | None = None
+        def __post_init__(this):
+            if this.place is None:
+                object.__setattr__(this, "place", len(this.name) + this.cls + this.self + this.settings)
+    def __init__(self, settings): self.place = settings.place
+"""
+
+
+def test_a_setting_may_have_any_name_and_may_follow_from_the_others(run, rows):
+    write("awkward.py", AWKWARD)
+    flags = [f"--set=awkward:Awkward.{one}" for one in ("name=ab", "cls=1", "self=1", "settings=1")]
+    assert run("awkward:Awkward", *flags, "--tag", "t").code == 0
+    row = rows()["awkward:Awkward@t"]
+    assert (row["f1"], row["citation"]) == (0.75, "@misc{awkward, title = {Awkward}}")
+
+
+OWN_SEED = """
+import dataclasses, mine
+class Own(mine.Mine):
+    @dataclasses.dataclass(frozen=True)
+    class Settings:
+        random_state: int = 2
+    def __init__(self, settings): self.place = settings.random_state
+class Certain(mine.Mine):
+    deterministic = True
+"""
+
+
+def test_random_state_takes_each_fits_seed_and_a_row_says_which_it_had(run, rows):
+    write("own.py", OWN_SEED)
+    assert run("own:Own", "--seeds", "3").code == 0
+    row = rows()["own:Own"]
+    assert (row["f1_by_seed"], row["fit_seeds"]) == ([0.75, 0.25, 0], [[0], [1], [2]])
+    assert run("own:Own,own:Certain", "--folds", "2", "--out", "folds").code == 0
+    own, certain = rows("folds")["own:Own"], rows("folds")["own:Certain"]
+    assert own["fit_seeds"] == [[0, 100]] and "deterministic" not in own
+    assert certain["deterministic"] is True and "fit_seeds" not in certain
+
+
+LEAVES = """
+import os, pathlib, signal, subprocess, sys, time, mine
+class Leaves(mine.Mine):
+    def fit(self, train, dev):
+        server = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(100)"])
+        pathlib.Path("pids").write_text(f"{os.getpid()} {server.pid}")
+        if ENDING == "crash":
+            os._exit(1)
+        if ENDING != "return":
+            mine.the_run().send_signal(getattr(signal, ENDING))
+            time.sleep(100)
+ENDING = os.environ["ENDING"]
+"""
+
+
+def is_running(pid):
+    with suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+@pytest.mark.parametrize("ending", ["return", "crash", "SIGTERM", "SIGINT"])
+def test_no_process_is_left_behind(toy_files, python, tmp_path, ending):
+    if (ending, sys.platform) == ("SIGINT", "win32"):
+        pytest.skip("only a console can send Ctrl-C")
+    (tmp_path / "leaves.py").write_text(LEAVES, "utf-8")
+    # A shell's background jobs ignore SIGINT.
+    script = "import signal, bench.cli; signal.signal(2, signal.default_int_handler); bench.cli.main()"
+    process = python("-c", script, "run", "--locators=leaves:Leaves", "--corpora=toy.jsonl", ENDING=ending)
+    process.communicate(timeout=60)  # which waits for every process that holds its output
+    pids = list(map(int, (tmp_path / "pids").read_bytes().split()))
+    psutil.wait_procs([psutil.Process(pid) for pid in pids if is_running(pid)], timeout=1)
+    assert not any(map(is_running, pids))
 
 
 def test_an_exit_a_crash_or_a_change_of_folder_touches_only_its_own_row(run, rows):
@@ -150,7 +273,7 @@ class Pooled(mine.Mine):
         global POOL
         assert os.path.exists(SHARED.name)
         atexit.register(os.mkdir, f"closed-{os.getpid()}")
-        multiprocessing.set_start_method("fork")
+        multiprocessing.set_start_method("spawn")
         POOL = concurrent.futures.ProcessPoolExecutor(1, initializer=note_the_end)
         POOL.submit(abs, 1).result()
 def note_the_end():
@@ -210,14 +333,10 @@ def test_resume_takes_no_job_of_other_code(run, rows):
     assert after["f1"] == 0.75 and before["signature"] != after["signature"] and after["date"]
 
 
-def test_the_folds_of_a_row_run_the_same_code(cli, toy_files):
-    code = UserCode("mine:Mine")
-    code.call(abs, 0)
-    write("mine.py", Path("mine.py").read_text("utf-8") + "# edited")
-    assert code.call(default_settings, "mine:Mine") == {}  # its host still has the code as it was
-    end_hosts()
-    with pytest.raises(ValueError, match=r"mine\.py was edited during the run"):
-        code.call(default_settings, "mine:Mine")
+def test_the_folds_of_a_row_run_the_same_code(run, rows):
+    write("mine.py", Path("mine.py").read_text("utf-8").replace('"fits.log"', "__file__"))
+    assert run("mine:Mine", "--folds", "2").code == 1
+    assert "mine.py was edited during the run" in rows()["mine:Mine"]["reason"]
 
 
 def test_random_numpy_and_torch_are_seeded_before_the_import(run):

@@ -28,7 +28,11 @@ def test_it_runs_only_when_a_model_is_named(server, run, monkeypatch):
 
 
 def test_the_row_and_its_reports(server, cli, run, rows, tmp_path):
-    odd = {"c1": completion(None, refusal="No."), "c2": pun("c2", finish="length"), "c3": completion("?")}
+    odd = {
+        "c1": completion(None, refusal="No."),
+        "c2": completion('{"pun": "c', "length"),
+        "c3": completion("?"),
+    }
     odd |= {"c5": pun("zebra"), "c6": pun("zebra"), "c7": pun(None)}
     server.answer = lambda text: odd.get(last := text.split()[-1], pun(last))
     done = run("llm,last-word", *MODEL)
@@ -97,7 +101,7 @@ def test_a_kill_loses_no_reply(server, run, python):
 
 def test_speed_sends_nothing(server):
     (recipe,) = recipes("llm", presets.load("quick"), ["llm.model=m"])
-    (record,) = measure._measure_or_explain([recipe], None, measure.Options())
+    (record,) = measure._timed([recipe], None, measure.Options())
     assert record["status"] == "skipped" and not server.bodies
 
 
@@ -110,7 +114,7 @@ def test_a_wrong_key_fails_every_fold_with_one_request(server, run, rows):
 
 def test_seeds_draw_other_examples_and_are_all_paid_for(server, run, rows):
     assert "will make 6 requests" in run("llm", *MODEL, "--seeds", "2", "--sample", "3").err
-    assert rows()["llm@t"]["usage"]["requests"] == len(server.bodies) == 6
+    assert rows("reports/latest-sample")["llm@t"]["usage"]["requests"] == len(server.bodies) == 6
 
 
 def test_a_corpus_that_shares_the_fold_is_not_sent(server, cli, public):
@@ -123,7 +127,7 @@ def test_a_corpus_that_shares_the_fold_is_not_sent(server, cli, public):
 
 @pytest.mark.parametrize(
     "reply",
-    [completion("Hm."), completion(None, refusal="No."), pun(None, finish="length"), error(413)],
+    [completion("Hm."), completion(None, refusal="No."), completion('{"pun": nu', "length"), error(413)],
     ids=["unreadable", "refused", "cut off", "too long"],
 )
 def test_a_reply_without_an_answer_is_never_a_right_abstention(server, cli, rows, reply):

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from bench.backends import provenance
+from bench.backends.choice import backend_of
 from bench.results import store
-from bench.running import provenance
-from locators import registry
 from locators.lexicon import npmi, resources
 
 LATEST = Path("reports/latest")
@@ -45,7 +45,7 @@ def test_the_same_command_again_says_the_same_and_writes_nothing(cli, calls):
 def test_a_plan_reads_a_locators_code_once_for_all_its_rows(cli, calls):
     read = calls(provenance, "code_digest")
     assert cli("run", "--locators", "last-word", "--corpora", "sample-en,sample-pt", "--dry-run").code == 0
-    assert read == [(registry.entry("last-word").target,)]
+    assert [modules[0] for (modules,) in read] == ["locators.baselines"]
 
 
 CHANGES = {
@@ -119,7 +119,7 @@ def test_an_edit_changes_the_key_of_just_the_locators_that_use_the_file(clone):
     names = ["last-word", "vechtomova", "ranker", "pivot", "gameiro"]
 
     def keys():
-        return {name: provenance.code_digest(registry.entry(name).target) for name in names}
+        return {name: backend_of(name).code_digest() for name in names}
 
     for file, users in {
         "locators/gameiro.py": {"gameiro"},
@@ -127,7 +127,9 @@ def test_an_edit_changes_the_key_of_just_the_locators_that_use_the_file(clone):
         "locators/neural/encoder.py": {"pivot", "gameiro"},
         "locators/vechtomova/a-table.txt": {"vechtomova"},
         "locators/interface.py": set(names),
-        "bench/running/fitting.py": set(names),
+        "bench/backends/fitting.py": set(names),
+        "locators/registry.py": set(names),
+        "bench/results/store.py": set(),
         "locators/llm/prompts/en.txt": set(),
     }.items():
         before = keys()

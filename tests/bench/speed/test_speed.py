@@ -42,10 +42,6 @@ def bare_node(python, tmp_path):
 
 
 def test_a_bare_node_times_the_taggers_whole_and_no_other_in_part(bare_node, tmp_path):
-    # Each locator is timed in a process of its own, which would import these again.
-    slow = ["torch._dynamo", "transformers.pipelines", "transformers.models.bert.modeling_bert"]
-    with (tmp_path / "sitecustomize.py").open("a", encoding="utf-8") as start_up:
-        start_up.write(f"import multiprocessing\nmultiprocessing.set_forkserver_preload({slow})\n")
     names = ["gameiro", "pcpr", "moe", "pivot"]
     settings = " ".join(f"--set {name}.encoder=tiny" for name in names) + " --set moe.members=1"
     code, found, errors = bare_node(f"--locators {','.join(names)},moe-nogate {settings} --pipeline")

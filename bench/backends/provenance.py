@@ -5,7 +5,7 @@ import platform
 import sys
 import sysconfig
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
@@ -19,8 +19,6 @@ from bench.results.files import checksum, digest
 HOME = Path(__file__).parents[2]
 _PACKAGES = ("bench", "corpora", "locators", "punbench")
 _NOT_THE_USERS = [Path(sysconfig.get_path("stdlib")), *(HOME / package for package in _PACKAGES)]
-# These fit every locator, and record its answers.
-_HARNESS = ("bench/running/fitting.py", "bench/running/jobs.py", "locators/registry.py")
 # Beside those that a locator imports by their own names.
 _LIBRARIES = ("numpy", "scikit-learn", "scipy", "sentencepiece", "tokenizers", "torch", "transformers")
 
@@ -54,18 +52,25 @@ def _imports(source: bytes, package: str) -> set[str]:
 
 
 def _files_of(module: str) -> Iterator[Path]:
-    """A folder within one of our packages counts whole, since it has data, and modules found by name."""
-    package, _, rest = module.partition(".")
-    place = HOME / package / (rest.partition(".")[0] or "__init__")
-    for path in (HOME / package / "__init__.py", place.with_suffix(".py"), *place.rglob("*")):
+    """Its file, and those of the packages around it. Its last part may be a name within a module."""
+    package, *parts = module.split(".")
+    place = HOME / package
+    candidates = [place / "__init__.py"]
+    for part in parts:
+        place /= part
+        candidates += [place.with_suffix(".py"), place / "__init__.py"]
+    if package == "locators" and parts:  # such a folder has data, and modules that are found by name
+        candidates += (HOME / package / parts[0]).rglob("*")
+    for path in candidates:
         if path.is_file() and not (path.parent.name == "__pycache__" or path.name.startswith(".")):
             yield path
 
 
-def _dependencies(target: str) -> tuple[set[Path], set[str]]:
-    """Our files and the libraries that `module:Class` imports, directly or not."""
+def _dependencies(roots: Sequence[str]) -> tuple[set[Path], set[str]]:
+    """Our files and the libraries that these modules import, directly or not."""
     files: set[Path] = set()
-    libraries, modules = set(_LIBRARIES), [target.partition(":")[0]]
+    libraries = set(_LIBRARIES)
+    modules = list(roots)
     for module in modules:
         if (package := module.partition(".")[0]) not in _PACKAGES:
             libraries.add(package)
@@ -75,7 +80,7 @@ def _dependencies(target: str) -> tuple[set[Path], set[str]]:
             if path.suffix == ".py":
                 within = ".".join(path.parent.relative_to(HOME).parts)
                 modules += _imports(path.read_bytes(), within).difference(modules)
-    return files | {HOME / name for name in _HARNESS}, libraries
+    return files, libraries
 
 
 def _version(library: str) -> str:
@@ -85,15 +90,15 @@ def _version(library: str) -> str:
         return ""
 
 
-def code_digest(target: str) -> str:
-    """Of all the code and shipped data behind a built-in locator, as it stands on disk."""
-    files, libraries = _dependencies(target)
+def code_digest(modules: Sequence[str]) -> str:
+    """Of all the code and shipped data behind these modules of ours, as it stands on disk."""
+    files, libraries = _dependencies(modules)
     contents = {path.relative_to(HOME).as_posix(): checksum(path.read_bytes()) for path in files}
     versions = {name: _version(name) for name in libraries - sys.stdlib_module_names}
     return digest([platform.python_version(), versions, contents])
 
 
-def is_as_imported(target: str) -> bool:
+def is_as_imported(modules: Sequence[str]) -> bool:
     """After an edit, a process that is still running may hold the old code, the new, or some of each."""
-    files, _ = _dependencies(target)
+    files, _ = _dependencies(modules)
     return not any(IMPORTED_AT < path.stat().st_mtime <= time.time() for path in files)

@@ -11,20 +11,15 @@ from locators import LocatorError
 
 # The name by which it is known there.
 GIVEN = "_punbench_given:Locator"
-_MEMBERS = ("fit", "locate", "version", "fingerprint", "deterministic")
+_MEMBERS = ("fit", "locate", "version", "fingerprint", "deterministic", "citation")
 
 
-def copy_of(locator: object) -> bytes:
-    from bench.running.isolation import by_value
-
-    return by_value.dumps(locator)
+class NotMadeAgain(LocatorError):
+    """An instance cannot take other settings."""
 
 
-def install(copy: bytes) -> None:
-    """Make the copy importable as GIVEN."""
-    from bench.running.isolation import by_value
-
-    given = by_value.loads(copy)
+def install(given: Any) -> None:
+    """Make a class or an instance importable as GIVEN."""
     module, _, name = GIVEN.partition(":")
     sys.modules[module] = ModuleType(module)
     setattr(sys.modules[module], name, given if isinstance(given, type) else _class_of(given))
@@ -63,7 +58,7 @@ def _class_of(instance: Any) -> type:
         values = {one.name: getattr(settings, one.name) for one in fields(present) if one.init}
         changed = [name for name, value in values.items() if not _same(value, getattr(present, name))]
         if changed and not follows_from_settings():
-            raise LocatorError(
+            raise NotMadeAgain(
                 f"This {cls.__name__} cannot be made again with another {' and '.join(changed)}, since it is "
                 f"not just what {cls.__name__}(settings) gives. Give the class, or one instance a value."
             )

@@ -2,10 +2,11 @@
 
 cloudpickle's `register_pickle_by_value` does most of it. Alone, it would part a module from the globals of
 its functions, and leave an import inside a function to read the file. Here each module stays one object, and
-is in `sys.modules`.
+is in `sys.modules`. So is the script or the notebook, `__main__`.
 """
 
 import io
+import os
 import pickle
 import re
 import sys
@@ -13,23 +14,28 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import MISSING
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from importlib import import_module
-from importlib.machinery import ModuleSpec, SourceFileLoader
-from importlib.util import find_spec, module_from_spec, spec_from_file_location
+from importlib.util import find_spec
 from operator import getitem
 from pathlib import Path
 from pkgutil import resolve_name
+from tempfile import TemporaryDirectory, gettempdir
 from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 import cloudpickle
 
-from bench.results.files import checksum
-from bench.running.provenance import imported_by, is_the_users
+from bench.backends.provenance import imported_by, is_the_users
+from bench.backends.user import copies
+from bench.backends.user.copies import Copy
 from locators import LocatorError
 
-_CURE = "Open files, locks and connections inside fit, or name the class as 'module:Class'."
+_SCRIPT = "__main__"
+_GUARD = re.compile(rb"""^if __name__ *== *["']__main__["']""", re.MULTILINE)
+# How tempfile ends the name of a folder.
+_RANDOM_NAME = re.compile(r".*[a-z0-9_]{8}")
+_LARGEST_SPARE_BYTES = 10**6
 _CACHED_FUNCTION = type(cache(print))
 # What the user may have changed, and so is never taken from a file.
 _HOLDERS = (type, FunctionType, partial, dict, list, tuple, Namespace, SimpleNamespace)
@@ -38,7 +44,7 @@ _HOLDERS = (type, FunctionType, partial, dict, list, tuple, Namespace, SimpleNam
 def _users_modules() -> dict[str, ModuleType]:
     found = {}
     for name, module in sorted(sys.modules.copy().items()):
-        if type(module) is ModuleType and name == module.__name__ != "__main__":
+        if type(module) is ModuleType and name == module.__name__ != _SCRIPT:
             file, folders = vars(module).get("__file__"), vars(module).get("__path__", ())
             places = [file] if file else list(folders)
             if places and all(map(is_the_users, places)) and (not file or file.endswith(".py")):
@@ -57,6 +63,30 @@ def _imports(code: CodeType, package: str) -> Iterator[str]:
             yield from _imports(constant, package)
 
 
+def _script_file() -> str | None:
+    file = vars(sys.modules[_SCRIPT]).get("__file__")
+    return str(Path(file).absolute()) if file and Path(file).is_file() and is_the_users(file) else None
+
+
+def _is_scratch(folder: Path) -> bool:
+    """Whether it is an empty folder such as tempfile makes."""
+    with suppress(OSError, ValueError):
+        is_temporary = folder.parent == Path(gettempdir()) and _RANDOM_NAME.fullmatch(folder.name)
+        return bool(is_temporary) and not any(folder.iterdir())
+    return False
+
+
+def _scratch_folders(modules: list[ModuleType]) -> list[str]:
+    """Those that the modules hold. Fits that shared one would find each other's checkpoints in it."""
+    folders = []
+    for module in modules:
+        for value in vars(module).values():
+            held = value.name if type(value) is TemporaryDirectory else value
+            if type(held) in (str, type(Path())) and gettempdir() in str(held) and _is_scratch(Path(held)):
+                folders.append(str(Path(held)))
+    return folders
+
+
 class _Call:
     """Unpickles as a function's result."""
 
@@ -73,35 +103,62 @@ class _Pickler(cloudpickle.Pickler):
     def __init__(self, file: io.BytesIO, modules: dict[str, ModuleType], copyable: dict[int, bool]) -> None:
         super().__init__(file)
         self.later: list[Any] = []
-        self._modules, self._copyable, self._followed = modules, copyable, set[str]()
-        self._homes = {id(value): (m, name) for m in modules for name, value in vars(modules[m]).items()}
-        self._blanks, self._sorted_sets = {}, dict[int, tuple[Any, _Call]]()
+        self._modules = modules
+        self._copyable = copyable
+        self._followed: set[str] = set()
+        self._sorted_sets: dict[int, tuple[Any, _Call]] = {}
+        self._blanks: dict[str, _Call] = {}
         for name, module in modules.items():
-            path, folders = vars(module).get("__file__"), list(vars(module).get("__path__", ())) or None
-            self._blanks[name] = _Call(_blank_module, name, path, folders, sorted(_public(module)))
-            self.globals_ref[id(vars(module))] = _Call(vars, self._blanks[name])
+            path = vars(module).get("__file__")
+            folders = list(vars(module).get("__path__", ())) or None
+            self._blanks[name] = _Call(copies.blank_module, name, path, folders, sorted(_public(module)))
+        script = sys.modules[_SCRIPT]
+        script_file = _script_file()
+        run_as = getattr(script.__spec__, "name", None) if script_file else None
+        self._blanks[_SCRIPT] = _Call(copies.blank_script, script_file, run_as)
+        for name, blank in self._blanks.items():
+            self.globals_ref[id(vars(sys.modules[name]))] = _Call(vars, blank)
+        self._scratch = _scratch_folders([*modules.values(), script])
+        # A connection is made again by running its module's file, which a script must be guarded against.
+        may_run_again = list(modules)
+        if script_file and _GUARD.search(Path(script_file).read_bytes()):
+            may_run_again.insert(0, _SCRIPT)
+        self._homes: dict[int, tuple[str, str]] = {}
+        for home in may_run_again:
+            for name, value in vars(sys.modules[home]).items():
+                self._homes[id(value)] = (home, name)
+
+    def dump_whole(self, value: Any) -> None:
+        self.dump(value)
+        while self.later:
+            self.dump(self.later.pop())
 
     def persistent_id(self, value: Any) -> _Call | None:
-        """A set of words has another order in each process, and would make the same code a new system."""
-        if type(value) not in (set, frozenset) or not all(type(item) is str for item in value):
-            return None
-        return self._sorted_sets.setdefault(id(value), (value, _Call(type(value), sorted(value))))[1]
+        if type(value) in (str, type(Path())):
+            for number, folder in enumerate(self._scratch):
+                if str(value) == folder or str(value).startswith((folder + "/", folder + os.sep)):
+                    ending = str(value).removeprefix(folder)
+                    return _Call(copies.in_temporary_folder, number, ending, type(value))
+        # A set of words has another order in each process, and would make the same code a new system.
+        if type(value) in (set, frozenset) and all(type(item) is str for item in value):
+            return self._sorted_sets.setdefault(id(value), (value, _Call(type(value), sorted(value))))[1]
+        return None
 
     def reducer_override(self, value: Any) -> Any:
         if value is MISSING:  # a dataclass's fields know it by its identity
             return resolve_name, ("dataclasses:MISSING",)
         if isinstance(value, ModuleType) and self._modules.get(value.__name__) is value:
-            return getitem, ([self._blanks[value.__name__]], 0), _public(value), None, None, _fill
+            return getitem, ([self._blanks[value.__name__]], 0), _public(value), None, None, copies.fill
         if isinstance(value, ModuleType) and sys.modules.get(value.__name__) is value:
             return import_module, (value.__name__,)  # cloudpickle refuses a subclass, as torch's backends are
-        if isinstance(value, _CACHED_FUNCTION) and value.__module__ in (*self._modules, "__main__"):
-            return _cached, (value.__wrapped__, value.cache_parameters())
+        if isinstance(value, _CACHED_FUNCTION) and value.__module__ in self._blanks:
+            return copies.cached, (value.__wrapped__, value.cache_parameters())
         if isinstance(value, CodeType):  # a notebook's folder for its cells is new with each kernel
             value = value.replace(co_filename=re.sub(r".*ipykernel_\d+.", "", value.co_filename))
             return self.dispatch_table[CodeType](value)
         if self._is_connection(value):
             module, name = self._homes[id(value)]
-            return _opened_again, (self._blanks[module], name, _looks(value))
+            return copies.opened_again, (self._blanks[module], name, copies.looks(value))
         if (reduced := super().reducer_override(value)) is NotImplemented:
             return reduced
         self._note_lookups(value)
@@ -114,7 +171,7 @@ class _Pickler(cloudpickle.Pickler):
         if (
             id(value) not in self._homes
             or isinstance(value, _HOLDERS)
-            or type(value).__module__ in (*self._modules, "__main__")
+            or type(value).__module__ in self._blanks
         ):
             return False
         if id(value) not in self._copyable:
@@ -129,13 +186,14 @@ class _Pickler(cloudpickle.Pickler):
         if isinstance(value, FunctionType):
             for package in _imports(value.__code__, value.__globals__.get("__package__") or ""):
                 self._follow(package)
-        if module := self._modules.get(value.__module__):
+        if value.__module__ in self._blanks:
+            module = sys.modules[value.__module__]
             # pickle finds a class or a function by its name, and typing the words of an annotation.
             annotations = vars(value).get("__annotations__", {})
             texts = [text for text in annotations.values() if isinstance(text, str)]
             names = re.findall(r"\w+", " ".join([value.__qualname__, *texts]))
             found = {name: vars(module)[name] for name in names if name in vars(module)}
-            self.later.append(_Call(_fill, self._blanks[value.__module__], found))
+            self.later.append(_Call(copies.fill, self._blanks[value.__module__], found))
 
     def _follow(self, package: str) -> None:
         """A module that is not loaded yet will come from its file, but may import one that is."""
@@ -156,96 +214,48 @@ class _Pickler(cloudpickle.Pickler):
                     self._follow(other)
 
 
-def _looks(connection: Any) -> str:
-    """What can be seen of it from outside, less the addresses in memory."""
-    shown = repr([connection, getattr(connection, "__dict__", {})])
-    return checksum(re.sub(r"0x[0-9a-fA-F]+", "", shown).encode(errors="replace"))
-
-
 def _public(module: ModuleType) -> dict[str, Any]:
     kept = ("__all__", "__getattr__", "__version__")
     return {name: value for name, value in vars(module).items() if name in kept or not name.startswith("__")}
 
 
-def dumps(value: object) -> bytes:
-    modules, content = _users_modules(), io.BytesIO()
+class _SmallFile(io.BytesIO):
+    def write(self, content: Any) -> int:
+        if self.tell() + memoryview(content).nbytes > _LARGEST_SPARE_BYTES:
+            raise OverflowError
+        return super().write(content)
+
+
+def _spare_definitions(modules: dict[str, ModuleType]) -> dict[str, Any]:
+    """The script's classes and functions that are cheap to copy. A file that it pickled may name them."""
+    spare = {}
+    for name, value in list(vars(sys.modules[_SCRIPT]).items()):
+        if issubclass(type(value), type | FunctionType) and value.__module__ == _SCRIPT:
+            with suppress(Exception):  # each library refuses in its own way
+                _Pickler(_SmallFile(), modules, {}).dump_whole(value)
+                spare[name] = value
+    return spare
+
+
+def dumps(value: object) -> Copy:
+    modules = _users_modules()
+    file = io.BytesIO()
     registered = modules.keys() - cloudpickle.list_registry_pickle_by_value()
     for name in registered:
         cloudpickle.register_pickle_by_value(modules[name])
     try:
-        pickler = _Pickler(content, modules, {})
-        pickler.dump(value)
-        while pickler.later:
-            pickler.dump(pickler.later.pop())
-    except (TypeError, pickle.PicklingError) as error:
+        pickler = _Pickler(file, modules, {})
+        pickler.dump_whole(value)
+        size = file.tell()
+        spare = _spare_definitions(modules)
+        pickler.dump_whole(list(spare.values()))
+    except (TypeError, RuntimeError, pickle.PicklingError) as error:
         raise LocatorError(
             f"{getattr(value, '__name__', type(value).__name__)} cannot be copied to a process of its own "
-            f"({error}). {_CURE}"
+            f"({error}). {copies.CURE}"
         ) from error
     finally:
         for name in registered:
             cloudpickle.unregister_pickle_by_value(modules[name])
-    return content.getvalue()
-
-
-# What follows runs in the new process.
-
-
-class _Unpickler(pickle.Unpickler):
-    def persistent_load(self, made: Any) -> Any:
-        return made
-
-
-def loads(content: bytes) -> Any:
-    unpickler = _Unpickler(file := io.BytesIO(content))
-    value = unpickler.load()
-    while file.tell() < len(content):
-        unpickler.load()
-    return value
-
-
-def _new_module(name: str, file: str | None, folders: list[str] | None) -> ModuleType:
-    """Without a `file`, it is a folder that has no __init__.py."""
-    spec = file and spec_from_file_location(name, file, submodule_search_locations=folders)
-    module = module_from_spec(spec or ModuleSpec(name, None))
-    vars(module).update({"__path__": folders} if folders else {})
-    return module
-
-
-_run_again: dict[str, ModuleType] = {}
-
-
-def _from_file(module: ModuleType, name: str) -> Any:
-    if module.__name__ not in _run_again:
-        again = _new_module(module.__name__, module.__file__, vars(module).get("__path__"))
-        _run_again[module.__name__] = again
-        SourceFileLoader(again.__name__, str(module.__file__)).exec_module(again)
-    return getattr(_run_again[module.__name__], name)
-
-
-def _opened_again(module: ModuleType, name: str, looks: str) -> Any:
-    with suppress(AttributeError):
-        if _looks(connection := _from_file(module, name)) == looks:
-            return connection
-    raise LocatorError(f"{module.__name__}.{name} cannot be copied, and is not as its file makes it. {_CURE}")
-
-
-def _blank_module(name: str, file: str | None, folders: list[str] | None, names: list[str]) -> ModuleType:
-    module = sys.modules[name] = _new_module(name, file, folders)
-
-    def unsent(wanted: str) -> Any:
-        """For a library's object that pickles as its name in this module."""
-        if file and wanted in names:
-            return _from_file(module, wanted)
-        raise AttributeError(f"module '{name}' has no attribute '{wanted}'")
-
-    vars(module)["__getattr__"] = unsent
-    return module
-
-
-def _fill(module: ModuleType, values: dict[str, Any]) -> None:
-    vars(module).update(values)
-
-
-def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:
-    return lru_cache(**parameters)(function)
+    whole = file.getvalue()
+    return Copy(whole[:size], whole[size:], list(spare), list(sys.argv))

@@ -4,7 +4,7 @@ import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bench.running.provenance import is_the_users
+from bench.backends.provenance import is_the_users
 from locators import Location, LocatorError, UnsupportedLanguage
 from locators.external import describe_error
 

@@ -1,0 +1,1 @@
+"""How a locator is described, placed, executed and stopped: built in, remote, or the user's own."""
