@@ -2,6 +2,8 @@
 
 import json
 import threading
+from collections.abc import Iterator
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -45,6 +47,13 @@ class _Handler(BaseHTTPRequestHandler):
     def _send(self, status, reply, headers=None):
         if status is None:
             return
+        if isinstance(reply, Iterator):
+            self.send_response(status)
+            self.end_headers()
+            with suppress(ConnectionError):
+                for piece in reply:
+                    self.wfile.write(piece.encode())
+            return
         content = (reply if isinstance(reply, str) else json.dumps(reply)).encode()
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
@@ -60,6 +69,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 class Mock(ThreadingHTTPServer):
     """`answer` takes a text, and gives a status, a body and any headers. A status of None hangs up.
+    A body that is an iterator is sent piece by piece.
 
     `respond` does so for a whole request. `models` are those that it lists.
     """

@@ -1,25 +1,21 @@
 """The locator: one request for each text that has no reply yet."""
 
 import hashlib
-import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import closing, suppress
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
 from corpora import Example, Text
 from locators.interface import Location, LocatorError
-from locators.llm import prompt, reading, replies, secret, server
-from locators.llm.replies import Reply
+from locators.llm import prompt, reading, secret, server
+from locators.llm.batch import Batch
+from locators.llm.replies import Body, Reply
 from locators.llm.settings import LlmSettings
-from locators.support import progress
+from locators.llm.store import Store
 
-Body = dict[str, Any]
 _TOKEN_COUNTS = ("prompt_tokens", "completion_tokens")
-# What a server adds to a model's name: a date, Ollama's default tag, or a revision.
-_RELEASE = r"(-\d[\d-]{3,}|:latest|@\w+)?"
 
 
 def _short_hash(text: str) -> str:
@@ -27,14 +23,13 @@ def _short_hash(text: str) -> str:
 
 
 class Llm:
-    version = 2
+    version = 3
     Settings = LlmSettings
 
     def __init__(self, settings: LlmSettings | None = None) -> None:
         self.settings = settings or LlmSettings()
         self._examples: list[Example] = []
         self._openings: dict[str, list[prompt.Message]] = {}
-        self._answering = self.settings.model
         self.sent = 0
 
     def fingerprint(self, language: str) -> dict[str, str]:
@@ -60,78 +55,36 @@ class Llm:
         fields = {"model": self.settings.model, "messages": messages, "temperature": 0, **self.settings.extra}
         return {name: value for name, value in fields.items() if value is not None}
 
-    def _key(self, body: Body, model: str) -> str:
-        """A reply of another model than the one asked for is kept apart, under that model."""
-        is_as_asked = re.fullmatch(re.escape(self.settings.model) + _RELEASE, model)
-        return replies.key_of(server.address(self.settings.url), body, *([] if is_as_asked else [model]))
-
-    def _connect(self) -> server.Server:
-        connection = server.Server(self.settings)
-        self._answering = connection.only_model or self.settings.model
-        return connection
+    def _store(self) -> Store:
+        return Store(server.address(self.settings.url), self.settings.model)
 
     def requests(self, texts: Sequence[Text]) -> set[str]:
-        bodies = [self._request(text) for text in texts if text.tokens]
-        self._connect().close()
-        return {key for body in bodies if not _kept(key := self._key(body, self._answering))}
+        bodies = {text: self._request(text) for text in texts if text.tokens}
+        store = self._store()
+        with closing(server.Server(self.settings)) as connection:
+            due = Batch(self.settings, connection, store, bodies).due()
+        return {store.request_key(bodies[text]) for text in due}
 
     def locate(self, texts: Sequence[Text]) -> list[Location]:
         bodies = {text: self._request(text) for text in texts if text.tokens}
-        with closing(self._connect()) as connection:
-            kept = {text: _kept(self._key(body, self._answering)) for text, body in bodies.items()}
-            found = {text: reply for text, reply in kept.items() if reply}
-            found |= self._send(connection, {text: bodies[text] for text in bodies if text not in found})
+        store = self._store()
+        with closing(server.Server(self.settings)) as connection:
+            found = Batch(self.settings, connection, store, bodies).replies()
             self.sent = connection.replies
-        if len(found) > 1 and all(reply.too_long for reply in found.values()):
-            said = next(iter(found.values())).content
-            raise LocatorError(f"No text fits the model ({said}). Lower llm.examples, or shorten llm.prompt.")
+        _require_most_to_fit(found.values())
         return [
-            _located(text, self._key(bodies[text], self.settings.model), found[text])
-            if text.tokens
-            else Location([], [])
+            _located(text, store.request_key(bodies[text]), found[text]) if text.tokens else Location([], [])
             for text in texts
         ]
-
-    def _reply(self, connection: server.Server, body: Body) -> Reply:
-        with replies.lock(key := self._key(body, self._answering)):
-            if reply := _kept(key):
-                return reply
-            if (reply := connection.ask(body)).too_long:
-                return reply  # it cost nothing, and the server may be given more room
-            self._answering = reply.model or self._answering
-            if earlier := _kept(key := self._key(body, self._answering)):
-                return earlier
-            replies.keep(key, reply)
-            return reply
-
-    def _send(self, connection: server.Server, todo: Mapping[Text, Body]) -> dict[Text, Reply]:
-        """After a failure or Ctrl-C nothing more is sent, and the replies on their way are still kept."""
-        found: dict[Text, Reply] = {}
-
-        def ask(text: Text) -> None:
-            try:
-                with suppress(server.Abandoned):
-                    found[text] = self._reply(connection, todo[text])
-            except BaseException:
-                connection.stopped.set()
-                raise
-
-        with ThreadPoolExecutor(self.settings.concurrency) as pool:
-            try:
-                # The first goes alone, so that a wrong key takes one request, and we learn who answers.
-                for texts in (list(todo)[:1], list(todo)[1:]):
-                    for future in as_completed([pool.submit(ask, text) for text in texts]):
-                        future.result()
-                        progress.report(len(found) / len(todo))
-            finally:
-                connection.stopped.set()
-        return found
 
     @staticmethod
     def facts(details: Sequence[Mapping[str, Any]]) -> dict[str, str]:
         models = sorted({one["model"] for one in details if "model" in one})
         if len(models) > 1:
-            raise LocatorError(f"The replies are by {' and '.join(models)}. Name one of them in llm.model.")
+            raise LocatorError(
+                f"The replies are by {' and '.join(models)}. Run the same command again to have the model "
+                "that answers now answer every text, or name one of them in llm.model."
+            )
         return {"model": models[0]} if models else {}
 
     @staticmethod
@@ -149,16 +102,15 @@ class Llm:
         return {"requests": len(paid), **tokens, **untold}
 
 
-def _kept(key: str) -> Reply | None:
-    """An older reply without an answer may have been a server's fault, and is then asked for again."""
-    if not (reply := replies.kept(key)):
-        return None
-    is_the_models = reply.model and reply.completion_tokens
-    return (
-        reply
-        if is_the_models or reply.refused or reply.cut_off or reading.last_answer(reply.content)
-        else None
-    )
+def _require_most_to_fit(replies: Collection[Reply]) -> None:
+    """Otherwise the score would be that of the settings, and not of the model."""
+    too_long = [reply for reply in replies if reply.too_long]
+    if len(replies) > 1 and len(too_long) > len(replies) / 2:
+        fitting = len(replies) - len(too_long)
+        problem = f"Only {fitting:,} of {len(replies):,} texts fit" if fitting else "No text fits"
+        raise LocatorError(
+            f"{problem} the model ({too_long[0].content}). Lower llm.examples, or shorten llm.prompt."
+        )
 
 
 def _located(text: Text, key: str, reply: Reply) -> Location:

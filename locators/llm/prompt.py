@@ -73,3 +73,17 @@ def opening(system: str, examples: Sequence[Example]) -> list[Message]:
         like = next(iter(example.alternatives), None) if example.gold else None
         messages += [question(example), _turn("assistant", pun=_pun(example) or None, sounds_like=like)]
     return messages
+
+
+def has_examples(messages: Sequence[Message]) -> bool:
+    return len(messages) > 2
+
+
+def with_longer_start(messages: Sequence[Message]) -> list[Message]:
+    """The question is repeated in the first example, or without examples, in the instructions."""
+    system, *turns = messages
+    more = turns[-1]["content"]
+    if not has_examples(messages):
+        return [system | {"content": f"{system['content']} {more}"}, *turns]
+    first = json.loads(turns[0]["content"])["text"]
+    return [system, _turn("user", text=f"{first} {more}"), *turns[1:]]

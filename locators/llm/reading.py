@@ -16,6 +16,7 @@ TROUBLES = ("refused", "cut_off", "too_long", "unreadable", "not_in_text")
 _END_OF_REASONING = re.compile(r"</(?:think|thinking|reasoning)>", re.IGNORECASE)
 _START_OF_REASONING = re.compile(r"<(?:think|thinking|reasoning)>", re.IGNORECASE)
 _OBJECT = re.compile(r'\{\s*"')
+_START_OF_ANSWER = re.compile(r'"pun"\s*:', re.IGNORECASE)
 # Each try may read to the end of the reply.
 _OBJECTS_TRIED = 100
 
@@ -39,6 +40,18 @@ def last_answer(content: str) -> dict[str, Any] | None:
     return None
 
 
+def whole_answer(reply: Reply) -> dict[str, Any] | None:
+    """A reply may be cut off after its answer. If it had begun another, the earlier one was a draft."""
+    if not reply.cut_off:
+        return last_answer(reply.content)
+    final = outside_reasoning(reply.content)
+    starts = [start.start() for start in _START_OF_ANSWER.finditer(final)]
+    if not starts:
+        return None
+    last_object = final.rfind("{", 0, starts[-1])
+    return last_answer(final[last_object:])
+
+
 def _phrases(value: Any) -> list[str] | None:
     """None for what is not words."""
     given = [] if value is None else value if isinstance(value, list) else [value]
@@ -50,9 +63,9 @@ def read(text: Text, reply: Reply) -> Location:
 
     A reply without an answer counts as a wrong word, so that it is never right on a text without a pun.
     """
-    answer = last_answer(reply.content)
+    answer = whole_answer(reply)
     phrases = _phrases(answer["pun"]) if answer else None
-    met = {"refused": reply.refused, "cut_off": reply.cut_off, "too_long": reply.too_long}
+    met = {"refused": reply.refused, "cut_off": reply.cut_off and not answer, "too_long": reply.too_long}
     if any(met.values()) or answer is None or phrases is None:
         trouble = next(filter(met.get, met), "unreadable")
         return Location([0.0] * len(text.tokens), [], {"trouble": trouble}, not_in_text=True)

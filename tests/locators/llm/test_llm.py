@@ -68,7 +68,7 @@ def test_each_kind_of_reply_is_counted_and_kept(server):
         completion(None, refusal="I will not."),
         completion("", "content_filter"),
         error(400, code="content_filter"),
-        pun("w3", finish="length"),
+        completion('{"pun": "w', "length"),
         completion("No idea."),
         pun("zebra"),
         pun("w6", usage=None),
