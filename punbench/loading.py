@@ -3,13 +3,16 @@
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from bench import UsageError, UsageWarning
+from bench.backends.fitting import parsed
 from corpora.languages import USUAL, language_code, language_name, possible_languages
 from locators import Locator, LocatorError, UnsupportedLanguage, registry, storage
 from locators.settings import OF_THE_MACHINE
+from punbench import apart
 
 DEFAULT_LOCATOR = "pivot"
 # It needs no encoder, and so no network.
@@ -38,7 +41,8 @@ def _with_options(
     name: str, settings: Mapping[str, Any], threshold: float | None, device: str
 ) -> dict[str, Any]:
     """The settings, with those that `threshold` and `device` stand for."""
-    known, options = registry.default_settings(name), dict[str, Any]()
+    known = registry.default_settings(name)
+    options: dict[str, Any] = {}
     if device != "auto" and "device" in known:
         options["device"] = device
     elif device not in ("auto", "cpu"):
@@ -53,7 +57,7 @@ def _with_options(
             options["threshold"] = threshold
     if twice := sorted(options.keys() & settings.keys()):
         raise UsageError(f"The {twice[0]} is given twice. Give --{twice[0]} or the setting, not both.")
-    return registry.checked_settings(name, {**settings, **options})
+    return registry.checked_settings(name, {**parsed(name, settings), **options})
 
 
 def _shipped(name: str, language: str, settings: Mapping[str, Any]) -> Locator:
@@ -65,19 +69,51 @@ def _shipped(name: str, language: str, settings: Mapping[str, Any]) -> Locator:
     return shipped
 
 
+def _how_to_train(name: str) -> str:
+    return f"`punbench train --locator {name} --corpus NAME --out DIR`, then `punbench locate --model DIR`."
+
+
 def _untrained(name: str, settings: Mapping[str, Any]) -> Locator:
-    remedy = f"`punbench train --locator {name} --corpus NAME --out DIR`, then `punbench locate --model DIR`."
     # Such a fit would fetch its encoder before it found nothing to learn from.
     if registry.entry(name).encoder:
-        raise UsageError(f"{name} must be trained first: {remedy}")
+        raise UsageError(f"{name} must be trained first: {_how_to_train(name)}")
     locator = registry.create(name, **settings)
     try:
         locator.fit([], [])
     except Exception as error:  # a user's class can raise anything
-        raise UsageError(f"{name} failed without examples ({error!r}). Train it first: {remedy}") from error
-    if name not in registry.LOCATORS:
-        warnings.warn(f"{name} was given no examples. If it learns: {remedy}", UsageWarning, stacklevel=4)
+        problem = f"{name} failed without examples ({error!r})."
+        raise UsageError(f"{problem} Train it first: {_how_to_train(name)}") from error
     return locator
+
+
+class Maker:
+    """Makes the locator for each language. Only this imports it."""
+
+    def __init__(
+        self,
+        name: str,
+        model: str | Path | None,
+        settings: Mapping[str, Any],
+        threshold: float | None,
+        device: str,
+    ) -> None:
+        self._name = name
+        self._settings = _with_options(name, settings, threshold, device)
+        self._for_all_languages: Locator | None = None
+        self.trained_on = ""
+        self.had_no_examples = False
+        if model is not None:
+            self._for_all_languages, self.trained_on = storage.load(Path(model), name, self._settings)
+        elif not hasattr(registry.locator_class(name), "pretrained"):
+            self._for_all_languages = _untrained(name, self._settings)
+            self.had_no_examples = True
+
+    def locator(self, language: str) -> Locator:
+        if self._for_all_languages is None:
+            return _shipped(self._name, language, self._settings)
+        if hasattr(self._for_all_languages, "fingerprint") and not self.trained_on:
+            self._for_all_languages.fingerprint(language)  # which is how a locator refuses a language
+        return self._for_all_languages
 
 
 class Loader:
@@ -92,40 +128,32 @@ class Loader:
         threshold: float | None,
         device: str,
     ) -> None:
-        self._language, self._name = language_code(language or ""), locator_name(locator, model)
-        self._settings = _with_options(self._name, settings, threshold, device)
+        self._language = language_code(language or "")
+        self._name = locator_name(locator, model)
+        self._threshold = threshold
         # Settings or a GPU are meant for the default locator, as if it had been named.
-        self._may_stand_in = not (locator or settings) and device in ("auto", "cpu")
-        self._threshold, self._trained_on = threshold, ""
-        self._for_all_languages: Locator | None = None
-        if model is not None:
-            self._for_all_languages, self._trained_on = storage.load(Path(model), locator, self._settings)
-            if self._language not in ("", self._trained_on):
-                mismatch = f"The model was trained on {self._trained_on}, and is used on {self._language}."
-                warnings.warn(mismatch, UsageWarning, stacklevel=3)
-        elif not hasattr(registry.locator_class(self._name), "pretrained"):
-            self._for_all_languages = _untrained(self._name, self._settings)
+        self._may_stand_in = not (locator or model or settings) and device in ("auto", "cpu")
+        self._maker = apart.placed(self._name, partial(Maker, self._name, model, settings, threshold, device))
+        self._trained_on = self._maker.trained_on
+        if self._trained_on and self._language not in ("", self._trained_on):
+            mismatch = f"The model was trained on {self._trained_on}, and is used on {self._language}."
+            warnings.warn(mismatch, UsageWarning, stacklevel=3)
+        if self._maker.had_no_examples and self._name not in registry.LOCATORS:
+            message = f"{self._name} was given no examples. If it learns: {_how_to_train(self._name)}"
+            warnings.warn(message, UsageWarning, stacklevel=3)
         self._by_language: dict[str, Loaded | None] = {}
         if self._language:
             self._by_language[self._language] = self._load(self._language)
 
-    def _shipped_or_stand_in(self, language: str) -> Loaded:
+    def _load(self, language: str) -> Loaded:
         try:
-            return Loaded(self._name, _shipped(self._name, language, self._settings), language)
+            loaded = Loaded(self._name, self._maker.locator(language), language)
         except LocatorError as error:
             if isinstance(error, UnsupportedLanguage) or not self._may_stand_in:
                 raise
             message = f"{STAND_IN} stands in for {self._name}, and finds fewer puns. {error}"
             warnings.warn(message, UsageWarning, stacklevel=2)
-            return Loaded(STAND_IN, _shipped(STAND_IN, language, {}), language, self._name)
-
-    def _load(self, language: str) -> Loaded:
-        if self._for_all_languages is None:
-            loaded = self._shipped_or_stand_in(language)
-        else:
-            loaded = Loaded(self._name, self._for_all_languages, language)
-            if hasattr(loaded.locator, "fingerprint") and not self._trained_on:
-                loaded.locator.fingerprint(language)  # which is how a locator refuses a language
+            loaded = Loaded(STAND_IN, _shipped(STAND_IN, language, {}), language, self._name)
         loaded.mark_from(self._threshold)
         return loaded
 

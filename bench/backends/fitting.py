@@ -22,13 +22,13 @@ _COINAGE = ["a", "blorfinado"]
 
 @dataclass(frozen=True)
 class Unparsed:
-    """A --set value of a type that only the user's module has. It stays `text` until it gets there.
+    """A --set value that stays `text` until it reaches a process that has the setting's type.
 
     `shown` is its one spelling, which names the row.
     """
 
     text: str = field(repr=False)
-    shown: str
+    shown: str = ""
 
 
 @dataclass(frozen=True)
@@ -55,12 +55,16 @@ def texts_to_answer(fold: Fold) -> dict[str, Text]:
     return {item.id: item.example.text for item in sorted(fold.test, key=lambda item: digest(item.id))}
 
 
-def create(name: str, settings: Mapping[str, Any]) -> Locator:
+def parsed(name: str, settings: Mapping[str, Any]) -> dict[str, Any]:
     values = dict(settings)
     for key, value in settings.items():
         if isinstance(value, Unparsed):
             values[key] = registry.parse(name, key, value.text)
-    return registry.create(name, **values)
+    return values
+
+
+def create(name: str, settings: Mapping[str, Any]) -> Locator:
+    return registry.create(name, **parsed(name, settings))
 
 
 def marking_as(

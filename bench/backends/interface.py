@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
@@ -119,6 +120,10 @@ class Backend(ABC):
     def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
         """Call a function that makes the locator, in a process where it may."""
         return function(*arguments)
+
+    def own_process(self) -> AbstractContextManager[Process | None]:
+        """A process that has imported the locator, if this one must not."""
+        return nullcontext()
 
     def call_in_new_process(self, function: Callable[..., Result], *arguments: Any) -> Result:
         with Process() as process:

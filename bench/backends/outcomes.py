@@ -4,6 +4,7 @@ import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from bench import UsageError
 from bench.backends.provenance import is_the_users
 from locators import Location, LocatorError, UnsupportedLanguage
 from locators.external import describe_error
@@ -64,6 +65,8 @@ class Unfinished(LocatorError):
             return error
         if isinstance(error, UnsupportedLanguage):
             return cls("skipped", str(error), (), True)
+        if isinstance(error, UsageError):
+            return cls("failed", str(error), (), True)
         return cls("failed", describe_error(error), (*_users_frames(error),), isinstance(error, LocatorError))
 
 

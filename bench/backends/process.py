@@ -6,6 +6,7 @@ from a Dask worker. Calls and replies go through files, which nothing that the p
 
 import faulthandler
 import io
+import math
 import os
 import pickle
 import signal
@@ -63,6 +64,7 @@ class Process:
             self._process: Any = stack.enter_context(started)
             stack.enter_context(ended_together(started))
             self._cleanup = stack.pop_all()
+        self._time_to_exit_s = _TIME_TO_EXIT_S
 
     def __enter__(self) -> Self:
         return self
@@ -74,19 +76,22 @@ class Process:
         """It ends as Python does, with its exit handlers, if that is soon enough."""
         with self._cleanup, suppress(subprocess.TimeoutExpired):
             self._process.stdin.close()
-            self._process.wait(_TIME_TO_EXIT_S)
+            self._process.wait(self._time_to_exit_s)
 
-    def _stop(self) -> None:
+    def _interrupt(self, reply: Path) -> None:
         """As Ctrl-C does. On Windows, the console has already passed that on."""
-        with self._cleanup, suppress(subprocess.TimeoutExpired):
-            self._process.stdin.close()
-            if sys.platform != "win32":
-                self._process.send_signal(signal.SIGINT)
-            self._process.wait(_TIME_TO_STOP_S)
+        self._time_to_exit_s = _TIME_TO_STOP_S
+        if sys.platform != "win32":
+            self._process.send_signal(signal.SIGINT)
+        self._wait_for(reply, until=time.monotonic() + _TIME_TO_STOP_S)
+        if not reply.exists():
+            self._process.kill()
+            self._process.wait()
+        reply.unlink(missing_ok=True)
 
-    def _wait_for(self, reply: Path) -> None:
+    def _wait_for(self, reply: Path, until: float = math.inf) -> None:
         pause_s = _SHORTEST_POLL_S
-        while self._process.poll() is None and not reply.exists():
+        while self._process.poll() is None and not reply.exists() and time.monotonic() < until:
             time.sleep(pause_s)
             pause_s = min(1.5 * pause_s, _LONGEST_POLL_S)
             with suppress(OSError, ValueError):  # there is none yet, or it is being written
@@ -102,7 +107,7 @@ class Process:
                     self._process.stdin.write(b"\n")
                 self._wait_for(reply)
             except BaseException:
-                self._stop()
+                self._interrupt(reply)
                 raise
         if not reply.exists():
             raise Unfinished("failed", f"The locator's process {self._how_it_ended()} before it answered.")

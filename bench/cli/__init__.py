@@ -11,10 +11,11 @@ from typing import Annotated
 import typer
 
 from bench import UsageError, UsageWarning, __version__
-from bench.cli import check, data, locate, results, run, scan, speed, studies, tables, twins
+from bench.cli import check, cite, data, locate, results, run, scan, speed, studies, tables, twins
 from bench.cli.common import say, tell
 from corpora.corpus import CorpusError, CorpusWarning
 from locators import LocatorError
+from punbench import apart
 
 app = typer.Typer(
     help="A benchmark for pun location. Start with: run --locators all",
@@ -25,7 +26,7 @@ app = typer.Typer(
 )
 for _command in (
     *(run.run, data.list_, data.fetch, data.export, results.score, results.report, results.compare),
-    *(tables.table, tables.verify, check.check, twins.twins),
+    *(tables.table, cite.cite, tables.verify, check.check, twins.twins),
     *(speed.speed, data.audit, studies.analyze, studies.ablate, data.index),
     *(locate.train, locate.locate, scan.scan),
 ):
@@ -55,15 +56,22 @@ def _show_warning(message: Warning | str, category: type[Warning], *where: objec
     )
 
 
+def _write_utf8(stream: object) -> None:
+    """To a file or a pipe, whatever the locale: Windows would choose cp1252. A terminal keeps its own."""
+    if isinstance(stream, io.TextIOWrapper):
+        is_chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+        stream.reconfigure(encoding=stream.encoding if is_chosen else "utf-8", errors="backslashreplace")
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Exits with 0 when done, 1 for a failed job or a regression, and 2 for bad usage or input."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        _write_utf8(stream)
     # Predictions are many small objects without cycles, which the collector would walk again and again.
     gc.set_threshold(100_000)
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), apart.during_command():
             warnings.showwarning = _show_warning  # type: ignore[assignment]
             app(arguments, prog_name="punbench")
     except (UsageError, CorpusError, LocatorError) as error:
@@ -73,7 +81,7 @@ def main(arguments: list[str] | None = None) -> None:
         tell(f"Error: {first}")
         for line in others:
             tell(f"  {line}")
-        sys.exit(2)
+        sys.exit(2 if getattr(error, "is_usage", True) else 1)
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             tell("Error: the disk is full. Earlier results are whole: free some space, and run this again.")

@@ -134,7 +134,7 @@ def _as_json(found: "Found", explain: bool) -> str:
 
 
 def _settings(name: str, assignments: Iterable[str]) -> dict[str, Any]:
-    from locators.registry import parse
+    from bench.backends.fitting import Unparsed
 
     settings = {}
     for assignment in assignments:
@@ -143,7 +143,7 @@ def _settings(name: str, assignments: Iterable[str]) -> dict[str, Any]:
             raise UsageError(
                 f"--set names {target}, but the locator is {name}. Write --set {name}.SETTING=VALUE."
             )
-        settings[setting] = parse(name, setting, text)
+        settings[setting] = Unparsed(text)
     return settings
 
 

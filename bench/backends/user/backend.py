@@ -86,8 +86,7 @@ class UsersCode(Backend):
         return {_STARTED_FOR: "\n".join([*above, self._label]), "PYTHONHASHSEED": hash_seed}
 
     @contextmanager
-    def started(self, seed: int = 0, keeps_stdout: bool = False) -> Iterator[Process]:
-        """A new process that has imported the locator."""
+    def own_process(self, seed: int = 0, keeps_stdout: bool = False) -> Iterator[Process]:
         with Process(self._path, self._variables(), keeps_stdout) as process:
             arguments = (self.name, self._copy, self._sources, self._folder, process.folder, seed)
             sources = process.call(importing.load, *arguments)
@@ -95,11 +94,11 @@ class UsersCode(Backend):
             yield process
 
     def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
-        with self.started(keeps_stdout=True) as process:
+        with self.own_process(keeps_stdout=True) as process:
             return process.call(function, *arguments)
 
     def call_in_new_process(self, function: Callable[..., Result], *arguments: Any) -> Result:
-        with self.started() as process:
+        with self.own_process() as process:
             return process.call(function, *arguments)
 
     def prepare(self, typed: Mapping[str, str], preset: Mapping[str, Any], repeats: int) -> dict[str, Any]:
@@ -134,7 +133,7 @@ class UsersCode(Backend):
         return {"source": digest([checksum(copy), files])[:16]}
 
     def execute(self, fit: Fit, code_digest: str) -> Finished:
-        with self.started(fit.seed, keeps_stdout=True) as process:
+        with self.own_process(fit.seed, keeps_stdout=True) as process:
             return process.call(local.execute, fit)
 
     def observed(self, details: Sequence[Sequence[Mapping[str, Any]]]) -> Observed:
