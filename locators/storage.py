@@ -62,7 +62,11 @@ def save(locator: Any, name: str, language: str, folder: Path) -> None:
         (partial / _MANIFEST).write_text(json.dumps(manifest, indent=1), encoding="utf-8")
         for weights in partial.glob("*.safetensors"):  # the library makes them private, whatever the umask
             shutil.copymode(partial / _MANIFEST, weights)
-        partial.replace(folder)
+        if folder.exists():  # Windows renames nothing onto a folder. Without its manifest, it is no model yet
+            for path in sorted(partial.iterdir(), key=lambda path: path.name == _MANIFEST):
+                path.replace(folder / path.name)
+        else:
+            partial.replace(folder)
     finally:
         shutil.rmtree(scratch)
 

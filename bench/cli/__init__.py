@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that `--help` is instant."""
 
+import atexit
 import errno
 import gc
 import io
@@ -57,10 +58,13 @@ def _show_warning(message: Warning | str, category: type[Warning], *where: objec
 
 
 def _write_utf8(stream: object) -> None:
-    """To a file or a pipe, whatever the locale: Windows would choose cp1252. A terminal keeps its own."""
-    if isinstance(stream, io.TextIOWrapper):
-        is_chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")
-        stream.reconfigure(encoding=stream.encoding if is_chosen else "utf-8", errors="backslashreplace")
+    """A file or a pipe gets the same bytes on every system. Windows would choose cp1252."""
+    if not isinstance(stream, io.TextIOWrapper):
+        return
+    if stream.isatty() or os.environ.get("PYTHONIOENCODING"):
+        stream.reconfigure(errors="backslashreplace")
+    else:
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -69,6 +73,7 @@ def main(arguments: list[str] | None = None) -> None:
         _write_utf8(stream)
     # Predictions are many small objects without cycles, which the collector would walk again and again.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # or it would walk all of torch once more, as Python ends
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     try:
         with warnings.catch_warnings(), apart.during_command():

@@ -6,6 +6,7 @@ import json
 import os
 import re
 import shlex
+import stat
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -65,7 +66,7 @@ def train(
         for line in [*problem.trace, f"{recipe.locator} failed: {problem.reason}"]:
             tell(line)
         raise Exit(1) from error
-    flags = ["--model", str(out), *(["--locator", recipe.locator] if ":" in recipe.locator else [])]
+    flags = ["--model", out.as_posix(), *(["--locator", recipe.locator] if ":" in recipe.locator else [])]
     say(f"Trained on {len(fold.train):,} texts of {loaded.name}, in {language_name(loaded.language)}.")
     say(f"Use it with: punbench locate {shlex.join(flags)}")
 
@@ -81,6 +82,13 @@ def _open(path: Path | None, encoding: str) -> TextIO:
     codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
     # Bad bytes are refused line by line, since a strict decoder would fail a block ahead of the answers.
     return io.TextIOWrapper(path.open("rb") if path else sys.stdin.buffer, codec, "surrogateescape")
+
+
+def _is_stored(stream: TextIO) -> bool:
+    try:
+        return stat.S_ISREG(os.fstat(stream.fileno()).st_mode)  # on Windows, a pipe too is `seekable`
+    except io.UnsupportedOperation:
+        return stream.seekable()
 
 
 def _lines(file: TextIO, name: str, encoding: str) -> Iterator[str]:
@@ -168,7 +176,8 @@ def locate(
         settings = _settings(locator_name(locator, model), assignments or [])
         loader = Loader(lang, locator, model, settings, threshold, device)
         show = _as_json if as_json else with_notes
-        told, skipped = {""}, list[str]()
+        told = {""}
+        skipped: list[str] = []
         for batch in batches:
             results = find_each(loader, batch)
             skipped += [found.skipped for found in results if found.skipped]
@@ -193,7 +202,7 @@ def locate(
     path = None if str(file) == "-" else file
     with _open(path, encoding) as stream:
         if stream.isatty():
-            tell("Type one text a line. Ctrl-D ends.")
+            tell(f"Type one text a line. {'Ctrl-Z and Enter' if os.name == 'nt' else 'Ctrl-D'} ends.")
         # The next line of a pipe or a terminal may never come, so these are answered line by line.
-        size = _LINES_AT_ONCE if stream.seekable() and not stream.isatty() else 1
+        size = _LINES_AT_ONCE if _is_stored(stream) else 1
         answer(_batches(_lines(stream, str(path or "Standard input"), encoding), size))

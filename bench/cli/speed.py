@@ -1,6 +1,7 @@
 """`speed`: throughput, latency, memory and load time."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,6 +16,7 @@ from corpora.corpus import CorpusUnavailable
 
 # A GPU gets through a CPU's texts before it is warm.
 _TEXTS = {"cpu": 500, "mps": 2000, "cuda": 20_000}
+_USUAL_CORPUS = "puntuguese"
 
 
 def _say_table(records: list[dict[str, Any]]) -> None:
@@ -52,8 +54,8 @@ def _say_table(records: list[dict[str, Any]]) -> None:
 
 def speed(
     locators: common.Locators = "all",
-    corpus: Annotated[str | None, Option(help="The texts to time. Default: puntuguese.")] = None,
-    preset: common.PresetName = presets.DEFAULT,
+    corpus: Annotated[str | None, Option(help="Default: puntuguese, or one that --out holds.")] = None,
+    preset: Annotated[str, Option(help="quick, standard or paper. Default: that of --out, or quick.")] = "",
     device: common.Device = "auto",
     random_weights: Annotated[bool, Option("--random-weights", help="Needs no download or corpus.")] = False,
     as_json: common.Json = False,
@@ -67,6 +69,7 @@ def speed(
     columns: common.Columns = "",
     skip_bad_rows: common.SkipBadRows = False,
     pipeline: Annotated[bool, Option("--pipeline", help="Also time the transformers pipeline.")] = False,
+    skip_training: Annotated[bool, Option("--skip-training", help="Do not time training.")] = False,
     train: Train = "",
     puns_only: Annotated[
         bool, Option("--puns-only", help="Every made-up text has a pun, as in SemEval.")
@@ -80,7 +83,10 @@ def speed(
     from bench.speed import measure, workload
     from locators.neural.devices import choose_device
 
-    chosen = presets.load(preset)
+    held = store.read(out) if store.has_scores(out) else None
+    chosen = presets.load(preset or (held.results["preset"] if held else presets.DEFAULT))
+    if held and chosen.name != held.results["preset"]:
+        tell(f"Warning: {out} holds rows of the preset '{held.results['preset']}', which get no figure.")
     wanted = recipes(locators, chosen, assignments or [], tag, device)
     kind = choose_device(device).type
     count = texts or _TEXTS[kind]
@@ -92,7 +98,7 @@ def speed(
         from bench.running.request import Request  # brings the readers, which a bare GPU image lacks
 
         request = Request(
-            part="test",
+            part=held.results["part"] if held else "test",
             train=corpus_names(train) if train else [],
             lang=lang,
             encoding=encoding,
@@ -101,12 +107,16 @@ def speed(
         )
         try:
             wanted, training = request.training(chosen, wanted)
-            scored = request.source(corpus or "puntuguese").load(chosen, train=training)
-            work = workload.of_corpus(scored, count)
+            source = request.source(corpus or _USUAL_CORPUS)
+            if held and not corpus and _USUAL_CORPUS not in held.corpora:
+                source = replace(held.gold(held.corpora[0]).source, sample=0)
+            work = workload.of_corpus(source.load(chosen, train=training), count)
         except CorpusUnavailable as error:
             raise CorpusUnavailable(f"{error} Or time made-up texts with --random-weights.") from error
-    measured, failed = [], False
-    for record in measure.measure(wanted, work, measure.Options(repeats, random_weights, pipeline)):
+    measured = []
+    failed = False
+    options = measure.Options(repeats, random_weights, pipeline, training=not skip_training)
+    for record in measure.measure(wanted, work, options):
         if as_json:
             say(json.dumps(record))
         if record["status"] != "ok":

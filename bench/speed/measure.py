@@ -36,6 +36,7 @@ class Options:
     repeats: int = 3
     random_weights: bool = False
     pipeline: bool = False
+    training: bool = True
 
 
 def _wait(device: str) -> None:
@@ -123,12 +124,14 @@ def _is_tagger(name: str) -> bool:
 
 def _training(name: str, settings: dict[str, Any], work: Workload, device: str, repeats: int) -> Record:
     """A locator with epochs is timed over one epoch of a few steps, with every member of its ensemble."""
-    train, steps = work.train, _STEPS_TIMED[device.partition(":")[0]]
+    train = work.train
+    steps = _STEPS_TIMED[device.partition(":")[0]]
     if _has_epochs(name, settings):
         settings = settings | {"epochs": 1}
         size = steps * settings.get("batch_size", _LOAD_TEXTS)
         # Neighbours in length, as the batches of a whole epoch would be, from across the lengths.
-        ordered, step = sorted(train, key=lambda example: len(example.tokens)), size // steps
+        ordered = sorted(train, key=lambda example: len(example.tokens))
+        step = size // steps
         middles = np.linspace(0, len(ordered), 2 * steps + 1)[1::2].astype(int)
         train = [e for middle in middles for e in ordered[max(0, middle - step // 2) :][:step]]
 
@@ -178,7 +181,10 @@ def _measure(family: Sequence[Recipe], work: Workload, options: Options) -> list
         for way in ways:
             timing |= way(registry.as_variant(fitted, recipe.locator), work, device, options.repeats)
     del fitted
-    shared = _training(base, settings, work, device, options.repeats) | _peak_memory(device)
+    shared: Record = {"train_texts_per_s": None}
+    if options.training:
+        shared = _training(base, settings, work, device, options.repeats)
+    shared |= _peak_memory(device)
     # After the peak is read, which the pipeline's model is no part of.
     if options.pipeline and _is_tagger(base):
         tagger = fitting.fitted(base, untuned, few, [])

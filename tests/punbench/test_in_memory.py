@@ -213,5 +213,5 @@ def test_a_new_process_resumes_the_same_code(toy_files, tmp_path):
     for hash_seed in "12":
         variables = {"PYTHONHASHSEED": hash_seed, "PYTHONPATH": str(Path(punbench.__file__).parents[1])}
         command = [sys.executable, "-c", SCRIPT]
-        assert subprocess.check_output(command, cwd=tmp_path, env=os.environ | variables) == b"0.75\n"
-    assert (tmp_path / "fits.log").read_bytes() == b"Scripted\n"
+        assert subprocess.check_output(command, cwd=tmp_path, env=os.environ | variables).strip() == b"0.75"
+    assert (tmp_path / "fits.log").read_bytes().split() == [b"Scripted"]

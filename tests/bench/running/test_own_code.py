@@ -33,7 +33,7 @@ import multiprocessing, os, signal, mine
 class Exits(mine.Mine):
     def fit(self, train, dev): os._exit(0)
 class Crashes(mine.Mine):
-    def locate(self, texts): os.kill(os.getpid(), signal.SIGKILL)
+    def locate(self, texts): os.kill(os.getpid(), signal.SIGTERM)
 class Wanders(mine.Mine):
     def fit(self, train, dev):
         os.chdir("elsewhere")
@@ -259,7 +259,8 @@ def test_an_exit_a_crash_or_a_change_of_folder_touches_only_its_own_row(run, row
     assert not Path("elsewhere/reports").exists()
     reasons = {name: row.get("reason", "") for name, row in rows().items()}
     assert "status 3" in reasons["dies:Early"] and "status 0" in reasons["unruly:Exits"]
-    assert "Killed" in reasons["unruly:Crashes"] and "KeyError" in reasons["unruly:Raises"]
+    killed = "status 15" if sys.platform == "win32" else "Terminated"
+    assert killed in reasons["unruly:Crashes"] and "KeyError" in reasons["unruly:Raises"]
     frames = [line for line in result.err.splitlines() if line.startswith("  File")]
     assert [frame.rpartition(" in ")[2] for frame in frames] == ["fit", "deep_down"]
     assert 'return {}["cheese"]' in result.err
@@ -384,4 +385,4 @@ def test_a_hidden_word_comes_back_from_the_process_and_from_the_cache(run):
         run("mine:Mine", "--resume", "--out", folder)
         lines = Path(folder, "predictions/toy/mine:Mine.jsonl").read_bytes().splitlines()
         assert {json.loads(line)["sounds_like"] for line in lines} == {"wine"}
-    assert Path("fits.log").read_bytes() == b"Mine\n"
+    assert Path("fits.log").read_bytes().split() == [b"Mine"]

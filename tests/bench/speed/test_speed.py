@@ -1,6 +1,7 @@
 """What `speed` reports and where it goes. No test here depends on how fast anything is."""
 
 import json
+import os
 import shutil
 import statistics
 from dataclasses import replace
@@ -31,7 +32,7 @@ def bare_node(python, tmp_path):
     (tmp_path / "sitecustomize.py").write_text(hiding, "utf-8")
 
     def speed(arguments):
-        path = f"{tmp_path}:{Path(__file__).parents[3]}"
+        path = f"{tmp_path}{os.pathsep}{Path(__file__).parents[3]}"
         command = f"-m bench speed {TINY} --json {arguments}".split()
         process = python(*command, PYTHONPATH=path, PUNBENCH_DATA=str(tmp_path))
         out, errors = process.communicate()
@@ -146,6 +147,29 @@ def test_the_leaderboard_takes_only_figures_that_fit_the_row(cli, run):
     for misfit in ({"idle": False}, {"recipe": "other settings"}):
         assert cells(**misfit) == ["not measured", "not measured"]
     assert cells(device="cuda", device_name="A GPU") == ["not measured", "1,230 ᵃ"]
+
+
+def test_it_times_the_preset_the_part_and_the_corpus_of_its_folder(cli, run):
+    run("last-word", "--preset", "standard", "--part", "dev", "--out", "dev")
+    assert (
+        cli("speed", "--locators", "last-word", "--repeats", "1", "--skip-training", "--out", "dev").code == 0
+    )
+    (record,) = records.read_all(Path("dev"))
+    # The 4 dev texts, and the 14 to learn from. On test there are 56.
+    assert (record["preset"], record["timed_on"], record["texts"]) == ("standard", "toy", 18)
+    held = store.read(Path("dev"))
+    assert Throughput(held).of(held.rows[0], gpu=False).texts_per_s == record["texts_per_s"]
+
+
+def test_a_users_prints_and_crashes_spoil_no_other_figure(toy_files, python, tmp_path):
+    own = "import os\nfrom mine import Mine as Loud\nprint('hello')\n"
+    own += "class Gone(Loud):\n    def fit(self, *_): os._exit(0)"
+    (tmp_path / "own.py").write_text(own, "utf-8")
+    flags = "--locators own:Gone,own:Loud --corpus toy.jsonl --lang en --repeats 1 --device cpu --json"
+    process = python("-m", "bench", "speed", *flags.split())
+    out, errors = process.communicate(timeout=120)
+    assert [json.loads(line)["status"] for line in out.splitlines()] == ["failed", "ok"]
+    assert process.returncode == 1 and "hello" in errors
 
 
 def test_made_up_texts_have_puntugueses_lengths(public):
