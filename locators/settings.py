@@ -50,7 +50,7 @@ def seeded(settings: Mapping[str, Any], seed: int) -> dict[str, int]:
     """
     changed = {}
     for name in SEED_SETTINGS:
-        if name in settings and isinstance(settings[name], int | None):
+        if name in settings and type(settings[name]) in (int, type(None)):
             changed[name] = (settings[name] or 0) + seed
     return changed
 

@@ -152,8 +152,9 @@ class Earlier:
     place = 2
 def tokenize(text): return text.split()
 class Pickles(mine.Mine):
+    class Nested: pass
     def fit(self, train, dev):
-        assert type(pickle.loads(pickle.dumps([Net(), tokenize, self]))[0]) is Net
+        assert type(pickle.loads(pickle.dumps([Net(), tokenize, self, self.Nested()]))[0]) is Net
         assert sys.argv[1:] == ["--flag"]
         with open("earlier.pkl", "rb") as file:
             self.place = pickle.load(file).place

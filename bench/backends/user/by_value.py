@@ -186,6 +186,8 @@ class _Pickler(cloudpickle.Pickler):
         if isinstance(value, FunctionType):
             for package in _imports(value.__code__, value.__globals__.get("__package__") or ""):
                 self._follow(package)
+        elif "." in value.__qualname__:  # cloudpickle would name Mine.Settings just Settings
+            self.later.append(_Call(setattr, value, "__qualname__", value.__qualname__))
         if value.__module__ in self._blanks:
             module = sys.modules[value.__module__]
             # pickle finds a class or a function by its name, and typing the words of an annotation.
