@@ -26,11 +26,21 @@ _NAMES = {
     "zh": "Chinese",
 }
 # A text is in one of the usual languages, unless another is this many times likelier. Chosen on dev texts.
-_ODDS, _ODDS_IF_SHORT = 5, 100
+_ODDS = 5
+_ODDS_IF_SHORT = 100
 _FEW_WORDS = 3
 _CHARACTERS_READ = 20_000
 # A second language has this many of the texts that are read, and this share. Fewer may be misdetected.
-_TEXTS_READ, _FEWEST_TEXTS, _LEAST_SHARE = 200, 3, 0.05
+_TEXTS_READ = 200
+_FEWEST_TEXTS = 3
+_LEAST_SHARE = 0.05
+# A part of a document changes language by these odds: back to one that the document has had, to another of
+# the usual ones, or to any other. The last costs the most if it is wrong, since that part may go unread.
+_ODDS_TO_RETURN = 5
+_ODDS_OF_USUAL = 50
+_ODDS_OF_ANY = 1_000
+_FEWEST_WORDS_OF_ANY = 6
+_CHARACTERS_OF_A_PART = 1_000
 
 
 def language_code(tag: str) -> str:
@@ -60,15 +70,24 @@ def _identifier() -> Any:
     return identifier
 
 
+def _words(text: str) -> list[str]:
+    """Numbers and codes say nothing of a language, and Title Case misleads."""
+    words = [word for word in text[:_CHARACTERS_READ].lower().split() if re.search(r"[^\W\d_]", word)]
+    return [word for word in words if not (word.isascii() and re.search(r"\d", word))]
+
+
+def language_shares(text: str) -> dict[str, float]:
+    """The probability of each language, the likeliest first."""
+    return dict(_identifier().rank(" ".join(_words(text))))
+
+
 def possible_languages(text: str, usual: Sequence[str] = USUAL) -> list[str]:
     """The text's language, or several if it is too short to tell: the `usual` ones first, by likelihood.
 
     >>> possible_languages("Der Bäcker hat heute keine Zeit für seine Kunden.")
     ['de']
     """
-    # Numbers and codes say nothing of a language, and Title Case misleads.
-    words = [word for word in text[:_CHARACTERS_READ].lower().split() if re.search(r"[^\W\d_]", word)]
-    words = [word for word in words if not (word.isascii() and re.search(r"\d", word))]
+    words = _words(text)
     if not words:
         return list(usual)
     ranked = _identifier().rank(" ".join(words))
@@ -86,3 +105,45 @@ def second_language(texts: Sequence[str], first: str) -> str:
     counts = Counter(codes[0] for codes in found if len(codes) == 1 and codes != [first])
     least = max(_FEWEST_TEXTS, _LEAST_SHARE * len(sample))
     return next((code for code, count in counts.most_common(1) if count >= least), "")
+
+
+def _without_names(text: str) -> str:
+    """A name keeps its own language in a sentence of any other."""
+    words = text.split()
+    common = words[:1] + [word for word in words[1:] if word.islower()]
+    return " ".join(common) if 2 * len(common) > len(words) else text
+
+
+class LanguagesOfParts:
+    """Follows a document from paragraph to paragraph. A part too short to tell goes with its surroundings.
+
+    >>> parts = LanguagesOfParts("pt")
+    >>> parts.of_paragraph("Sim."), parts.of_paragraph("The crushed grape let out a little whine.")
+    ('pt', 'en')
+    """
+
+    def __init__(self, main: str) -> None:
+        self._met = {main}
+        self._current = main
+
+    def of_part(self, text: str, expected: str) -> str:
+        text = _without_names(text[:_CHARACTERS_OF_A_PART])
+        shares = language_shares(text)
+        if expected not in shares:
+            return expected
+        likeliest = next(iter(shares))
+        known = max(sorted({expected, *self._met} & shares.keys()), key=shares.__getitem__)
+        words = len(text.split())
+        if likeliest in USUAL and words > _FEW_WORDS and shares[likeliest] > _ODDS_OF_USUAL * shares[known]:
+            self._met.add(likeliest)
+            return likeliest
+        is_long = words >= _FEWEST_WORDS_OF_ANY or has_unspaced(text)
+        if is_long and shares[likeliest] > _ODDS_OF_ANY * max(shares[code] for code in (known, *USUAL)):
+            return likeliest
+        return known if shares[known] > _ODDS_TO_RETURN * shares[expected] else expected
+
+    def of_paragraph(self, text: str) -> str:
+        language = self.of_part(text, self._current)
+        if language in self._met:
+            self._current = language
+        return language

@@ -2,63 +2,68 @@
 
 import os
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from bench import UsageError, UsageWarning
+from bench.wording import counted
+from corpora.corpus import CorpusError
 from corpora.documents.paragraphs import Paragraph
 from corpora.documents.passages import Passage, in_batches, passages
-from corpora.documents.reading import excerpt, read_document, read_text
+from corpora.documents.reading import excerpt, read_document, read_text, unit_of
 from corpora.quoting import quoted
 from locators import UnsupportedLanguage
+from punbench import scan_input, scan_output
 from punbench.finder import Found, find_with
+from punbench.hit import Hit
 from punbench.loading import Loaded, Loader
 
 # Beyond twice `top`, this many passages are kept, since a rough score may have ranked them too low.
 _SPARE_GUESSES = 20
 
 
-@dataclass(frozen=True, slots=True)
-class Hit:
-    """A pun in a document.
-
-    - `file` is the file's name, or None for a string.
-    - `line` is that of the marked word, from 1. `time` is when its subtitle appears, as HH:MM:SS, or None.
-    - `text` is its sentence, or a question with its answer. `words` are the marked words, at `spans` in it.
-    - `probability` is the score of the marked word.
-    - `sounds_like`, `locator` and `stands_in_for` are as in `Found`.
-    """
+class _InContext(NamedTuple):
+    """A passage in its document. `order` sorts the passages of all documents as they were written."""
 
     file: str | None
-    line: int
-    time: str | None
-    text: str
-    words: list[str]
-    spans: list[tuple[int, int]]
-    sounds_like: str | None
-    probability: float
-    locator: str
-    stands_in_for: str
+    order: tuple[int, int, int]
+    before: str
+    passage: Passage
+    after: str
 
 
-class _Contender(NamedTuple):
+class _Candidate(NamedTuple):
     """One that is not `is_marked` is only a best guess, kept for `top`."""
 
     hit: Hit
-    passage: Passage
-    loaded: Loaded
+    place: _InContext
     is_marked: bool
 
 
-def _hit(file: str | None, passage: Passage, found: Found) -> Hit | None:
+def _in_context(file: str | None, file_number: int, found: Iterator[Passage]) -> Iterator[_InContext]:
+    before = ""
+    passage = next(found, None)
+    index = 0
+    while passage:
+        after = next(found, None)
+        order = (file_number, passage.lines[0].number, index)
+        yield _InContext(file, order, before, passage, after.text if after else "")
+        before = passage.text
+        passage = after
+        index += 1
+
+
+def _hit(place: _InContext, found: Found) -> Hit | None:
     """For the marked words, or else for the best guess."""
     if (best := found.best_guess) is None:
         return None
-    found, origin = replace(found, marked=found.marked or [best]), passage.origin(found.offsets[best][0])
+    found = replace(found, marked=found.marked or [best])
+    origin = place.passage.origin(found.offsets[best][0])
     return Hit(
-        file=file,
+        file=place.file,
         line=origin.number,
         time=origin.time,
         text=found.text,
@@ -68,22 +73,23 @@ def _hit(file: str | None, passage: Passage, found: Found) -> Hit | None:
         probability=found.scores[best],
         locator=found.locator,
         stands_in_for=found.stands_in_for,
+        before=place.before,
+        after=place.after,
+        section=place.passage.section,
+        language=place.passage.language,
     )
 
 
-def _rescored(guesses: Sequence[_Contender]) -> Iterator[Hit]:
-    """Below its threshold, a locator may give a rough score and no hidden word. At 0 it takes every step."""
-    for loaded in dict.fromkeys(guess.loaded for guess in guesses):
-        loaded.mark_from(0)
-        in_language = [guess for guess in guesses if guess.loaded is loaded]
-        results = find_with(loaded, (guess.passage.text for guess in in_language))
-        for guess, found in zip(in_language, results, strict=True):
-            # At 0 it may mark every word, so only its best is kept.
-            yield _hit(guess.hit.file, guess.passage, replace(found, marked=[])) or guess.hit
+def _likeliest_first(candidates: Iterable[_Candidate]) -> list[_Candidate]:
+    return sorted(candidates, key=lambda candidate: (-candidate.hit.probability, candidate.place.order))
 
 
 class Scanner:
-    """Gathers the hits of one document after another. It takes the keywords of `scan`."""
+    """Gathers the hits of one document after another. It takes the keywords of `scan`.
+
+    `files` are those that were read, `languages` those that they were read in, and `notices` say what of them
+    was not.
+    """
 
     def __init__(
         self,
@@ -96,46 +102,128 @@ class Scanner:
     ) -> None:
         if top is not None and top < 1:
             raise UsageError(f"top must be 1 or more, not {top}.")
-        self._threshold, self._top = None if top else threshold, top
-        self._loader = Loader(lang, locator, model, {}, self._threshold, device)
-        self._candidates: list[_Contender] = []
+        if threshold is not None and not 0 <= threshold <= 1:
+            raise UsageError(f"The threshold must be a number from 0 to 1, not {threshold}.")
+        self._threshold = threshold
+        self._top = top
+        self._keeps_guesses = top is not None and threshold is None
+        self._detects_language = not lang
+        self._loader = Loader(lang, locator, model, {}, None, device)
+        self._candidates: list[_Candidate] = []
+        self.files: list[str] = []
+        self.languages: list[str] = []
+        self.notices: list[str] = []
         self.passages_read = 0
+
+    def _prepare(self, loaded: Loaded, threshold: float | None) -> None:
+        """Without a threshold, it is the locator's own for documents."""
+        if self._threshold is not None and not hasattr(loaded.locator, "mark_from"):
+            raise UsageError(f"{loaded.name} has no threshold. Leave out --threshold.")
+        if threshold is None:
+            threshold = getattr(loaded.locator, "document_threshold", None)
+        loaded.mark_from(threshold)
+        if hasattr(loaded.locator, "hurry"):
+            loaded.locator.hurry()
+
+    def _located(
+        self, places: Iterable[_InContext], threshold: float | None
+    ) -> Iterator[tuple[_InContext, Found | None]]:
+        """Each passage in its own language. Nothing is found in one that the locator does not read."""
+        by_language = defaultdict[str, list[_InContext]](list)
+        for place in places:
+            by_language[place.passage.language].append(place)
+        for language, group in by_language.items():
+            if loaded := self._loader.for_language(language):
+                self._prepare(loaded, threshold)
+                yield from zip(group, find_with(loaded, (one.passage.text for one in group)), strict=True)
+            else:
+                yield from ((place, None) for place in group)
+
+    def _keep(self, place: _InContext, found: Found) -> None:
+        self.passages_read += 1
+        if found.language not in self.languages:
+            self.languages.append(found.language)
+        if (found.marked or self._keeps_guesses) and (hit := _hit(place, found)):
+            self._candidates.append(_Candidate(hit, place, bool(found.marked)))
+
+    def _tell_of_unread(self, file: str | None, unread: Counter[str], first: Passage, is_all: bool) -> None:
+        refusal = self._loader.refusal(unread.most_common(1)[0][0] if is_all else first.language)
+        if is_all:
+            raise UnsupportedLanguage(f"{file or 'The text'}: {refusal}. If it is not, give its language.")
+        left_out = f"{file or 'The text'}: left out {counted(unread.total(), 'passage')} in another language."
+        place = f"{unit_of(file or '')} {first.lines[0].number}"
+        self.notices.append(
+            f"{left_out} The first is at {place}: {refusal}. If it is not, give its language."
+        )
+        warnings.warn(self.notices[-1], UsageWarning, stacklevel=4)
 
     def add(
         self,
         file: str | None,
         paragraphs: Sequence[Paragraph],
         report: Callable[[float], None] = lambda share_done: None,
-    ) -> str:
-        """Returns the document's language, or nothing for an empty one."""
+    ) -> None:
+        """Raises `UnsupportedLanguage` if the locator can read no part of it."""
+        self.files.append(file or "")
         if not paragraphs:
-            return ""
+            return
         language = self._loader.language_of(excerpt(paragraphs))
-        if not (loaded := self._loader.for_language(language)):
-            refusal = self._loader.refusal(language)
-            raise UnsupportedLanguage(f"{file or 'The text'}: {refusal}. If it is not, give its language.")
-        usual = getattr(loaded.locator, "document_threshold", None)
-        loaded.mark_from(usual if self._threshold is None else self._threshold)
-        if hasattr(loaded.locator, "hurry"):
-            loaded.locator.hurry()
-        for batch in in_batches(passages(paragraphs, language)):
-            report(batch[0].lines[0].number / paragraphs[-1].lines[-1].number)
-            results = find_with(loaded, (passage.text for passage in batch))
-            for passage, found in zip(batch, results, strict=True):
-                if (found.marked or self._top) and (hit := _hit(file, passage, found)):
-                    self._candidates.append(_Contender(hit, passage, loaded, bool(found.marked)))
+        found_passages = passages(paragraphs, language, may_change=self._detects_language)
+        size = sum(len(line.text) + 1 for paragraph in paragraphs for line in paragraph.lines)
+        done = 0
+        read_before = self.passages_read
+        unread = Counter[str]()
+        first_unread = None
+        for batch in in_batches(_in_context(file, len(self.files), found_passages)):
+            report(min(done / size, 1))
+            done += sum(len(place.passage.text) + 1 for place in batch)
+            for place, found in self._located(batch, self._threshold):
+                if found:
+                    self._keep(place, found)
+                else:
+                    unread[place.passage.language] += 1
+                    first_unread = first_unread or place.passage
             if self._top:
-                self._candidates.sort(key=lambda candidate: -candidate.hit.probability)
-                del self._candidates[2 * self._top + _SPARE_GUESSES :]
-            self.passages_read += len(batch)
-        return language
+                self._candidates = _likeliest_first(self._candidates)[: 2 * self._top + _SPARE_GUESSES]
+        if first_unread:
+            is_all = self.passages_read == read_before
+            if is_all:
+                self.files.pop()
+            self._tell_of_unread(file, unread, first_unread, is_all)
+
+    def _rescored(self, guesses: Sequence[_Candidate]) -> Iterator[_Candidate]:
+        """Below its threshold, a locator may give a rough score and no hidden word. At 0 it does all."""
+        rough = {guess.place.order: guess.hit for guess in guesses}
+        for batch in in_batches(guess.place for guess in guesses):
+            for place, found in self._located(batch, 0):
+                # At 0 it may mark every word, so only its best is kept.
+                exact = _hit(place, replace(found, marked=[])) if found else None
+                yield _Candidate(exact or rough[place.order], place, is_marked=True)
+
+    def _chosen(self) -> list[_Candidate]:
+        chosen = [candidate for candidate in self._candidates if candidate.is_marked]
+        if self._top and len(chosen) < self._top:
+            chosen += self._rescored([one for one in self._candidates if not one.is_marked])
+            self._candidates = chosen
+        return _likeliest_first(chosen)[: self._top]
 
     def hits(self) -> list[Hit]:
         """The likeliest first."""
-        hits = [candidate.hit for candidate in self._candidates if candidate.is_marked]
-        if self._top and len(hits) < self._top:
-            hits += _rescored([candidate for candidate in self._candidates if not candidate.is_marked])
-        return sorted(hits, key=lambda hit: -hit.probability)[: self._top]
+        return [candidate.hit for candidate in self._chosen()]
+
+    def write(self, out: Path, overwrite: bool) -> None:
+        """The hits in the order of their documents."""
+        in_order = sorted(self._chosen(), key=lambda candidate: candidate.place.order)
+        scan_output.write(out, overwrite, [one.hit for one in in_order], self.files, self.notices)
+
+
+def _add_folder(scanner: Scanner, names: Sequence[str], column: str, sheet: str, encoding: str) -> None:
+    for name in names:
+        try:
+            scanner.add(name, read_document(Path(name), column, sheet, encoding))
+        except (CorpusError, UnsupportedLanguage) as error:
+            scanner.notices.append(str(error))
+            warnings.warn(str(error), UsageWarning, stacklevel=3)
 
 
 def scan(
@@ -143,36 +231,50 @@ def scan(
     *,
     column: str = "",
     sheet: str = "",
-    encoding: str = "utf-8",
+    encoding: str = "",
     lang: str | None = None,
     locator: str = "",
     model: str | Path | None = None,
     threshold: float | None = None,
     top: int | None = None,
     device: str = "auto",
+    out: str | Path | None = None,
+    overwrite: bool = False,
 ) -> list[Hit]:
-    """The puns in a file, given as a `Path`, or in a string of text. The likeliest comes first.
+    """The puns in a file or a folder, given as a `Path`, or in a string of text. The likeliest comes first.
 
-    - `column`, `sheet` and `encoding` say how to read the file.
-    - `top` asks for that many hits, whatever the threshold.
+    - `column`, `sheet` and `encoding` say how to read a file. One that cannot be read raises an error, but in
+      a folder it gets a warning.
+    - `top` asks for that many hits, however unlikely. With a `threshold` too, it asks for at most that many.
+    - `out` names an .xlsx, .csv or .html file for the hits. Only `overwrite` lets it replace a file.
     - The other keywords are those of `locate`.
 
     >>> story = "It was late.\\n\\nThe crushed grape let out a\\nlittle whine. We left."
-    >>> [(hit.line, hit.words) for hit in scan(story, locator="ranker", top=1)]
-    [(4, ['whine'])]
+    >>> [(hit.line, hit.words, hit.after) for hit in scan(story, locator="ranker", top=1)]
+    [(4, ['whine'], 'We left.')]
     """
     if isinstance(document, os.PathLike):
-        file, paragraphs = os.fspath(document), read_document(Path(document), column, sheet, encoding)
+        names = scan_input.files([os.fspath(document)])
+        scan_input.require_fitting(names, column, sheet, encoding)
     elif not isinstance(document, str):
         raise TypeError(f"scan takes a Path or a string of text, not {type(document).__name__}.")
-    elif column or sheet:
-        raise UsageError("A string is read as text, and has no columns. Give a table as a pathlib.Path.")
+    elif column or sheet or encoding:
+        raise UsageError("A string has no columns, sheets or encoding. Give a file as a pathlib.Path.")
     else:
-        file, paragraphs = None, read_text(document)
-        # Unlike pathlib's, isfile does not raise on a text that is too long for a name.
-        if "\n" not in document and os.path.isfile(document):  # noqa: PTH113
+        names = []
+        # Unlike pathlib's, this does not raise on a text that is too long for a name.
+        if "\n" not in document and os.path.exists(document):  # noqa: PTH110
             message = f"{quoted(document)} is scanned as text. To scan that file, give a pathlib.Path."
             warnings.warn(message, UsageWarning, stacklevel=2)
+    target = None if out is None else Path(out)
+    scan_output.require_free(target, overwrite, names)
     scanner = Scanner(lang, locator, model, threshold, top, device)
-    scanner.add(file, paragraphs)
+    if isinstance(document, str):
+        scanner.add(None, read_text(document))
+    elif Path(document).is_dir():
+        _add_folder(scanner, names, column, sheet, encoding)
+    else:
+        scanner.add(names[0], read_document(Path(document), column, sheet, encoding))
+    if target and scanner.files:
+        scanner.write(target, overwrite)
     return scanner.hits()

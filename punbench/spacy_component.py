@@ -57,7 +57,7 @@ class PunComponent:
         by_locator = defaultdict[Loaded, list[_InDoc]](list)
         for doc in docs:
             lines = _AFTER_LINE.split(doc.text)
-            if not (paragraphs := list(plain.as_typed(lines))):
+            if not (paragraphs := plain.as_typed(lines)):
                 continue
             language = self._loader.language_of(excerpt(paragraphs))
             if loaded := self._loader.for_language(language):

@@ -20,7 +20,8 @@ from corpora.languages import language_name
 from locators import UnsupportedLanguage
 
 if TYPE_CHECKING:
-    from punbench.scanning import Hit
+    from punbench.hit import Hit
+    from punbench.scanning import Scanner
 
 LOG_EVERY_S = 5
 _INTERRUPTED = 130
@@ -32,7 +33,8 @@ def _progress(name: str) -> Iterator[Callable[[float], None]]:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-    console, next_line_at = Console(stderr=True), 0.0
+    console = Console(stderr=True)
+    next_line_at = 0.0
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
     bar = Progress(*columns, TimeRemainingColumn(), console=console, transient=True, redirect_stdout=False)
     task = bar.add_task(terminal(name), total=1)
@@ -62,59 +64,90 @@ def _as_json(hit: "Hit") -> str:
 
 
 def _as_line(hit: "Hit") -> str:
-    place = f"{hit.file}:{hit.line}" + (f" {hit.time}" if hit.time else "")
+    from corpora.documents.reading import unit_of
+
+    place = f"{hit.file}:{hit.line}"
+    if hit.time:
+        place += f" {hit.time}"
+    elif hit.section and unit_of(hit.file or "") == "paragraph":  # whose number no editor shows
+        place += f" ({hit.section})"
     hidden = f"  (sounds like: {hit.sounds_like})" if hit.sounds_like else ""
     return f"{terminal(place)}  {hit.probability:.2f}  {highlighted(hit.text, hit.spans)}{terminal(hidden)}"
+
+
+def _add(scanner: "Scanner", name: str, column: str, sheet: str, encoding: str) -> bool:
+    """Whether the file could be read."""
+    from corpora.documents.reading import read_document
+    from punbench.scan_input import STANDARD_INPUT
+
+    passages_before = scanner.passages_read
+    try:
+        paragraphs = read_document(None if name == STANDARD_INPUT else Path(name), column, sheet, encoding)
+        with _progress(name) as report:
+            scanner.add(name, paragraphs, report)
+    except (CorpusError, UnsupportedLanguage) as error:
+        scanner.notices.append(str(error))
+        tell(f"Error: {error}")
+        return False
+    if scanner.passages_read == passages_before:
+        tell(f"Warning: {name} has no text to read.")
+    return True
 
 
 def scan(
     files: Annotated[
         list[str],
-        Argument(metavar="FILE...", help="Text, markdown, SRT, WebVTT or a table. - is standard input."),
+        Argument(
+            metavar="FILE_OR_FOLDER...",
+            help="Text, markdown, DOCX, EPUB, ODT, RTF, HTML, subtitles or a table. - is standard input.",
+        ),
     ],
+    out: Annotated[
+        Path | None, Option(help="Also write the hits to a .xlsx, .csv or .html file.", metavar="FILE")
+    ] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Let --out replace a file.")] = False,
     column: Annotated[str, Option(help="The column of a table to read.", metavar="NAME")] = "",
     sheet: Annotated[str, Option(help="The sheet of a workbook to read.", metavar="NAME")] = "",
     lang: common.Language = None,
     locator: common.ReadyLocator = "",
     model: common.Model = None,
     threshold: common.Threshold = None,
-    top: Annotated[
-        int | None, Option(min=1, help="Show the N likeliest, whatever the threshold.", metavar="N")
-    ] = None,
-    encoding: common.Encoding = "utf-8",
+    top: Annotated[int | None, Option(min=1, help="Show the N likeliest passages.", metavar="N")] = None,
+    encoding: Annotated[str, Option(help="The encoding of your files. Default: detected.")] = "",
     as_json: common.Json = False,
     device: common.Device = "auto",
 ) -> None:
     """Find the puns in documents, the likeliest first."""
-    from corpora.documents.reading import read_document
+    from punbench import scan_input, scan_output
     from punbench.scanning import Scanner
 
-    scanner, exit_code = Scanner(lang, locator, model, threshold, top, device), 0
-    told = {""}
+    names = scan_input.files(files)
+    scan_input.require_fitting(names, column, sheet, encoding)
+    scan_output.require_free(out, overwrite, names)
+    scanner = Scanner(lang, locator, model, threshold, top, device)
+    exit_code = 0
     try:
-        for name in dict.fromkeys(files):
-            try:
-                paragraphs = read_document(
-                    Path("/dev/stdin" if name == "-" else name), column, sheet, encoding
-                )
-                with _progress(name) as report:
-                    language = scanner.add(name, paragraphs, report)
-            except (CorpusError, UnsupportedLanguage) as error:
-                tell(f"Error: {error}")
+        for name in names:
+            known = len(scanner.languages)
+            if not _add(scanner, name, column, sheet, encoding):
                 exit_code = 2
-                continue
-            if not language:
-                tell(f"Warning: {name} has no text to read.")
-            if not (lang or as_json or language in told):
-                tell(f"Language: {language_name(language)}, detected.")
-                told.add(language)
+            if not (lang or as_json):
+                for language in scanner.languages[known:]:
+                    tell(f"Language: {language_name(language)}, detected.")
     except KeyboardInterrupt:
-        tell("Stopped. These are the hits so far.")
+        scanner.notices.append("Stopped. These are the hits so far.")
+        tell(scanner.notices[-1])
         exit_code = _INTERRUPTED
     hits = scanner.hits()
-    for hit in hits:
-        print(_as_json(hit) if as_json else _as_line(hit), flush=True)
+    try:
+        if out and scanner.files:
+            scanner.write(out, overwrite)
+    finally:  # so that a full disk loses no hit
+        for hit in hits:
+            print(_as_json(hit) if as_json else _as_line(hit), flush=True)
     if scanner.passages_read and not as_json:
-        advice = "" if hits or top else " To see the likeliest all the same, add --top 10."
+        advice = "" if hits or top else " To see the likeliest all the same, use --top 10."
         tell(f"{counted(len(hits), 'hit')} in {counted(scanner.passages_read, 'passage')}.{advice}")
+    if out:
+        tell(f"Wrote {out}." if scanner.files else f"Nothing was read, so {out} is not written.")
     raise Exit(exit_code)

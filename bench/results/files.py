@@ -11,9 +11,7 @@ from typing import Any
 
 from bench import UsageError
 
-_STAGING = ".punbench-staging"
-_COMMITTED = ".punbench-committed"
-_REMOVED = ".removed"
+_STAGING, _COMMITTED, _REMOVED = ".staging", ".committed", ".removed"
 _MARK_WITHIN = 4096
 
 

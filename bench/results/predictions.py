@@ -10,13 +10,11 @@ from locators import Location
 # SemEval's scorer counts a word id that is not in the text as an answer, and a wrong one.
 NO_SUCH_WORD = -1
 _NO_ANSWER = ("refused", "cut_off", "unreadable", "too_long")
-_OPTIONAL = ("details", "sounds_like", "has_pun")
+_OPTIONAL = ("details", "sounds_like")
 
 
 class Prediction(NamedTuple):
-    """`scores` is empty where an outside system gave none. Only one that gives no more than a yes or a no
-    has `has_pun`.
-    """
+    """`scores` is empty where an outside system gave none."""
 
     id: str
     fold: int
@@ -25,7 +23,6 @@ class Prediction(NamedTuple):
     scores: Sequence[float] = ()
     details: Mapping[str, Any] | None = None
     sounds_like: str | None = None
-    has_pun: bool | None = None
 
     @property
     def is_unreadable(self) -> bool:
@@ -40,21 +37,19 @@ class Prediction(NamedTuple):
         return cls(text_id, fold, marked, answer, scores, location.details, location.sounds_like or None)
 
 
-def _encoded(prediction: Prediction) -> bytes:
-    record = prediction._asdict()
-    for name in _OPTIONAL:
-        if not record[name] and record[name] is not False:
-            del record[name]
-    return json_bytes(record)
-
-
 def encode(predictions: Iterable[Prediction]) -> bytes:
-    return b"".join(map(_encoded, predictions))
+    return b"".join(
+        json_bytes({name: value for name, value in p._asdict().items() if value or name not in _OPTIONAL})
+        for p in predictions
+    )
 
 
 def _decoded(line: bytes) -> Prediction:
     r = json.loads(line)
-    return Prediction(r["id"], r["fold"], r["marked"], r["answer"], r["scores"], *map(r.get, _OPTIONAL))
+    details, sounds_like = r.get("details"), r.get("sounds_like")
+    if r["marked"] and not sounds_like and {"pun", "request"} <= set(details or ()):
+        sounds_like = details.get("sounds_like")  # where a language model's row kept it until format 3
+    return Prediction(r["id"], r["fold"], r["marked"], r["answer"], r["scores"], details, sounds_like)
 
 
 def decode(content: bytes) -> list[Prediction]:

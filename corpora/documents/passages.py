@@ -7,42 +7,64 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
-from itertools import islice
+from itertools import accumulate, islice, pairwise
 from typing import TypeVar
 
 from yasbd import BoundaryDetector, get_supported_langs
 
-from corpora.documents.paragraphs import CLOSING_QUOTES, Paragraph, TextLine
+from corpora.documents.paragraphs import Kind, Paragraph, TextLine
 from corpora.documents.reading import read_text
-from corpora.languages import USUAL
+from corpora.documents.signs import CLOSING_QUOTES
+from corpora.languages import USUAL, LanguagesOfParts
 from corpora.tokens import has_unspaced
 
 # The splitter sees this many characters at once, which keeps it linear and ends a sentence without a stop.
 _WINDOW = 1_000
 # It cannot judge a stop without seeing what follows.
 _LOOKAHEAD = 40
-_QUOTED_STOP = re.compile(rf"(?<!\.)(\.|[!?](?=[{CLOSING_QUOTES}]+\s+[\"“‘'«]))([{CLOSING_QUOTES}]+)(?=\s)")
+# A name after "Go!" may say who spoke. A quotation or a pronoun with a capital starts a new sentence.
+_OPENER = r"[\"“‘'«]|(?:The|An?|He|She|It|We|They|But|And|Then|El[ea]s?|Mas)\b"
+_QUOTED_STOP = re.compile(
+    rf"(?<!\.)(\.|[!?](?=[{CLOSING_QUOTES}]+\s+(?:{_OPENER})))([{CLOSING_QUOTES}]+)(?=\s)"
+)
 # As in: — Você vem? — perguntou ele.
 _SPEECH_TAG = re.compile(r"\s*[—–-]+\s*(\w)")
 # It may be followed by who asked it.
-_QUESTION = re.compile(rf"[?？][!?{CLOSING_QUOTES} ]*$|\?(?:[\"”’»'] | ?[—–-] ?[a-z])[\w ,]{{1,40}}\.$")
-_BROKEN_WORD = re.compile(r"([^\W\d_]+)-$")
+_QUESTION = re.compile(
+    rf"[?？][!?{CLOSING_QUOTES} ]*$|\?(?:[\"”’»'],? | ?[—–-]{{0,2}} ?[a-z])[\w ,-]{{1,40}}\.$"
+)
+_BROKEN_WORD = re.compile(r"([^\W\d_]+)([-\u2010\u00ad¬])$")
+_LETTERS = re.compile(r"[^\W\d_]+")
+_PRONOUN = re.compile(r"[mts]e|[nv]os|lhes?|[ln]?[oa]s?")
+_CLOSING_SIGN = re.compile(r"[,.;:!?](?:\s|$)")
+_STOP_BEFORE_LOWER_CASE = re.compile(r"(?<![\w.])(?!etc|vs|viz|cf)\w{2,}[.!?] (?=[^\W\d_A-Z])")
+# On the scale of wordfreq, where 3 is once in a million words.
+_RARE_WORD = 2
+_COMMON_WORD = 3
 # In words.
-_LONGEST_QUESTION, _LONGEST_ANSWER, _LONGEST_JOKE = 25, 40, 40
+_LONGEST_QUESTION = 25
+_LONGEST_ANSWER = 40
+_LONGEST_JOKE = 40
 _PASSAGES_AT_ONCE = 128
+_LINES_TO_TELL = 30
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    """`starts` has the place in `text` where each of its `lines` starts. The first may be negative."""
+    """`starts` has the place in `text` where each of its `lines` starts. The first may be negative.
+
+    `section` is the last heading before it.
+    """
 
     text: str
     starts: Sequence[int]
     lines: Sequence[TextLine]
+    language: str
+    section: str | None = None
 
     def origin(self, place: int) -> TextLine:
         """The line that a place in `text` came from, with `column` at that place."""
@@ -55,35 +77,46 @@ class Passage:
         text = self.text[start:end].strip()
         start = self.text.index(text, start)
         kept = slice(bisect_right(self.starts, start) - 1, bisect_right(self.starts, start + len(text) - 1))
-        return Passage(text, [place - start for place in self.starts[kept]], self.lines[kept])
+        starts = [place - start for place in self.starts[kept]]
+        return Passage(text, starts, self.lines[kept], self.language, self.section)
 
     def followed_by(self, other: "Passage") -> "Passage":
         shift = len(self.text) + 1
         starts = [shift, *(shift + start for start in other.starts[1:])]
         lines = [other.origin(0), *other.lines[1:]]
-        return Passage(f"{self.text} {other.text}", [*self.starts, *starts], [*self.lines, *lines])
+        text = f"{self.text} {other.text}"
+        return replace(self, text=text, starts=[*self.starts, *starts], lines=[*self.lines, *lines])
 
 
 def _is_one_word(head: str, rest: str, language: str) -> bool:
     """Whether a hyphen at the end of a line only broke a word, as in inter-est, but not in well-read."""
     from wordfreq import zipf_frequency
 
-    tail = re.match(r"[^\W\d_]+", rest)
-    return bool(tail) and language in USUAL and zipf_frequency(f"{head}{tail and tail[0]}", language) > 2
+    if not (letters := _LETTERS.match(rest)) or language not in USUAL:
+        return False
+    tail = letters[0]
+    if zipf_frequency(head + tail, language) > _RARE_WORD:
+        return True
+    if not tail.islower() or (language == "pt" and _PRONOUN.fullmatch(tail)):
+        return False
+    return min(zipf_frequency(head, language), zipf_frequency(tail, language)) < _COMMON_WORD
+
+
+def _up_to_next(text: str, after: str, language: str) -> str:
+    """A line with what joins it to the next."""
+    if broken := _BROKEN_WORD.search(text[-40:]):
+        # Portuguese repeats a true hyphen on the next line.
+        is_hyphen = broken[2] in "-\u2010" and not after.startswith("-")
+        return text if is_hyphen and not _is_one_word(broken[1], after, language) else text[:-1]
+    if _CLOSING_SIGN.match(after) or (has_unspaced(text[-2:]) and has_unspaced(after[:1])):
+        return text
+    return f"{text} "
 
 
 def _joined(lines: Sequence[TextLine], language: str) -> Passage:
-    pieces, starts, size = [], [], 0
-    for index, line in enumerate(lines):
-        piece, after = line.text, lines[index + 1].text if index + 1 < len(lines) else ""
-        if after and (broken := _BROKEN_WORD.search(piece[-40:])):
-            piece = piece[:-1] if _is_one_word(broken[1], after, language) else piece
-        elif after and not (has_unspaced(piece[-2:]) and has_unspaced(after[0])):
-            piece += " "
-        pieces.append(piece)
-        starts.append(size)
-        size += len(piece)
-    return Passage("".join(pieces), starts, lines)
+    pieces = [_up_to_next(line.text, after.text, language) for line, after in pairwise(lines)]
+    starts = list(accumulate(map(len, pieces), initial=0))
+    return Passage("".join(pieces) + lines[-1].text.removesuffix("\u00ad"), starts, lines, language)
 
 
 @cache
@@ -92,19 +125,35 @@ def _splitter(language: str) -> BoundaryDetector:
     return BoundaryDetector(known, preserve_quote_and_paren=False)
 
 
-def _is_speech_tag(text: str, start: int) -> bool:
-    tag = _SPEECH_TAG.match(text, start)
-    return bool(tag and tag[1].islower())
+def _is_end(text: str, place: int) -> bool:
+    """The splitter also cuts before what it takes for the dashes of a list, and before who spoke."""
+    tag = _SPEECH_TAG.match(text, place)
+    if tag and tag[1].islower():
+        return False
+    before = text[max(place - 8, 0) : place].rstrip()
+    return not (before[-1:].isalnum() or before.endswith((",", ":", ";")))
+
+
+def _for_splitter(text: str) -> str:
+    """The same length of text, with the stops that the splitter would pass over made plain."""
+    stops = [stop.end() for stop in _STOP_BEFORE_LOWER_CASE.finditer(text) if text[stop.end()].islower()]
+    # Where one sentence starts in lower case, so may the next.
+    if stops and (text[0].islower() or 2 * len(stops) > text.count(". ") > 1):
+        letters = list(text)
+        for place in stops:
+            letters[place] = letters[place].upper()[0]
+        text = "".join(letters)
+    return _QUOTED_STOP.sub(r"\2\1", text)
 
 
 def _sentence_ends(text: str, language: str) -> Iterator[int]:
-    # The splitter passes over a stop inside a closing quote, so the two change places.
-    text, start = _QUOTED_STOP.sub(r"\2\1", text), 0
+    text = _for_splitter(text)
+    start = 0
     while start < len(text):
         window = text[start : start + _WINDOW]
-        ends = [end for end in _splitter(language).detect(window) if not _is_speech_tag(window, end)]
+        ends = [end for end in _splitter(language).detect(window) if _is_end(window, end)]
         if start + _WINDOW >= len(text):
-            ends = [*ends[:-1], len(window)]
+            ends = [*(end for end in ends if end < len(window.rstrip())), len(window)]
         else:
             ends = [end for end in ends if end < len(window.rstrip()) - _LOOKAHEAD]
             ends = ends or [window.rfind("; ") + 1 or window.rfind(" ") + 1 or _WINDOW]
@@ -112,39 +161,72 @@ def _sentence_ends(text: str, language: str) -> Iterator[int]:
         start += ends[-1]
 
 
-def _sentences(paragraph: Paragraph, language: str) -> Iterator[Passage]:
-    whole, start = _joined(paragraph.lines, language), 0
-    ends = list(_sentence_ends(whole.text, language))
+def _sentences(whole: Passage, is_item: bool) -> Iterator[Passage]:
+    ends = list(_sentence_ends(whole.text, whole.language))
     # A joke of its own line or cell keeps its setup and its punchline together.
-    if paragraph.is_item and len(ends) == 2 and len(whole.text.split()) <= _LONGEST_JOKE:
+    if is_item and len(ends) == 2 and len(whole.text.split()) <= _LONGEST_JOKE:
         ends = ends[1:]
-    for end in ends:
+    for start, end in pairwise([0, *ends]):
         if any(map(str.isalpha, whole.text[start:end])):
             yield whole.part(start, end)
-        start = end
+
+
+def _is_question(passage: Passage) -> bool:
+    is_short = len(passage.text) < _WINDOW and len(passage.text.split()) <= _LONGEST_QUESTION
+    return is_short and bool(_QUESTION.search(passage.text))
 
 
 def _answers(sentence: Passage, before: Passage) -> bool:
-    return (
-        len(before.text) < _WINDOW
-        and len(before.text.split()) <= _LONGEST_QUESTION
-        and len(sentence.text.split()) <= _LONGEST_ANSWER
-        and bool(_QUESTION.search(before.text))
-    )
+    is_short = len(sentence.text.split()) <= _LONGEST_ANSWER
+    return is_short and sentence.language == before.language and _is_question(before)
 
 
-def passages(paragraphs: Iterable[Paragraph], language: str) -> Iterator[Passage]:
-    held: Passage | None = None
+def _in_paragraphs(
+    paragraphs: Iterable[Paragraph], language: str, may_change: bool
+) -> Iterator[tuple[Paragraph, Iterator[Passage]]]:
+    """Each with its sentences."""
+    languages = LanguagesOfParts(language)
+    section = None
     for paragraph in paragraphs:
-        for index, sentence in enumerate(_sentences(paragraph, language)):
-            if held and (index or paragraph.may_answer) and _answers(sentence, held):
-                held = held.followed_by(sentence)
-                continue
-            if held:
-                yield held
-            held = sentence
-    if held:
-        yield held
+        if may_change:
+            language = languages.of_paragraph(
+                " ".join(line.text for line in paragraph.lines[:_LINES_TO_TELL])
+            )
+        whole = _joined(paragraph.lines, language)
+        if paragraph.kind is Kind.HEADING:
+            section = whole.text[:_WINDOW]
+        sentences = _sentences(replace(whole, section=section), paragraph.is_item)
+        if may_change:
+            sentences = (_in_own_language(sentence, whole, languages) for sentence in sentences)
+        yield paragraph, sentences
+
+
+def _in_own_language(sentence: Passage, paragraph: Passage, languages: LanguagesOfParts) -> Passage:
+    if sentence.text == paragraph.text:
+        return sentence
+    return replace(sentence, language=languages.of_part(sentence.text, paragraph.language))
+
+
+def passages(paragraphs: Iterable[Paragraph], language: str, may_change: bool = False) -> Iterator[Passage]:
+    """`language` is the document's main one. If it `may_change`, each part is read in its own."""
+    # The last passage, which may still get its answer, and then the asides that came after it.
+    held: list[Passage] = []
+    for paragraph, sentences in _in_paragraphs(paragraphs, language, may_change):
+        if paragraph.kind is Kind.ASIDE and held and _is_question(held[0]):
+            held += sentences
+            continue
+        may_answer = paragraph.may_answer and paragraph.kind is not Kind.ASIDE
+        for sentence in sentences:
+            if held and may_answer and _answers(sentence, held[0]):
+                held[0] = held[0].followed_by(sentence)
+            else:
+                yield from held
+                held = [sentence]
+            may_answer = True
+        if paragraph.kind is Kind.ASIDE:
+            yield from held
+            held = []
+    yield from held
 
 
 def passages_of(text: str, language: str) -> Iterator[Passage]:

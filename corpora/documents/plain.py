@@ -1,30 +1,44 @@
-"""Plain text: a book, or one joke a line."""
+"""Plain text: a book, a play, a poem, or one joke a line."""
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import groupby
 
-from corpora.documents import layout
-from corpora.documents.paragraphs import Paragraph, TextLine, tidied
+from corpora.documents import prose
+from corpora.documents.pages import FORM_FEED
+from corpora.documents.paragraphs import Block, Paragraph, TextLine, tidied
 
-_GUTENBERG = r"(?m)^\*\*\* ?{} OF TH(?:E|IS) PROJECT GUTENBERG.*"
 _LINE = re.compile(r".*\n|.+")
-_ITALICS = re.compile(r"(?<![^\W_])_+|_+(?![^\W_])")
+_ITALICS = re.compile(r"(?<![^\W_])_+|_++(?![^\W_])")
+# The number of a note or a page, as in [3] and [Pg 12].
+_MARK = re.compile(r"(?<=\S)\[\d{1,3}\]|\[(?i:pg|page|p[aá]g|p)\.? ?\d+\]|\{\d{1,4}\}")
+_NUMBER_IN_MARGIN = re.compile(r"^ {0,8}\d{1,3}(?: {3,}|\t)(?=\w)|(?<=\S)(?: {3,}+|\t++)\d{1,4}\s*$")
 
 
-def as_typed(lines: Iterable[str], first_number: int = 1) -> Iterator[Paragraph]:
+def _blocks(rows: Iterable[str]) -> Iterator[Block]:
+    lines: list[TextLine] = []
+    for number, row in enumerate(rows, 1):
+        line = TextLine(row, number).part(0)
+        if FORM_FEED in row[: line.column]:
+            lines.append(TextLine(FORM_FEED, number))
+        if line.text:
+            lines.append(line)
+        elif lines:
+            yield Block(tuple(lines))
+            lines = []
+    if lines:
+        yield Block(tuple(lines))
+
+
+def as_typed(rows: Iterable[str]) -> list[Paragraph]:
     """Nothing within a line is changed, so a place in a paragraph leads back to a column."""
-    stripped = (
-        TextLine(line.strip(), number, column=len(line) - len(line.lstrip()))
-        for number, line in enumerate(lines, first_number)
-    )
-    blocks = groupby(stripped, lambda line: bool(line.text))
-    return layout.paragraphs([list(block) for is_filled, block in blocks if is_filled])
+    return prose.paragraphs(_blocks(rows), expect_wrapping=False)
 
 
-def read(text: str) -> Iterator[Paragraph]:
-    """Project Gutenberg's header and licence are left out, and so are the underscores of _italics_."""
-    header, licence = (re.search(_GUTENBERG.format(edge), text) for edge in ("START", "END"))
-    start, end = header.end() if header else 0, licence.start() if licence else len(text)
-    lines = (tidied(_ITALICS.sub("", line[0])) for line in _LINE.finditer(text, start, end))
-    return as_typed(lines, text.count("\n", 0, start) + 1)
+def _without_marks(row: str) -> str:
+    text = tidied(_MARK.sub("", _ITALICS.sub("", _NUMBER_IN_MARGIN.sub("", row))))
+    return FORM_FEED + text if row.lstrip(" ").startswith(FORM_FEED) else text
+
+
+def read(text: str) -> list[Paragraph]:
+    """Without the underscores of _italics_, and the numbers of notes and verses."""
+    return as_typed(_without_marks(row[0]) for row in _LINE.finditer(text))

@@ -1,115 +1,132 @@
-"""What is said in an SRT or WebVTT file. A sentence may run over several cues."""
+"""SRT, WebVTT, SBV, and transcripts with times: all are lines of speech under or after a time."""
 
 import html
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
-import pysubs2
-from pysubs2.formats.subrip import SubripFormat
-from pysubs2.formats.webvtt import WebVTTFormat
-from pysubs2.time import ms_to_times
+import regex
 
-from corpora.documents.paragraphs import STOP_AT_END, Paragraph, TextLine, blanked, tidied
-from corpora.files.file import UserFile
+from corpora.documents import plain, speech
+from corpora.documents.cues import Cue, cue, named
+from corpora.documents.paragraphs import Paragraph
+from corpora.documents.speakers import NAME
 
-TIMING = re.compile(r"(?m)^[ \t]*\d+:\d[\d:.,]*[ \t]*--?>[ \t]*\d+:\d")
-_FORMATS: dict[str, type[SubripFormat]] = {"srt": SubripFormat, "vtt": WebVTTFormat}
-# Such as [DOOR SLAMS] or (laughs).
-_SOUND = re.compile(r"\[[^\[\]]*\]|\([^()]*\)")
-_VOICE, _WORD_TIME = re.compile(r"<v[ .][^<>\n]*>"), re.compile(r"<\d[\d:.]+>")
-_NAME = r"[A-Z][A-Z .'\d]{0,20}:(?!\S)"
-_NEW_SPEAKER = re.compile(rf"(?:(?:[-–—♪♫]|>>) *)+(?:{_NAME})?|{_NAME}")
-_TRAILING_OFF = ("...", "…")
-# After a longer silence, in milliseconds, a sentence is over. A question may wait longer for its answer.
-_LONGEST_PAUSE, _LONGEST_WAIT = 3_000, 10_000
-_STOPS_IF_PUNCTUATED = 0.2
-_MOST_UNPUNCTUATED_LINES = 4
-
-
-class _Spoken(NamedTuple):
-    """`pause` is the silence before it, or None within a cue."""
-
-    line: TextLine
-    is_new_speaker: bool
-    pause: int | None
+_TIME = r"(?:\d{1,3}:)?\d{1,3}:\d\d?(?:[.,:]\d{1,6})?"
+_SPAN = rf"(?P<start>{_TIME}) *(?:[-–—]+ ?>|→|,) *(?P<end>{_TIME})"
+_TIMING = re.compile(
+    rf"[\s\ufeff]*+(?P<bracket>\[)?{_SPAN}(?(bracket)\])(?:\s+[a-zA-Z]+\d?:\S+)*+(?(bracket)|(?!\S))(?P<said>.*)"
+)
+# A transcript gives only the start, alone, after the speaker's name or in brackets before the words.
+_STAMPS = [
+    regex.compile(rf"\s*(?P<name>{NAME})? *[\[(]?(?P<start>{_TIME})[\])]?:?\s*$"),
+    regex.compile(rf"\s*(?:(?P<name>{NAME}) )?[\[(](?P<start>{_TIME})[\])]:?(?P<said>.*)"),
+    regex.compile(r"\s*(?P<start>\d\d:\d\d:\d\d(?:[.,]\d+)?)(?: -)?\s(?P<said>.*)"),
+]
+_NOT_SAID = re.compile(r"\ufeff?(?:WEBVTT|NOTE|STYLE|REGION|X-TIMESTAMP-MAP)(?:$|[ \t=])")
+_VOICE = re.compile(r"<v(?:\.[\w.-]+)?[ \t]+([^<>]*)>")
+_MARKUP = re.compile(r"<rt>[^<>]*|< ?/? ?[a-zA-Z][^<>]*>|<\d[\d:.]+>|\{(?:\\|[a-zA-Z]:)[^{}]*\}")
+_LINE_BREAK = re.compile(r"\\[Nn]|(?i:<br ?/?>)|(?=<v[ .])")
+_LINES_TO_TELL_FORMAT = 200
+_STAMPED_IF_TRANSCRIPT = 0.2
 
 
-def _timed_rows(file: UserFile, rows: Sequence[str], form: str) -> list[int]:
-    """pysubs2 would take times that it cannot read for speech of the cue before."""
-    timed = [index for index, row in enumerate(rows) if TIMING.match(row)]
-    for index in timed:
-        if len(_FORMATS[form].TIMESTAMP.findall(rows[index])) != 2:
-            example = "00:01:02.500 --> 00:01:04.000" if form == "vtt" else "00:01:02,500 --> 00:01:04,000"
-            raise file.error(f"the times cannot be read. Write them as {example}.", index + 1)
-    if not timed and any(row.strip() and not row.startswith("WEBVTT") for row in rows):
-        raise file.error("it has no subtitles with times. If it is plain text, name it .txt.")
-    return timed
+class _Timing(NamedTuple):
+    """`said` is what follows the time on its own line."""
+
+    start: int
+    end: int | None
+    said: str
 
 
-def _cues(file: UserFile, text: str) -> Iterator[tuple[int, pysubs2.SSAEvent]]:
-    """Each with the number of its first line of text. pysubs2 keeps no numbers, so it gets one at a time."""
+def _milliseconds(time: str) -> int:
+    """
+    >>> _milliseconds("01:02.5"), _milliseconds("1:00:02")
+    (62500, 3602000)
+    """
+    fields = re.split(r"[:.,]", time)
+    fraction = fields.pop() if len(fields) > 3 or "." in time or "," in time else "0"
+    seconds = 0
+    for field in fields:
+        seconds = 60 * seconds + int(field)
+    return 1000 * seconds + int(fraction.ljust(3, "0")[:3])
+
+
+def _span(row: str) -> _Timing | None:
+    found = _TIMING.match(row)
+    if not found:
+        return None
+    # As in a timetable: 9:00 -> 10:30 Breakfast.
+    is_time_of_day = re.fullmatch(r"\d+:\d+", found["start"]) and not found["bracket"]
+    if is_time_of_day and (found["said"].strip() or "-->" not in row):
+        return None
+    return _Timing(_milliseconds(found["start"]), _milliseconds(found["end"]), found["said"])
+
+
+def _stamp(row: str) -> _Timing | None:
+    for pattern in _STAMPS:
+        if found := pattern.match(row):
+            parts = found.groupdict("")
+            said = named(parts.get("name", "")) + parts.get("said", "")
+            return _Timing(_milliseconds(found["start"]), None, said)
+    return None
+
+
+def _first_rows(text: str) -> list[str]:
+    return [row for row in text.split("\n", _LINES_TO_TELL_FORMAT)[:_LINES_TO_TELL_FORMAT] if row.strip()]
+
+
+def looks_timed(text: str) -> bool:
+    rows = _first_rows(text)
+    spans = sum(bool(_span(row)) for row in rows)
+    stamps = sum(bool(_stamp(row)) for row in rows)
+    least = _STAMPED_IF_TRANSCRIPT * len(rows)
+    return text.lstrip().startswith("WEBVTT") or spans >= max(1, least / 2) or stamps >= max(2, least)
+
+
+def _said(rows: Sequence[str], first: int, is_webvtt: bool, is_last: bool) -> Iterator[tuple[int, str]]:
+    """Of the lines between two times, all but notes and the next cue's number or name."""
+    filled = [index for index, row in enumerate(rows) if row.strip()]
+    if filled and not is_last:
+        last = filled[-1]
+        is_name = is_webvtt and last == len(rows) - 1 and last > 0 and not rows[last - 1].strip()
+        if is_name or rows[last].strip(" \t\ufeff").isdigit():
+            rows = rows[:last]
+    is_note = False
+    for index, row in enumerate(rows):
+        if not row.strip():
+            is_note = False
+        elif (
+            is_webvtt
+            and _NOT_SAID.match(row)
+            and ("WEBVTT" in row or (index and not rows[index - 1].strip()))
+        ):
+            is_note = True
+        elif not is_note:
+            yield first + index, row
+
+
+def _cue(timing: _Timing, end: int, rows: Sequence[tuple[int, str]]) -> Cue:
+    shown = []
+    for number, row in rows:
+        for part in _LINE_BREAK.split(row):
+            part = _MARKUP.sub("", _VOICE.sub(lambda voice: named(voice[1]), part))
+            shown.append((number, html.unescape(part.replace("\\h", " "))))
+    return cue(timing.start, end, shown)
+
+
+def read(text: str) -> list[Paragraph]:
+    """Text before the first time is read as plain text. So is a file without times."""
     rows = text.split("\n")
-    form = "vtt" if text.lstrip().startswith("WEBVTT") or file.path.suffix.lower() == ".vtt" else "srt"
-    for start, end in pairwise([*_timed_rows(file, rows, form), len(rows)]):
-        body = "\n".join(rows[start + 1 : end])
-        if form == "vtt":  # after a blank line come notes, and the next cue's name
-            body = f"\n{body}".partition("\n\n")[0][1:]
-        body = _VOICE.sub("- ", _WORD_TIME.sub("", body)).replace("\\N", " ")
-        blank_rows = body.count("\n", 0, len(body) - len(body.lstrip()))
-        yield start + blank_rows + 2, pysubs2.SSAFile.from_string(f"{rows[start]}\n{body}", form)[0]
-
-
-def _spoken(file: UserFile, text: str) -> Iterator[_Spoken]:
-    last_end, last_said = 0, ""
-    for first, cue in _cues(file, text):
-        time = "{:02}:{:02}:{:02}".format(*ms_to_times(cue.start))
-        pause: int | None = max(cue.start - last_end, 0)
-        for number, shown in enumerate(blanked(_SOUND, cue.plaintext).split("\n"), first):
-            said = tidied(html.unescape(shown))
-            speaker = _NEW_SPEAKER.match(said)
-            said = said[speaker.end() if speaker else 0 :].strip(" ♪♫")
-            if not said:
-                continue
-            # Captions that scroll show each line again in the next cue.
-            if said != last_said or pause != 0:
-                yield _Spoken(TextLine(said, number, time), bool(speaker), pause)
-                pause = None
-            last_end, last_said = cue.end, said
-
-
-def _goes_on(lines: list[TextLine], spoken: _Spoken, is_punctuated: bool) -> bool:
-    before, said = lines[-1].text, spoken.line.text
-    is_lower = said.lstrip(".… ")[:1].islower()
-    is_unfinished = before.endswith(",") or (is_lower and not STOP_AT_END.search(before))
-    if spoken.is_new_speaker and not is_unfinished:
-        return False
-    if spoken.pause is None:
-        return True
-    if before.endswith(_TRAILING_OFF):
-        return spoken.pause <= _LONGEST_WAIT and (is_lower or said.startswith(_TRAILING_OFF))
-    if is_lower and is_punctuated:
-        return spoken.pause <= _LONGEST_WAIT
-    if spoken.pause > _LONGEST_PAUSE:
-        return False
-    return is_punctuated or (len(lines) < _MOST_UNPUNCTUATED_LINES and is_unfinished)
-
-
-def read(file: UserFile, text: str) -> Iterator[Paragraph]:
-    speech = list(_spoken(file, text))
-    stops = sum(bool(STOP_AT_END.search(spoken.line.text)) for spoken in speech)
-    is_punctuated = stops >= _STOPS_IF_PUNCTUATED * len(speech)
-    lines: list[TextLine] = []
-    may_answer = False
-    for spoken in speech:
-        if lines and not _goes_on(lines, spoken, is_punctuated):
-            yield Paragraph(lines, may_answer=may_answer)
-            lines, may_answer = [], (spoken.pause or 0) <= _LONGEST_WAIT
-        line = spoken.line
-        if lines and lines[-1].text.endswith(_TRAILING_OFF):
-            # Dots on both sides of a break only say that the sentence goes on.
-            line = line._replace(text=line.text.lstrip(".… ") or line.text)
-        lines.append(line)
-    if lines:
-        yield Paragraph(lines, may_answer=may_answer)
+    is_webvtt = text.lstrip().startswith("WEBVTT")
+    timings = [(index, timing) for index, row in enumerate(rows) if (timing := _span(row))]
+    timings = timings or [(index, timing) for index, row in enumerate(rows) if (timing := _stamp(row))]
+    cues = []
+    for place, (index, timing) in enumerate(timings, 1):
+        end, after = timings[place] if place < len(timings) else (len(rows), None)
+        below = _said(rows[index + 1 : end], index + 2, is_webvtt, is_last=after is None)
+        until = (after or timing).start if timing.end is None else timing.end
+        cues.append(_cue(timing, until, [(index + 1, timing.said), *below]))
+    opening = [] if is_webvtt else rows[: timings[0][0] if timings else None]
+    del rows
+    return plain.read("\n".join(opening)) + speech.paragraphs(cues)

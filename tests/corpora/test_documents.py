@@ -56,11 +56,24 @@ def saved(tmp_path):
 @pytest.mark.parametrize("name", RIGHT)
 @pytest.mark.parametrize(
     ("ending", "saved_as", "encoding"),
-    [("\n", "utf-8", "utf-8"), ("\r\n", "utf-8-sig", "utf-8"), (" \r", "utf-16", "utf-16")],
+    [("\n", "utf-8", ""), ("\r\n", "utf-8-sig", "utf-8"), (" \r", "utf-16", ""), ("\n", "utf-32", "utf-32")],
 )
 def test_the_samples_as_editors_save_them(saved, name, ending, saved_as, encoding):
     content = (SAMPLES / name).read_text("utf-8").replace("\n", ending).encode(saved_as)
     assert numbered(saved(name.upper(), content), column="Headline", encoding=encoding) == RIGHT[name]
+
+
+@pytest.mark.parametrize("saved_as", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("text", ["O café não é bom.", "— Olá! “Até já”…", "It’s a little whine."])
+def test_the_usual_encodings_need_no_flag(saved, text, saved_as):
+    assert " ".join(one for _, one in numbered(saved("a.txt", text.encode(saved_as)))) == text
+
+
+def test_a_named_encoding_is_obeyed(saved):
+    path = saved("a.txt", "Привет.".encode("cp1251"))
+    assert numbered(path, encoding="cp1251") == [(1, "Привет.")]
+    with pytest.raises(CorpusError, match="not UTF-8"):
+        read_document(path, encoding="utf-8")
 
 
 @pytest.mark.parametrize("name", ["episode.srt", "story.md"])
@@ -282,12 +295,11 @@ def test_a_bad_row_is_left_out_with_a_warning(saved):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.txt", "café".encode("cp1252"), "--encoding"),
-        ("a.srt", "words".encode("utf-16-le"), "--encoding"),
-        ("a.pdf", "%PDF", "Save it as plain text"),
-        ("a.ass", "[Script Info]", "Save it as SRT"),
-        ("a.srt", "Only words.", "no subtitles with times"),
-        ("a.srt", "1\n00:00:01 --> 00:00:03\nHi.", "line 2: the times cannot be read"),
+        ("a.txt", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0", "not text.*--encoding"),
+        ("a.pdf", "%PDF", "save it as .docx"),
+        ("a.txt", "%PDF-1.7", "PDF is not read"),
+        ("a.ttml", "<tt/>", "Save it as SRT"),
+        ("a.ass", "Dialogue: 0,soon,later,Default,,0,0,0,,Hi.", "times of line 1 cannot be read"),
         ("a.csv", "date,title\n1,Hi\n", "'title'.*--column NAME"),
         ("a.jsonl", '{"title": "Hi"}\n', "'title'.*--column NAME"),
     ],

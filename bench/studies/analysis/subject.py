@@ -7,7 +7,6 @@ from functools import cached_property
 from bench.results.gold import Gold
 from bench.results.predictions import Prediction
 from bench.scoring import measures
-from bench.scoring.repeats import Fits
 from corpora.corpus import Corpus, Item
 
 
@@ -15,16 +14,7 @@ from corpora.corpus import Corpus, Item
 class Subject:
     gold: Gold
     corpus: Corpus
-    fits: Fits
-
-    @property
-    def predictions(self) -> Sequence[Prediction]:
-        """Those of the first seed."""
-        return self.fits.by_seed[0]
-
-    @cached_property
-    def claims_by_seed(self) -> list[set[tuple[int, int]]]:
-        return list(map(self.claims, self.fits.by_seed))
+    predictions: Sequence[Prediction]
 
     @cached_property
     def items(self) -> list[Item]:

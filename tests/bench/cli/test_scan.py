@@ -1,3 +1,4 @@
+import io
 import json
 import shutil
 from dataclasses import asdict
@@ -51,6 +52,10 @@ def test_json_has_the_fixed_fields_and_python_the_same_hits(scan):
         "sounds_like": "wine",
         "probability": 0.95,
         "locator": "pivot",
+        "before": "",
+        "after": "I used to be a banker, but I lost interest.",
+        "section": None,
+        "language": "en",
     }
     as_python = first | {"spans": [(35, 40)], "stands_in_for": ""}
     assert asdict(punbench.scan(Path("episode.srt"))[0]) == as_python
@@ -74,14 +79,19 @@ def test_the_default_threshold_is_that_for_documents(scan):
     assert (none.code, none.out) == (0, "") and "0 hits in 4 passages" in none.err and "--top" in none.err
 
 
-@pytest.mark.parametrize("flags", [(), ("--threshold", 1), ("--threshold", 0)])
-def test_top_gives_the_likeliest_with_exact_scores_whatever_the_threshold(scan, flags):
-    result = scan("story.txt", "--json", "--top", 2, *flags)
+def test_top_gives_the_likeliest_with_exact_scores_however_unlikely(scan):
+    result = scan("story.txt", "--json", "--top", 2)
     assert hits(result, "words", "sounds_like", "probability") == [
         (["whine"], "wine", 0.95),
         (["sole"], "soul", 0.6),
     ]
-    assert len(hits(scan("story.txt", "--json", "--top", 9, *flags))) == 4
+    assert len(hits(scan("story.txt", "--json", "--top", 9))) == 4
+
+
+@pytest.mark.parametrize(("top", "threshold", "lines"), [(2, 0.2, [7, 5]), (9, 0.2, [7, 5, 3]), (2, 1, [])])
+def test_top_and_a_threshold_are_both_obeyed(scan, top, threshold, lines):
+    result = scan("story.txt", "--json", "--top", top, "--threshold", threshold)
+    assert [line for (line,) in hits(result, "line")] == lines
 
 
 def test_top_keeps_few_passages_and_names_few_hidden_words(pivot):
@@ -92,29 +102,29 @@ def test_top_keeps_few_passages_and_names_few_hidden_words(pivot):
 
 
 def test_a_file_that_cannot_be_read_loses_no_other_files_hits(scan):
-    Path("old.txt").write_bytes("O café não é bom.".encode("cp1252"))
+    Path("bad.docx").write_bytes(b"PK\x03\x04 cut short")
     Path("empty.txt").touch()
-    result = scan("absent.txt", "old.txt", "story.txt", "empty.txt", ".", "--json")
+    result = scan("absent.txt", "bad.docx", "story.txt", "empty.txt", "--json")
     assert (result.code, hits(result, "file")) == (2, [("story.txt",)])
     for line, start in zip(
         result.err.splitlines(),
         [
             "Error: absent.txt: No such",
-            "Error: old.txt: the file is not UTF-8",
+            "Error: bad.docx: the file is damaged",
             "Warning: empty.txt",
-            "Error: .",
         ],
         strict=True,
     ):
         assert line.startswith(start)
-    assert scan("old.txt", "--encoding", "cp1252").code == 0
 
 
 def test_each_file_is_read_in_its_language_or_refused_by_it(scan):
     Path("de.txt").write_text("Der Bäcker hat heute keine Zeit für seine Kunden.", "utf-8")
     Path("pt.txt").write_text("Qual inseto está muito gordo? O obesouro.", "utf-8")
+    Path("story.txt").write_text(STORY + Path("de.txt").read_text("utf-8"), "utf-8")
     result = scan("de.txt", "pt.txt", "story.txt", "--locator", "ranker", "--top", 5)
     assert result.code == 2 and "de.txt: it is in German" in result.err
+    assert "story.txt: left out 1 passage in another language. The first is at line 9" in result.err
     assert "[obesouro]" in result.out and "[whine]" in result.out
 
 
@@ -153,6 +163,14 @@ def test_ctrl_c_keeps_the_hits_so_far(scan, monkeypatch):
         (("--top", 0), "--top"),
         (("--threshold", 2), "from 0 to 1"),
         (("--locator", "nope"), "Unknown locator"),
+        (("--locator", "last-word", "--threshold", 0.5), "has no threshold"),
+        (("--column", "text"), "--column is for tables"),
+        (("headlines.csv", "--sheet", "Jokes"), "--sheet is for workbooks"),
+        (("--encoding", "nope"), "Unknown --encoding"),
+        (("--overwrite",), "--overwrite is for"),
+        (("--out", "hits.pdf"), ".xlsx, .csv or .html"),
+        (("--out", "story.md/hits.csv"), "Nothing can be written"),
+        (("headlines.csv", "--out", "headlines.csv", "--overwrite"), "one of the files to scan"),
     ],
 )
 def test_bad_usage_is_refused(scan, flags, cause):
@@ -167,3 +185,75 @@ def test_python_tells_a_string_from_a_path(scan):
         punbench.scan(STORY, column="text")
     with pytest.raises(TypeError, match="not list"):
         punbench.scan([STORY])
+
+
+def piped(monkeypatch, stream):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(stream))
+
+
+def test_standard_input_is_read_as_its_file_is(scan, monkeypatch):
+    piped(monkeypatch, io.BytesIO(Path("episode.srt").read_text("utf-8").encode("utf-16")))
+    assert hits(scan("-", "--json"), "file", "line") == [("-", 8), ("-", 16)]
+    piped(monkeypatch, io.BytesIO(Path("headlines.csv").read_bytes()))
+    assert hits(scan("-", "--column", "headline", "--json"), "line", "text") == [
+        (4, "CRUSHED GRAPE LETS OUT A LITTLE WHINE"),
+        (3, "Tired Baker Says He Kneads A Holiday"),
+    ]
+    piped(monkeypatch, io.BytesIO(STORY.encode()))
+    assert "has no sheets" in scan("-", "--sheet", "Jokes").err
+
+
+def test_an_endless_pipe_is_refused_at_the_limit(scan, monkeypatch):
+    class Endless(io.BytesIO):
+        def read(self, size):
+            return b"y" * size
+
+    piped(monkeypatch, Endless())
+    monkeypatch.setattr("corpora.documents.reading.MAX_FILE_BYTES", 3_000_000)
+    result = scan("-")
+    assert result.code == 2 and "standard input: it is over the limit of 3,000,000 bytes" in result.err
+
+
+def test_a_folder_is_scanned_whole_with_one_locator(scan, pivot):
+    Path("season/extras").mkdir(parents=True)
+    for name in ("e10.srt", "e2.srt", "extras/e1.SRT", ".e3.srt"):
+        shutil.copy("episode.srt", Path("season", name))
+    for name in ("e2.mkv", "e3.docx", "~$e4.docx"):
+        Path("season", name).write_bytes(b"\0\1")
+    result = scan("season", "season/e2.srt", "--json", "--threshold", 0.9)
+    expected = [str(Path("season", name)) for name in ("e2.srt", "e10.srt", "extras/e1.SRT")]
+    assert [file for (file,) in hits(result, "file")] == expected
+    assert (result.code, len(pivot)) == (2, 1)
+    passed_over, error = result.err.splitlines()
+    assert "1 file of other kinds, such as .mkv" in passed_over and "e3.docx: the file is damaged" in error
+    with pytest.warns(UserWarning) as warnings:
+        assert [hit.file for hit in punbench.scan(Path("season"), threshold=0.9)] == expected
+    assert "e3.docx" in str(warnings[-1].message)
+
+
+def test_a_folder_without_documents_is_refused(scan):
+    Path("empty").mkdir()
+    result = scan("empty")
+    assert result.code == 2 and "nothing to scan" in result.err
+
+
+def test_a_hit_has_its_neighbours_and_its_heading(scan):
+    assert hits(scan("story.md", "--json"), "section", "before", "after")[0] == (
+        "The market",
+        "Mr. Hale opened the stall at six, as he did on every working day.",
+        "Nobody else had come yet.",
+    )
+
+
+def test_each_part_of_a_file_is_read_in_its_own_language(scan):
+    Path("two.txt").write_text(
+        Path("kinds/two-languages.txt").read_text("utf-8")
+        + "\nDer Bäcker hat heute keine Zeit für seine Kunden, weil er müde ist.\n"
+        + "\nQual inseto está muito gordo? O obesouro.\n",
+        "utf-8",
+    )
+    result = scan("two.txt", "--json")
+    assert hits(result, "words", "language") == [(["obesouro"], "pt"), (["whine"], "en")]
+    assert result.err == ""  # the fake reads any language
+    result = scan("two.txt", "--json", "--lang", "pt")
+    assert hits(result, "language") == [("pt",), ("pt",)]

@@ -94,7 +94,7 @@ def add_texts(run, name, texts):
 
 
 def new_run(folder):
-    return store.Run.empty(folder / "out", "quick", "test")
+    return store.read_for(folder / "out", "quick", [], [])
 
 
 def address_of(run):
