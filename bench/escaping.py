@@ -13,6 +13,34 @@ _LATEX = str.maketrans(
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
 )
+_GREEK = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi o pi rho varsigma sigma tau "
+    "upsilon phi chi psi omega"
+)
+_SIGNS = (
+    "≥geq ≤leq ≠neq ≈approx ±pm ×times ÷div ·cdot ∞infty ↑uparrow ↓downarrow →rightarrow ←leftarrow "
+    "↔leftrightarrow ⇒Rightarrow ∈in ∩cap ∪cup ∧wedge ∨vee ¬neg ∼sim ≡equiv ∝propto ⊕oplus ⊗otimes "
+    "∅emptyset ∑Sigma ∂partial ∇nabla √surd ★star ∗ast ℓell µmu ∆Delta ϵepsilon ϕphi ϑvartheta ≪ll ≫gg "
+    "⊂subset ⊆subseteq"
+)
+
+
+def _in_math() -> dict[int, str]:
+    """What pdfLaTeX cannot set as text. Greek capitals that look like Latin ones have no command."""
+    commands = {sign[0]: f"\\{sign[1:]}" for sign in _SIGNS.split()}
+    commands |= {"−": "-", "′": "'", "⁺": "^+", "⁻": "^-"}
+    for place, name in enumerate(_GREEK.split()):
+        small = chr(ord("α") + place)
+        commands[small] = name if name == "o" else f"\\{name}"
+        commands[small.upper()] = f"\\{name.capitalize()}"
+    for capital, latin in zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧ", "ABEZHIKMNOPTX", strict=True):
+        commands[capital] = f"\\mathrm{{{latin}}}"
+    for place, digit in enumerate("₀₁₂₃₄₅₆₇₈₉"):
+        commands[digit] = f"_{place}"
+    return {ord(sign): f"${command}$" for sign, command in commands.items()}
+
+
+_IN_MATH = _in_math()
 
 
 def terminal(text: str) -> str:
@@ -38,7 +66,7 @@ def fenced(lines: Iterable[str]) -> str:
 
 
 def latex(text: str) -> str:
-    return terminal(text).translate(_LATEX)
+    return terminal(text).translate(_LATEX | _IN_MATH)
 
 
 def spreadsheet(text: str) -> str:

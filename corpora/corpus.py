@@ -1,6 +1,8 @@
 """A corpus with its protocol: what the benchmark knows and a locator does not."""
 
-from collections.abc import Mapping
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -56,7 +58,8 @@ class Corpus:
 
     `breakdowns` gives a title to each tag that results are broken down by. A text that lacks the tag is in
     none of its slices, and a pair is in the slice of its edit. `participants` names each outside team's
-    answer file, for `fetch`. `left_out` gives the reason for each id of the source that is not in `items`.
+    answer file, for `fetch`, and `detectors` each one's files of whether a text has a pun.
+    `left_out` gives the reason for each id of the source that is not in `items`.
     `skipped` counts the rows of a user's file that could not be read.
     """
 
@@ -69,6 +72,14 @@ class Corpus:
     participants: Mapping[str, str] = field(default_factory=dict)
     left_out: Mapping[str, str] = field(default_factory=dict)
     skipped: int = 0
+    detectors: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    id_key: str = field(default="", compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        # A hash of which text has which id. `replace` keeps it, so every protocol exports the same ids.
+        if not self.id_key:
+            texts = sorted((item.id, item.example.tokens) for item in self.items)
+            object.__setattr__(self, "id_key", hashlib.sha256(json.dumps(texts).encode()).hexdigest())
 
     def __repr__(self) -> str:
         size = f"{len(self.items):,} texts ({self.language}), {len(self.test_items()):,} scored"

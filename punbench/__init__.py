@@ -14,6 +14,8 @@ from locators import Location, Locator, LocatorError, UnsupportedLanguage
 
 if TYPE_CHECKING:
     from locators.conformance import check_locator
+    from punbench.ablation import ablate
+    from punbench.board import merge, score
     from punbench.corpus import load
     from punbench.evaluation import evaluate
     from punbench.finder import Found, PunFinder, locate
@@ -26,13 +28,16 @@ _HOMES = {
     "Hit": "punbench.scanning",
     "PunFinder": "punbench.finder",
     "Results": "punbench.results",
+    "ablate": "punbench.ablation",
     "check_locator": "locators.conformance",
     "evaluate": "punbench.evaluation",
     "load": "punbench.corpus",
     "locate": "punbench.finder",
+    "merge": "punbench.board",
     "published": "punbench.results",
     "read": "punbench.results",
     "scan": "punbench.scanning",
+    "score": "punbench.board",
 }
 __all__ = [
     "Example",
@@ -47,13 +52,16 @@ __all__ = [
     "UnsupportedLanguage",
     "UsageError",
     "__version__",
+    "ablate",
     "check_locator",
     "evaluate",
     "load",
     "locate",
+    "merge",
     "published",
     "read",
     "scan",
+    "score",
 ]
 
 

@@ -12,7 +12,15 @@ from punbench.corpus import LoadedCorpus
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "api.md"
 SECTIONS: dict[str, list[Any]] = {
-    "Score locators": [punbench.evaluate, punbench.published, punbench.read, punbench.Results],
+    "Score locators": [
+        punbench.evaluate,
+        punbench.ablate,
+        punbench.score,
+        punbench.merge,
+        punbench.published,
+        punbench.read,
+        punbench.Results,
+    ],
     "Look at a corpus": [punbench.load, LoadedCorpus],
     "Write a locator": [
         punbench.Locator,

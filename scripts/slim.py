@@ -1,38 +1,69 @@
-"""Drop the predictions' `details` from folders that are committed: python -m scripts.slim FOLDER...
+"""Make folders small enough to commit: python -m scripts.slim FOLDER...
 
-They are a third of a folder's size, and may quote the corpora. `--no-scores` drops the tokens' scores too,
-which halves what is left. The rows then lack the measures that rank tokens, and must be rendered again.
+It drops the predictions' `details`, which are large and may quote the corpora, shortens their scores without
+changing their order, and compresses them. `--no-scores` drops the tokens' scores too. The rows then lack the
+measures that rank tokens, and must be rendered again.
 """
 
+import gzip
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import typer
 
-from bench.results import published, store
+from bench.results import files, layout, published, store
+from bench.results.locking import locked
 from bench.results.predictions import Prediction
 
 # What `analyze` reads for docs/reproduction.md.
 _KEPT = {("moe", "puntuguese"), ("moe-nogate", "puntuguese")}
 
 
-def _bare(found: Prediction, keeps_scores: bool) -> Prediction:
+def shortened(scores: Iterable[float]) -> dict[float, float]:
+    """Each score to six digits, unless that would tie it with another.
+
+    >>> list(shortened([0.123456789, 0.99999991, 0.99999992]).values())
+    [0.123457, 0.99999991, 0.99999992]
+    """
+    short = {score: float(f"{score:.6g}") for score in scores}
+    sharing = Counter(short.values())
+    return {score: rounded if sharing[rounded] == 1 else score for score, rounded in short.items()}
+
+
+def _bare(seed: Sequence[Prediction], keeps_scores: bool) -> list[Prediction]:
     """Only the `trouble` of an unreadable reply counts in a score."""
-    trouble = {"trouble": found.details["trouble"]} if found.details and found.is_unreadable else None
-    return found._replace(details=trouble, scores=found.scores if keeps_scores else [])
+    short = shortened(score for found in seed for score in found.scores)
+    bare = []
+    for found in seed:
+        trouble = {"trouble": found.details["trouble"]} if found.details and found.is_unreadable else None
+        scores = [short[score] for score in found.scores] if keeps_scores else []
+        bare.append(found._replace(details=trouble, scores=scores))
+    return bare
+
+
+def _compress(run: store.Run) -> None:
+    paths = [layout.find(run.folder, name) for row in run.rows for name in layout.prediction_files(row)]
+    plain = {path.relative_to(run.folder).as_posix(): path for path in paths if path.suffix != layout.PACKED}
+    packed = {name + layout.PACKED: gzip.compress(path.read_bytes(), mtime=0) for name, path in plain.items()}
+    if packed:
+        files.write_together(run.folder, packed, removed=plain)
 
 
 def main(folders: list[Path], scores: bool = True) -> None:
     for folder in folders:
         kept = _KEPT if folder.samefile(published.folder()) else set()
-        with store.locked(folder):
+        with locked(folder):
             run = store.read(folder)
             order = list(run.rows)
             for row in order:
                 if row["status"] == "ok" and (row["locator"], row["corpus"]) not in kept:
-                    bare = [[_bare(found, scores) for found in seed] for seed in run.predictions(row)]
-                    run.put(row, run.gold(row["corpus"]), bare)
+                    run.put(
+                        row, run.gold(row["corpus"]), [_bare(seed, scores) for seed in run.predictions(row)]
+                    )
             run.results["rows"] = order
             run.save()
+            _compress(run)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from sklearn.metrics import roc_auc_score
 
-from bench.report.grid import grid
+from bench.report.grid import Grid, as_markdown
 from bench.results import presets
 from corpora import Example
 from corpora.corpus import Item
@@ -84,7 +84,11 @@ def main() -> None:
         "are fitted on the other columns' texts, which flatters it there. "
         "From `python -m scripts.twins_study`."
     )
-    page = ["# What twins teach `pivot`, on dev", about, grid(["trained on", *columns], lines)]
+    page = [
+        "# What twins teach `pivot`, on dev",
+        about,
+        as_markdown(Grid.of_texts(["trained on", *columns], lines)),
+    ]
     out.write_text("\n\n".join(page) + "\n", encoding="utf-8")
 
 

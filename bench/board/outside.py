@@ -1,47 +1,54 @@
-"""A system outside Python: the folds go out, and its answers come back as a row."""
+"""The answers of a system outside Python, scored and put into a folder as a row."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from bench import UsageError, __version__
-from bench.board.writer import NewRow, Writer
-from bench.results import store
-from bench.results.files import digest, json_bytes, write_atomically
+from bench.board import held
+from bench.board.replacing import make_room
+from bench.board.writer import NewRow, Render, Writer
+from bench.results import presets, store
+from bench.results.files import digest
 from bench.results.gold import Gold
-from bench.results.predictions import Prediction
+from bench.results.predictions import NO_SUCH_WORD, Prediction
 from bench.results.row import unscored
-from corpora.corpus import Corpus, Item
+from bench.results.sources import Source
+from bench.scoring.answer_key import gold_of
+from bench.scoring.answers import read_answers
+from bench.scoring.measures import has_plain_texts
+from corpora import catalog
+from corpora.files.columns import as_flag, for_each_file
+
+_LONGEST_NAME = 60
 
 
-def _line(item: Item, fold: int, part: str) -> bytes:
-    example = item.example
-    record = {
-        "id": item.id,
-        "tokens": example.tokens,
-        "language": example.language,
-        "fold": fold,
-        "split": part,
-    }
-    if part != "test":
-        labels = [int(index in example.gold) for index in range(len(example.tokens))]
-        record |= {"labels": labels, "group": example.group, "alternatives": example.alternatives}
-    return json_bytes(record)
+@dataclass(frozen=True)
+class Submission:
+    """The flags of `score`. Each of the `files` is a seed. What is left empty comes from `out`."""
+
+    files: Sequence[Path]
+    corpus: str
+    out: Path | None = None
+    name: str = ""
+    preset: str = ""
+    lang: str | None = None
+    encoding: str = "utf-8"
+    part: str = ""
+    folds: int = 0
+    numbers: str = ""
+    columns: str = ""
+    skip_bad_rows: bool = False
+    breakdown: str = ""
 
 
-def export(corpus: Corpus, folder: Path) -> list[Path]:
-    """Test texts go without labels and groups, and in the order that our own locators get them."""
-    contents = {}
-    for fold in corpus.folds:
-        test = sorted(corpus.scored(fold), key=lambda item: digest(item.id))
-        for part, items in {"train": fold.train, "dev": fold.dev, "test": test}.items():
-            lines = (_line(item, fold.index, part) for item in items)
-            contents[folder / f"fold{fold.index}" / f"{part}.jsonl"] = b"".join(lines)
-    for path in folder.glob("fold*/*.jsonl"):
-        if path.read_bytes() != contents.get(path):
-            raise UsageError(f"{path} is not of this export. Name an empty folder with --out.")
-    for path, content in contents.items():
-        write_atomically(path, content)
-    return list(contents)
+class Scored(NamedTuple):
+    """`not_in_text` counts the answers of all seeds that name no word of their text."""
+
+    new: NewRow
+    not_in_text: int
+    rendered: bool = True
 
 
 def in_table_order(gold: Gold, answers: Mapping[str, Prediction]) -> list[Prediction]:
@@ -49,18 +56,108 @@ def in_table_order(gold: Gold, answers: Mapping[str, Prediction]) -> list[Predic
     return [answers.get(text.id, Prediction(text.id, 0))._replace(fold=text.fold) for text in gold.texts]
 
 
-def outside_row(preset: str, gold: Gold, name: str, answers: Mapping[str, Prediction]) -> NewRow:
-    predictions = in_table_order(gold, answers)
+def _with_the_folders_choices(given: Submission) -> Submission:
+    if given.out and store.has_results(given.out):
+        results = store.read(given.out).results
+        return replace(given, preset=given.preset or results["preset"], part=given.part or results["part"])
+    preset = given.preset or (presets.DEFAULT if given.out else "")
+    return replace(given, preset=preset, part=given.part or "test")
+
+
+def _source(given: Submission, columns: Mapping[str, str]) -> Source:
+    source = Source(given.corpus, given.lang, given.encoding, given.folds, given.part)
+    if given.corpus not in catalog.CORPORA:
+        return replace(
+            source, columns=as_flag(columns), skip_bad_rows=given.skip_bad_rows, breakdown=given.breakdown
+        )
+    if given.breakdown or columns:
+        flag = "--breakdown" if given.breakdown else f"--columns {as_flag(columns)}"
+        raise UsageError(
+            f"{flag} is for a corpus file. To name the answers' column, give --columns answer=NAME."
+        )
+    return source
+
+
+def _row_name(given: Submission) -> str:
+    if given.out and len(given.files) > 1 and not given.name:
+        raise UsageError("Several files are the seeds of one system. Name it with --name.")
+    name = given.name or given.files[0].stem
+    if given.out and len(name) > _LONGEST_NAME:
+        raise UsageError(f"The row's name is over {_LONGEST_NAME} characters. Shorten it with --name.")
+    return name
+
+
+def _not_in_text(answers: Sequence[Prediction], tell: Callable[[str], None]) -> int:
+    given = [found for found in answers if found.answer is not None]
+    if wrong := [found.id for found in given if found.answer == NO_SUCH_WORD]:
+        tell(
+            f"Warning: {len(wrong):,} of {len(given):,} answers name no word of their text, "
+            f"and count as wrong. The first is to {wrong[0]}."
+        )
+    return len(wrong)
+
+
+def _new_row(name: str, preset: str, gold: Gold, by_seed: list[list[Prediction]], unanswered: int) -> NewRow:
+    only_detect = [any(found.has_pun is not None for found in seed) for seed in by_seed]
+    if any(only_detect) and not all(only_detect):
+        raise UsageError("Some files say where the pun is, and others only yes or no. Score them apart.")
+    if any(only_detect) and not has_plain_texts(gold):
+        raise UsageError(
+            f"These answers say yes or no, and every text of {gold.name} has a pun. Say which word."
+        )
     signature = f"punbench:{__version__}|outside:{name}|corpus:{gold.source.name}|data:{gold.digest[:8]}"
-    signature += f"|preset:{preset}|answers:{digest(predictions)[:8]}"
-    return NewRow(unscored(name, gold.name, signature) | {"outside": True}, gold, [predictions])
+    signature += f"|preset:{preset}|answers:{digest(by_seed)[:8]}"
+    row = unscored(name, gold.name, signature)
+    row |= {"outside": True, "seeds": len(by_seed)}
+    if unanswered:
+        row["unanswered"] = unanswered
+    return NewRow(row, gold, by_seed)
 
 
-def add_outside(writer: Writer, new: NewRow, inputs: Sequence[Path] = ()) -> None:
+def _add(writer: Writer, new: NewRow, inputs: Sequence[Path]) -> None:
     """`inputs` are the files that the row was read from, which must stay as they are."""
-    folder, name = writer.folder, new.row["locator"]
+    name = new.row["locator"]
     writer.check([], [new], inputs)
-    old = store.read_for(folder, writer.preset, [new.gold], [name]).row(name, new.gold.name)
+    run, _ = make_room(writer.folder, writer.preset, [new.gold], [name])
+    old = run.row(name, new.gold.name)
     if old and not old.get("outside"):
-        raise UsageError(f"{folder} has a locator named {name} already. Choose another with --name.")
+        raise UsageError(f"{writer.folder} has a locator named {name} already. Choose another with --name.")
     writer.add([new])
+
+
+def score(given: Submission, tell: Callable[[str], None], render: Render | None) -> Scored:
+    given = _with_the_folders_choices(given)
+    name = _row_name(given)
+    of_corpus, of_answers = for_each_file(given.columns)
+    keys = held.keys(given.out)
+    source = held.completed(_source(given, of_corpus), keys)
+    preset = presets.load(given.preset or presets.DEFAULT)
+    whole = replace(source, sample=0).load(preset, every_fold=True)
+    if source.sample:
+        scored = source.load(preset)
+    else:
+        scored = source.scored_by(preset, whole) if given.preset else whole
+    gold = gold_of(scored, source)
+    gold = replace(gold, name=held.table_name(gold, keys))
+    if len(gold.texts) < len(whole.test_items()):
+        tell(f"Scoring the {len(gold.texts):,} texts that the preset {preset.name} holds out.")
+
+    by_seed = []
+    unanswered = 0
+    for file in given.files:
+        answers = read_answers(file, whole, given.numbers.lower(), of_answers, given.skip_bad_rows)
+        if missing := sum(text.id not in answers for text in gold.texts):
+            tell(f"{missing:,} of {len(gold.texts):,} texts have no line in {file}, and count as unanswered.")
+        if given.out and answers and missing == len(gold.texts):
+            raise UsageError(
+                f"{file} answers only other folds. Get these with `export --preset {preset.name}`."
+            )
+        unanswered = max(unanswered, missing)
+        by_seed.append(in_table_order(gold, answers))
+    not_in_text = sum(_not_in_text(seed, tell) for seed in by_seed)
+    new = _new_row(name, preset.name, gold, by_seed, unanswered)
+    if not given.out:
+        return Scored(new, not_in_text)
+    writer = Writer(given.out, preset.name, [name], tell, render)
+    _add(writer, new, given.files)
+    return Scored(new, not_in_text, writer.rendered)

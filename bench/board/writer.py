@@ -1,15 +1,19 @@
 """Adding rows to a folder, so that nothing in it is lost or replaced without a word."""
 
+import json
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from bench.results import history, machine, published, speed_records, store
+from bench import UsageError
+from bench.board import replacing
+from bench.results import edits, history, layout, machine, published, speed_records, store
 from bench.results.gold import Gold
+from bench.results.locking import locked
 from bench.results.predictions import Prediction
-from bench.results.row import Row
+from bench.results.row import Row, Scores
 from bench.results.store import Run
 from bench.scoring.table import Table, score_all
 from locators.external import describe_error
@@ -28,11 +32,38 @@ class NewRow(NamedTuple):
     by_seed: Sequence[Sequence[Prediction]]
 
 
+def _require_distinct(names: Iterable[str]) -> None:
+    seen: dict[str, str] = {}
+    for name in sorted(names):
+        if (other := seen.setdefault(name.casefold(), name)) != name:
+            raise UsageError(
+                f"{other} and {name} would be one file on Windows and macOS. Rename one of them."
+            )
+
+
+def _without_scores(results: Mapping[str, Any]) -> dict[str, Any]:
+    rows = {}
+    for row in results["rows"]:
+        given = {name: value for name, value in row.items() if name not in Scores.__annotations__}
+        rows[row["corpus"], row["locator"]] = json.loads(json.dumps(given))
+    return {**results, "rows": rows}
+
+
+def _is_up_to_date(run: Run) -> bool:
+    """Whether the folder has these very rows already, with their pages. Then nothing is scored again."""
+    if run.is_older or not edits.are_current(run.folder):
+        return False
+    if not all((run.folder / name).is_file() for name in ("leaderboard.md", "summary.png")):
+        return False  # a run that was cut short drew no pictures
+    is_same = _without_scores(run.results) == _without_scores(store.read(run.folder).results)
+    return is_same and all(content == run.saved(name) for name, content in run.unsaved.items())
+
+
 @dataclass
 class Writer:
     """One command's changes to a folder. `names` are all the rows that the command will add.
 
-    `tables` are the folder's, once the last rows are stored.
+    `tables` are the folder's, once the last rows are stored. There are none if nothing changed.
     """
 
     folder: Path
@@ -40,6 +71,7 @@ class Writer:
     names: Sequence[str]
     tell: Callable[[str], None]
     render: Render | None = None
+    ran_here: bool = True
     rendered: bool = True
     tables: Sequence[Table] = ()
     _unplaced: list[NewRow] = field(default_factory=list)
@@ -55,47 +87,54 @@ class Writer:
     ) -> None:
         """Refuse the folder before any work. Each of `planned` is a row's name, table and number of seeds."""
         wanted = [*planned, *((new.row["locator"], new.gold, len(new.by_seed)) for new in ready)]
-        targets = {n for name, gold, seeds in wanted for n in store.row_files(name, gold.name, seeds)}
-        with store.locked(self.folder):
-            store.read_for(self.folder, self.preset, [gold for _, gold, _ in wanted], self.names)
-            store.require_ours(self.folder, {*targets, *store.RENDERED}, inputs)
+        golds = [gold for _, gold, _ in wanted]
+        targets = layout.rendered_files(gold.name for gold in golds)
+        for name, gold, seeds in wanted:
+            targets |= {layout.gold_file(gold.name), *layout.seed_files(name, gold.name, seeds)}
+        with locked(self.folder):
+            run, _ = replacing.make_room(self.folder, self.preset, golds, self.names)
+            _require_distinct(targets | layout.data_files(run.rows))
+            store.require_ours(self.folder, targets, inputs)
 
     def add(self, new: Sequence[NewRow], last: bool = True) -> None:
         began = time.monotonic()
         scored = [added for added in new if added.row["status"] == "ok"]
         self._unplaced += [added for added in new if added.row["status"] != "ok"]
-        with store.locked(self.folder):
+        with locked(self.folder):
             # Only a row with a score may make the folder give up another preset, or a corpus's old version.
             if scored or not store.has_scores(self.folder):
                 golds = [added.gold for added in scored or self._unplaced]
-                run = store.read_for(self.folder, self.preset, golds, self.names)
+                run, lost = replacing.make_room(self.folder, self.preset, golds, self.names)
             else:
-                run = store.read(self.folder)
+                run, lost = store.read(self.folder), []
             for added in scored:
-                run.put(*added)
+                lost += replacing.place(run, *added)
             if not (
                 scored or any(run.holds(self.preset, added.gold.source.part) for added in self._unplaced)
             ):
                 return
             self._place_unscored(run)
-            if any(not (added.row.get("published") or added.row.get("outside")) for added in new):
+            is_ours = any(not (added.row.get("published") or added.row.get("outside")) for added in new)
+            if is_ours and self.ran_here:
                 run.results["environment"] = machine.environment()
             if any(added.row.get("published") for added in new):
                 speed_records.copy(published.folder(run.results["part"]), self.folder, "published-")
-            self._save(run, last)
+            if not (self.render and self.ran_here and _is_up_to_date(run)):
+                self._save(run, lost, last)
         self._not_before = began + (time.monotonic() - began) / _SHARE_FOR_STORING
 
     def _place_unscored(self, run: Run) -> None:
-        waiting, self._unplaced = self._unplaced, []
+        waiting = self._unplaced
+        self._unplaced = []
         for added in waiting:
             if added.gold.name in run.corpora and run.gold(added.gold.name).digest != added.gold.digest:
-                run.note_rerun(added.row)
+                replacing.note_rerun(run, added.row)
                 self._unplaced.append(added)
             else:
-                run.put(*added)
+                replacing.place(run, *added)
 
-    def _save(self, run: Run, last: bool) -> None:
-        tables, lost = score_all(run), list(run.replaced)
+    def _save(self, run: Run, lost: Sequence[str], last: bool) -> None:
+        tables = score_all(run)
         try:
             if self.render:
                 run.unsaved |= self.render(run, tables, last)

@@ -27,7 +27,7 @@ app = typer.Typer(
 )
 for _command in (
     *(run.run, data.list_, data.fetch, data.export, results.score, results.report, results.compare),
-    *(tables.table, cite.cite, tables.verify, check.check, twins.twins),
+    *(results.merge, tables.table, tables.plot, cite.cite, tables.verify, check.check, twins.twins),
     *(speed.speed, data.audit, studies.analyze, studies.ablate, data.index),
     *(locate.train, locate.locate, scan.scan),
 ):

@@ -54,10 +54,10 @@ def export(
     skip_bad_rows: common.SkipBadRows = False,
 ) -> None:
     """Write every fold as JSONL, for a system outside."""
-    from bench.running import exchange
+    from bench.board import export as exporting
 
     source = Source(corpus, lang, encoding, folds, part, columns=columns, skip_bad_rows=skip_bad_rows)
-    for path in exchange.export(source.load(presets.load(preset), every_fold=True), out):
+    for path in exporting.export(source.load(presets.load(preset), every_fold=True), out):
         say(str(path))
 
 

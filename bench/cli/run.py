@@ -37,16 +37,29 @@ def _say_plan(done: "Done") -> None:
         say(line)
 
 
-def _say_scores(folder: Path, done: "Done") -> None:
-    from bench.report.columns import for_terminal
+def _say_scores(done: "Done") -> None:
+    from bench.report import columns, notes
     from bench.results import store
+    from bench.scoring.table import corpus_order, score_table
 
-    wanted = {(r["locator"], r["corpus"]) for r in [*done.rows, *done.published] if r["status"] == "ok"}
-    for table in done.tables:
-        if names := [name for name, corpus in wanted if corpus == table.name]:
-            for line in ["", *for_terminal(table.only(names))]:
-                say(line)
+    folder = done.folder
     stored = store.read(folder)
+    scored = {table.name: table for table in done.tables}
+    wanted = {(r["locator"], r["corpus"]) for r in [*done.rows, *done.published] if r["status"] == "ok"}
+    own_lines = []
+    for corpus in corpus_order(stored):
+        if not (names := [name for name, of in wanted if of == corpus]):
+            continue
+        if corpus in scored:
+            table = scored[corpus].only(names)
+        else:  # the folder had these rows already
+            table = score_table(stored, corpus, names, wanted=columns.shown_in_terminal(stored.gold(corpus)))
+        for line in ["", *columns.for_terminal(table), *notes.limits(table.gold), *notes.troubles(table)]:
+            say(line)
+        own_lines += [line for line in table.lines if line.row and not line.row.get("published")]
+    for line in notes.one_draw(own_lines):
+        say()
+        say(line)
     for row in done.rows:
         if row["status"] != "ok":
             old = stored.row(row["locator"], row["corpus"])
@@ -67,13 +80,13 @@ def run(
     ] = None,
     lang: common.Language = None,
     encoding: common.Encoding = "utf-8",
-    preset: Annotated[str, Option(help="quick (the default), standard or paper.")] = "",
+    preset: Annotated[str, Option(help="quick, standard or paper. Default: that of --out, or quick.")] = "",
     out: Annotated[
         Path | None, Option(help="The folder to add the rows to. Default: reports/latest, or one beside it.")
     ] = None,
     assignments: common.Assignments = None,
     tag: common.Tag = "",
-    seeds: Annotated[int, Option(min=1, max=100, help="Repeat each fit, and add the spread.")] = 1,
+    seeds: Annotated[int, Option(min=1, max=100, help="Repeat each fit, for its spread and a test.")] = 1,
     device: common.Device = "auto",
     jobs: workers.Jobs = 0,
     scheduler: workers.Scheduler = "",
@@ -132,5 +145,5 @@ def run(
     if dry_run:
         _say_plan(done)
     else:
-        _say_scores(done.folder, done)
+        _say_scores(done)
     raise Exit(0 if done.ok else 1)

@@ -25,12 +25,21 @@ def analyze(
 
 
 def ablate(
-    locator: Annotated[str, Option(help="vechtomova, moe, ranker or pivot.")],
+    locator: Annotated[
+        str, Option(help="vechtomova, moe, ranker or pivot. With --vary, any, or module:Class.")
+    ],
+    vary: Annotated[
+        list[str] | None,
+        Option(metavar="SETTING=A,B", help="Try these values, one at a time. May be repeated."),
+    ] = None,
     corpus: Annotated[str, Option(help="A corpus's name or a file, in place of the study's.")] = "",
     preset: common.PresetName = presets.DEFAULT,
     out: Annotated[Path, Option(help="The folder to write the tables to.")] = common.LATEST,
     assignments: common.Assignments = None,
-    seeds: Annotated[int | None, Option(min=1, max=100, help="Fits of each row. Default: 3 for moe.")] = None,
+    seeds: Annotated[
+        int | None, Option(min=1, max=100, help="Fits of each row. Default: 3, or 1 without chance.")
+    ] = None,
+    part: common.Part = "",
     lang: common.Language = None,
     encoding: common.Encoding = "utf-8",
     device: common.Device = "auto",
@@ -39,20 +48,24 @@ def ablate(
     columns: common.Columns = "",
     skip_bad_rows: common.SkipBadRows = False,
 ) -> None:
-    """Score a locator without each of its parts, with intervals and paired tests."""
+    """Score a locator without each of its parts, or with other settings, and test each change."""
     from bench.results.sources import Source
-    from bench.running.recipes import recipes
-    from bench.running.workers import start
-    from bench.studies.ablation import page, study
+    from bench.studies import ablation
 
     source = Source(corpus, lang, encoding, columns=columns, skip_bad_rows=skip_bad_rows)
-    chosen = study.load(locator, source if corpus else None)
-    (base,) = recipes(locator, presets.load(preset), assignments or [], device=device)
-    out.mkdir(parents=True, exist_ok=True)
-    page.require_ours(out, base.locator)
-    with workers.interruptible(), start(jobs, scheduler, [device]) as pool:
-        tables = study.run(chosen, base, seeds, pool, tell)
-    flags = ["--corpus", corpus, *source.flags] if corpus else []
-    flags += ["--seeds", str(seeds)] if seeds else []
-    print(page.write(out, base, tables, flags), end="")
+    request = ablation.Ablation(
+        locator=locator,
+        vary=vary or [],
+        source=source if corpus else None,
+        preset=preset,
+        assignments=assignments or [],
+        seeds=seeds,
+        part=part,
+        device=device,
+        jobs=jobs,
+        scheduler=scheduler,
+    )
+    with workers.interruptible():
+        tables, page = ablation.ablate(request, out, tell)
+    print(page, end="")
     raise Exit(int(any("f1" not in row for table in tables for row in table["rows"])))

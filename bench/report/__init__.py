@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from bench.report import leaderboard
+from bench.report import leaderboard, pictures
 from bench.report.throughput import Throughput
+from bench.results import layout
 from bench.results.store import Run
 from bench.scoring.table import Table, score_all
 
@@ -11,11 +12,15 @@ from bench.scoring.table import Table, score_all
 def pages(run: Run, tables: Sequence[Table], plots: bool = True) -> dict[str, bytes]:
     """The leaderboard's text files, by name. `plots` is whether it shows them."""
     throughput = Throughput(run)
-    return {
-        "leaderboard.md": leaderboard.render(run, tables, throughput, plots).encode(),
-        "leaderboard.csv": leaderboard.render_csv(tables, throughput).encode(),
-        "leaderboard.tex": leaderboard.render_latex(tables, run.results["preset"]).encode(),
+    shown = pictures.names(tables, throughput) if plots else []
+    files = {
+        "leaderboard.md": leaderboard.render(run, tables, throughput, shown),
+        "leaderboard.csv": leaderboard.render_csv(tables, throughput),
+        "leaderboard.tex": leaderboard.render_latex(tables, run.results["preset"]),
     }
+    for table in tables:
+        files[layout.corpus_page(table.name)] = leaderboard.render_corpus(run, table, throughput)
+    return {name: text.encode() for name, text in files.items()}
 
 
 def render(run: Run, tables: Sequence[Table], plots: bool = True) -> dict[str, bytes]:

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from bench import UsageError, __version__
 from bench.report import bibtex
-from bench.report.notes import _is_on_dev_set, corpus_entry
-from bench.report.paper import _row_names, named
+from bench.report.notes import corpus_entry, is_on_dev_set
 from bench.report.references import ENCODERS, PUNBENCH, REFERENCES
+from bench.report.selection import named, row_names
 from bench.results.gold import Gold
 from bench.results.row import SERVER, Row
 from bench.results.store import Run
-from bench.scoring.table import corpus_order, team_name
+from bench.scoring.table import corpus_order, team_name, teams
 from bench.wording import listed
 from corpora import catalog
 from locators.registry import LOCATORS
@@ -39,7 +39,7 @@ def _of_corpus(name: str) -> Iterator[_Use]:
 
 def _of_texts(gold: Gold) -> Iterator[_Use]:
     yield from _of_corpus(gold.name)
-    if _is_on_dev_set(gold):
+    if is_on_dev_set(gold):
         yield _Use(f"the dev texts of {gold.name}", catalog.DEV_SET_CITATION)
 
 
@@ -97,12 +97,12 @@ def _used(run: Run, names: Sequence[str], corpora: Sequence[str]) -> tuple[list[
         gold = run.gold(corpus)
         scored = [row for row in run.rows if row["corpus"] == corpus and row["status"] == "ok"]
         chosen = [row for row in scored if not names or row["locator"] in names]
-        teams = [team for team in gold.field if team_name(team) in names]
-        if chosen or teams:
+        named_teams = [team for team in teams(gold) if team_name(team) in names]
+        if chosen or named_teams:
             uses += _of_texts(gold)
         for row in chosen:
             uses += _of_row(row)
-        uses += [_of_team(team, gold) for team in teams]
+        uses += [_of_team(team, gold) for team in named_teams]
         rows += chosen
     return rows, uses
 
@@ -139,7 +139,7 @@ def _users_own(rows: Sequence[Row], taken: Sequence[str]) -> Iterator[str]:
 
 def cite(run: Run, locators: Sequence[str] = (), corpora: Sequence[str] = ()) -> str:
     """BibTeX, with a comment on what each entry is for. Either choice may be one string with commas."""
-    names = named(locators, _row_names(run), "row")
+    names = named(locators, row_names(run), "row")
     rows, uses = _used(run, names, named(corpora, corpus_order(run), "corpus"))
     if not (rows or uses):
         raise UsageError("None of these rows has a score on these corpora. Name others, or run them first.")

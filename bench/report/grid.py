@@ -5,7 +5,7 @@ booktabs.py renders it as LaTeX, and browser.html.j2 as HTML. Every renderer esc
 
 import csv
 import io
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from bench import escaping
@@ -55,11 +55,18 @@ def column(heading: str, texts: Iterable[str], is_text: bool = False) -> Column:
 
 
 class Grid(NamedTuple):
-    """The first column names the rows. `notes` are sentences, and `name` is for LaTeX's label."""
+    """The first column names the rows, and `notes` are sentences.
+
+    The rest is for LaTeX: the `brief` caption, the `label` or a `name` to make one from, and the row that
+    arrows are `against`.
+    """
 
     columns: Sequence[Column]
     notes: Sequence[str] = ()
     name: str = ""
+    brief: Sequence[str] = ()
+    label: str = ""
+    against: str = ""
 
     @classmethod
     def of_rows(
@@ -67,6 +74,13 @@ class Grid(NamedTuple):
     ) -> "Grid":
         others = (Column(name, [row[at] for row in rows.values()]) for at, name in enumerate(header[1:]))
         return cls([column(header[0], rows, is_text=True), *others], notes)
+
+    @classmethod
+    def of_texts(
+        cls, header: Sequence[str], rows: Sequence[Sequence[str]], text: Container[int] = (0,)
+    ) -> "Grid":
+        """From plain cells. `text` are the places of the columns that hold no figures."""
+        return cls([column(name, (row[at] for row in rows), at in text) for at, name in enumerate(header)])
 
     @property
     def header(self) -> list[str]:
@@ -98,8 +112,10 @@ class Grid(NamedTuple):
 
 
 def as_markdown(table: Grid, with_caption: bool = True) -> str:
-    align = "".join("l" if column.is_text else "r" for column in table.columns)
-    body = grid(table.header, ([str(cell) for cell in row] for row in table.rows), align)
+    rule = ["---" if column.is_text else "--:" for column in table.columns]
+    header = list(map(escaping.markdown, table.header))
+    rows = [[escaping.markdown(cell) for cell in row] for row in table.rows]
+    body = "\n".join(f"| {' | '.join(line)} |" for line in [header, rule, *rows])
     return f"{body}\n\n{escaping.markdown(table.caption)}".strip() if with_caption else body
 
 
@@ -123,33 +139,30 @@ def as_csv(records: Sequence[Mapping[str, Any]]) -> str:
     return text.getvalue()
 
 
-def grid(header: Sequence[str], rows: Iterable[Sequence[str]], align: str = "") -> str:
-    """Plain cells as markdown. `align` has an `l` or `r` for each column: by default, names then figures."""
-    rule = ["---" if side == "l" else "--:" for side in align or "l" + "r" * (len(header) - 1)]
-    first, *body = (list(map(escaping.markdown, row)) for row in [header, *rows])
-    return "\n".join(f"| {' | '.join(line)} |" for line in [first, rule, *body])
+def figure(value: float, percent: bool = False) -> str:
+    return f"{100 * value:.1f}" if percent else f"{value:.3f}"
 
 
-def interval(bounds: Sequence[float]) -> str:
-    return "({:.3f} to {:.3f})".format(*bounds)
+def interval(bounds: Sequence[float], percent: bool = False) -> str:
+    return f"({figure(bounds[0], percent)} to {figure(bounds[1], percent)})"
 
 
 def with_interval(value: float, bounds: Sequence[float]) -> str:
-    return f"{value:.3f} {interval(bounds)}"
+    return f"{figure(value)} {interval(bounds)}"
 
 
-def change(value: float, bounds: Sequence[float]) -> str:
-    """Only 0 itself is written as 0, so that an interval shows whether it holds 0.
+def signed(number: float, percent: bool = False) -> str:
+    """Only 0 itself is written as 0, so that an interval shows whether it holds 0."""
+    places = next((places for places in range(3, 7) if round(number, places)), 3)
+    return f"{100 * number:+.{places - 2}f}" if percent else f"{number:+.{places}f}"
 
+
+def change(value: float, bounds: Sequence[float], percent: bool = False) -> str:
+    """
     >>> change(0.01, [0.00004, 0.02])
     '+0.010 (+0.00004 to +0.020)'
     """
-
-    def signed(number: float) -> str:
-        places = next((places for places in range(3, 7) if round(number, places)), 3)
-        return f"{number:+.{places}f}"
-
-    return f"{signed(value)} ({signed(bounds[0])} to {signed(bounds[1])})"
+    return f"{signed(value, percent)} ({signed(bounds[0], percent)} to {signed(bounds[1], percent)})"
 
 
 def p_value(p: float) -> str:

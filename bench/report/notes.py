@@ -14,6 +14,10 @@ from bench.wording import counted, listed
 from corpora import catalog
 from locators.registry import LOCATORS, Entry, fitted_as
 
+HOW_TO_GET_TESTS = (
+    "For a test, run with --seeds 3 (the seed must change the answers), or set deterministic = True on a "
+    "class without chance."
+)
 _FEW_GROUPS = 30
 _USERS_FILE = catalog.CorpusEntry("", "")
 _ORIGINS = {
@@ -57,10 +61,16 @@ def scope(gold: Gold) -> str:
     return f"a sample of {texts}" if gold.source.sample else texts
 
 
+def is_partly_scored(gold: Gold) -> bool:
+    """Whether the preset holds out only some of the corpus's folds."""
+    is_whole = len(gold.texts) == gold.corpus_size
+    return corpus_entry(gold.name).cross_validated and not departures(gold) and not is_whole
+
+
 def protocol(table: Table) -> Iterator[str]:
     """Which texts were scored and learned from, where that is not the corpus's own split."""
     gold, entry = table.gold, corpus_entry(table.gold.name)
-    if entry.cross_validated and not departures(gold) and len(gold.texts) < gold.corpus_size:
+    if is_partly_scored(gold):
         yield f"Only {len(gold.texts):,} of the corpus's {gold.corpus_size:,} texts are held out and scored."
     if all(row.get("outside") or row.get("trained_on") for _, row in _ours(table.lines)):
         return
@@ -73,7 +83,7 @@ def protocol(table: Table) -> Iterator[str]:
         yield entry.protocol
 
 
-def _is_on_dev_set(gold: Gold) -> bool:
+def is_on_dev_set(gold: Gold) -> bool:
     """Earlier releases scored the first fold's dev part, whose ids are the corpus's own."""
     has_one = gold.source.part == "dev" and bool(corpus_entry(gold.name).dev_set)
     return has_one and gold.texts[0].id.startswith(catalog.DEV_SET_IDS)
@@ -83,7 +93,7 @@ def limits(gold: Gold) -> Iterator[str]:
     """Why these figures are not a sound test result, whatever the rows."""
     if gold.source.part == "dev":
         yield "These are figures on dev, not on test."
-    if _is_on_dev_set(gold):
+    if is_on_dev_set(gold):
         yield catalog.DEV_SET_NOTE
     if gold.source.sample:
         yield "Only a sample of the texts is scored."
@@ -101,14 +111,18 @@ def limits(gold: Gold) -> Iterator[str]:
 
 def seeds(table: Table) -> Iterator[str]:
     by_number = defaultdict(list)
-    for line in table.lines:
-        by_number[len(line.by_seed)].append(line.name)
-    once, said = by_number.pop(1, []), []
+    for line in table.all_lines:
+        if line.fits.repeats.has_seeds:
+            by_number[len(line.by_seed)].append(line.name)
     for number, names in by_number.items():
-        whose = "All figures" if len(names) == len(table.lines) else f"The figures of {listed(names)}"
-        said.append(f"{whose} are means over {number} seeds.")
-    if said:
-        yield " ".join([*said, "The other rows were run once."] if once else said)
+        whose = "All figures" if len(names) == len(table.all_lines) else f"The figures of {listed(names)}"
+        yield f"{whose} are means over {number} seeds."
+
+
+def one_draw(lines: Iterable[Line], with_remedy: bool = True) -> Iterator[str]:
+    if names := {line.name for line in lines if line.is_one_draw}:
+        said = f"One draw of training, so no paired test: {listed(names)}."
+        yield f"{said} {HOW_TO_GET_TESTS}" if with_remedy else said
 
 
 def _shaped_the_design(gold: Gold) -> bool:
@@ -121,7 +135,7 @@ def favours(table: Table) -> Iterator[str]:
     """What may flatter a built-in locator on these texts."""
     gold, rows = table.gold, built_in(table.lines)
     # What is known of a corpus's texts does not hold for those of its dev set.
-    corpus = "" if _is_on_dev_set(gold) else gold.name
+    corpus = "" if is_on_dev_set(gold) else gold.name
     for line, row, entry in rows:
         version = str(row.get("facts", {}).get("version", ""))
         assignments = [assignment.lower() for assignment in row.get("assignments", ())]
@@ -174,22 +188,31 @@ def _amounts(tally: dict[str, int] | dict[str, int | None]) -> str:
     )
 
 
-def on_rows(table: Table) -> Iterator[str]:
-    """What holds for these rows on these texts."""
-    yield from seeds(table)
-    rows = _ours(table.lines)
-    for line, row in rows:
+def troubles(table: Table) -> Iterator[str]:
+    """What went wrong with a row, and shows in its figures."""
+    for line, row in _ours(table.all_lines):
         if rerun := row.get("rerun"):
             how = "was skipped" if rerun["status"] == "skipped" else rerun["status"]
             why = rerun["reason"].rstrip(".")
             yield f"A later run of {line.name} {how}, so its figures are an earlier run's: {why}."
-        if not any(measures.claimed(table.gold, found) for seed in line.by_seed for found in seed):
+        if unanswered := row.get("unanswered"):
+            yield f"{line.name} has no line for {unanswered:,} of the {len(table.gold.texts):,} texts."
+        claims = (measures.claimed(table.gold, found) for seed in line.by_seed for found in seed)
+        if not (line.only_detects or any(claims)):
             yield f"{line.name} marks nothing in these texts."
         if row.get("counts"):
             whose = f"the first seed of {line.name}" if len(line.by_seed) > 1 else line.name
             yield f"Replies to {whose}: {_amounts(row['counts'])}."
         if row.get("usage"):
             yield f"Used by {line.name}: {_amounts(row['usage'])}."
+
+
+def on_rows(table: Table) -> Iterator[str]:
+    """What holds for these rows on these texts."""
+    yield from seeds(table)
+    yield from one_draw(table.all_lines)
+    yield from troubles(table)
+    rows = _ours(table.lines)
     for source in sorted({row["trained_on"] for _, row in rows if row.get("trained_on")}):
         learners = [line.name for line, row in rows if row.get("trained_on") == source]
         yield f"{listed(learners)} learned from {source} instead."
@@ -228,7 +251,7 @@ def mixtures(tables: Sequence[Table]) -> dict[str, str]:
 def standalone(table: Table, beside: Sequence[Table] = ()) -> list[str]:
     """Everything, for a table that is read alone. `beside` are all the tables of its folder."""
     mixed = [sentence for name, sentence in mixtures(beside).items() if table.line(name)]
-    return [*protocol(table), *limits(table.gold), *on_rows(table), *origins(table.lines), *mixed]
+    return [*protocol(table), *limits(table.gold), *on_rows(table), *origins(table.all_lines), *mixed]
 
 
 def meanings(shown: Container[str]) -> list[str]:

@@ -1,18 +1,20 @@
 """A paper's table: chosen rows down, chosen corpora across, as markdown, LaTeX or CSV."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+import re
+import statistics
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from bench import UsageError
-from bench.report import columns, notes
-from bench.report.booktabs import as_latex
-from bench.report.grid import Column, Grid, as_csv, as_markdown, change, column, p_value
-from bench.results.gold import POSITION
+from bench.report import booktabs, captions, columns, notes
+from bench.report.grid import Cell, Column, Grid, as_csv, as_markdown, column, figure, rate
+from bench.report.selection import Selection, named, require_measures, select, split
+from bench.report.throughput import Throughput
 from bench.results.store import Run
-from bench.scoring.answer_key import renew_keys
+from bench.scoring import measures
 from bench.scoring.figures import Slice, slices
-from bench.scoring.measures import f1_name
-from bench.scoring.table import Table, corpus_order, score_table, standings, team_name
+from bench.scoring.table import Table, team_name
 from bench.wording import listed
 
 FORMATS = ("markdown", "latex", "csv")
@@ -24,146 +26,197 @@ def require_format(format: str) -> None:
         raise UsageError(f"Unknown format '{format}'. Choose from: {', '.join(FORMATS)}.")
 
 
-def _split(given: str, known: Iterable[str]) -> list[str]:
-    """Names with commas between them. A known name may hold commas itself, and the longest wins.
+@dataclass(frozen=True)
+class Options:
+    """The flags of `table`. `locators`, `corpora` and `measures` may each be one string with commas."""
 
-    >>> _split("a@x=1,y=2, b,c", ["a@x=1", "a@x=1,y=2", "b"])
-    ['a@x=1,y=2', 'b', 'c']
-    """
-    pieces, names, whole = given.split(","), [], set(known)
-    while pieces:
-        size = next((n for n in range(len(pieces), 1, -1) if ",".join(pieces[:n]).strip() in whole), 1)
-        names.append(",".join(pieces[:size]).strip())
-        del pieces[:size]
-    return list(filter(None, names))
+    locators: Sequence[str] = ()
+    corpora: Sequence[str] = ()
+    against: str = ""
+    rename: Mapping[str, str] = field(default_factory=dict)
+    format: str = "markdown"
+    measures: Sequence[str] = ()
+    breakdown: str = ""
+    label: str = ""
+    percent: bool = False
+    mean: bool = False
+    speed: bool = False
+    intervals: bool | None = None
 
-
-def named(given: Sequence[str], known: Iterable[str], kind: str) -> list[str]:
-    """Names, or one string of them with commas. `known` may map each name to the one that it stands for."""
-    meanings = known if isinstance(known, dict) else {name: name for name in known}
-    names = _split(given, meanings) if isinstance(given, str) else given
-    if unknown := [name for name in names if name not in meanings]:
-        offered = ", ".join(dict.fromkeys(meanings.values())) or "none"
-        raise UsageError(f"This selection has no {kind} '{unknown[0]}'. It has: {offered}.")
-    return list(dict.fromkeys(meanings[name] for name in names))
-
-
-def _row_names(run: Run) -> dict[str, str]:
-    """Each way to name a row, with the row that it means. A team's bare name gives way to a locator's."""
-    teams = {team: team_name(team) for corpus in run.corpora for team in run.gold(corpus).field}
-    ours = {row["locator"]: row["locator"] for row in run.rows}
-    return ours | teams | ours | {name: name for name in teams.values()}
-
-
-def renamable(run: Run) -> dict[str, str]:
-    return _row_names(run) | {name: name for name in run.corpora}
+    def __post_init__(self) -> None:
+        require_format(self.format)
+        if self.label and self.format != "latex":
+            raise UsageError("--label is for LaTeX. Add --format latex.")
+        if not re.fullmatch(r"[A-Za-z0-9:./_-]*", self.label):
+            raise UsageError("A label may hold only letters, digits and : . / _ -. Choose another.")
+        if self.format == "csv" and (self.percent or self.intervals is False):
+            raise UsageError(
+                "CSV always has fractions and intervals. Leave out --percent and --no-intervals."
+            )
+        if self.mean and self.breakdown:
+            raise UsageError("--mean is over whole corpora. Leave out --mean or --breakdown.")
 
 
-def _select(run: Run, chosen: list[str], corpora: list[str], against: str) -> tuple[list[str], list[Table]]:
-    """The rows in the order given. By default, the folder's own, best first, wherever one of them ran."""
-    wanted = corpora or corpus_order(run)
-    names = chosen or sorted({row["locator"] for row in run.rows if row["corpus"] in wanted})
-    names = list(dict.fromkeys([*names, against] if against else names))
-    tables = [score_table(run, corpus, names, against) for corpus in wanted]
-    if not any(table.lines for table in tables):
-        raise UsageError("None of these rows has a score on these corpora. Name others, or run them first.")
-    if against and not any(table.line(against) for table in tables):
-        raise UsageError(f"{against} has no score on these corpora. Name another row to test against.")
-    names = names if chosen else list(dict.fromkeys([*standings(tables), *names]))
-    return names, [table for table in tables if corpora or table.lines or table.unscored]
+class Shown(NamedTuple):
+    """One column of figures."""
+
+    table: Table
+    part: Slice | None
+    measure: str
 
 
-def _renamed(table: Table, new: Mapping[str, str]) -> Table:
-    """A new name replaces the whole label."""
-    lines = [replace(n, name=new[n.name], label=new[n.name]) if n.name in new else n for n in table.lines]
-    unscored = [row | {"locator": new.get(row["locator"], row["locator"])} for row in table.unscored]
-    return Table(
-        new.get(table.name, table.name), table.gold, lines, unscored, new.get(table.against, table.against)
-    )
+def _means(shown: Sequence[Shown], names: Sequence[str], percent: bool) -> Iterator[Column]:
+    """Of each measure that several corpora without a leak have. A row needs a figure on all of them."""
+    for measure in dict.fromkeys(one.measure for one in shown):
+        tables = [one.table for one in shown if one.measure == measure and not measures.leaks(one.table.gold)]
+        if len(tables) < 2:
+            continue
+        mixed = notes.mixtures(tables)
+        cells = []
+        for name in names:
+            lines = [line for table in tables if (line := table.any_line(name)) and measure in line.measures]
+            if len(lines) < len(tables) or name in mixed:
+                cells.append(Cell(""))
+                continue
+            mean = statistics.fmean(line.measures[measure]["value"] for line in lines)
+            cells.append(Cell(figure(mean, percent), values={measure: mean}))
+        yield Column(columns.TITLES[measure], cells, group="mean")
 
 
-def _changes(table: Table, measure: str, names: Sequence[str]) -> Iterator[Column]:
-    if found := columns.changes(table, measure):
-        tested = [None if name == table.tests(measure).reference else found.get(name) for name in names]
-        yield column("change (95%)", (change(one.change, one.change_ci) if one else "" for one in tested))
-        yield column("p", (p_value(one.p) if one else "" for one in tested))
+def _speeds(table: Table, names: Sequence[str], throughput: Throughput) -> Iterator[Column]:
+    """The CPU's column, and any other that has a figure."""
+    timings = [throughput.timings(line.row) if (line := table.any_line(name)) else {} for name in names]
+    for where in sorted({"CPU", *(where for found in timings for where in found if found[where])}):
+        cells = []
+        for found in timings:
+            speed = found.get(where)
+            text = rate(speed.texts_per_s) if speed else "not measured" if where in found else ""
+            cells.append(Cell(text, values={f"{where.lower()}_texts_per_s": speed and speed.texts_per_s}))
+        yield Column(f"{where} texts/s", cells, notes.title(table.gold, table.name))
+
+
+def _timed(tables: Sequence[Table], throughput: Throughput) -> dict[str, set[str]]:
+    """The rows that were timed in each way."""
+    timed: dict[str, set[str]] = {}
+    for line in (line for table in tables for line in table.all_lines):
+        for speed in filter(None, throughput.timings(line.row).values()):
+            timed.setdefault(speed.method, set()).add(line.name)
+    return timed
 
 
 def _notes(tables: Sequence[Table], shown: set[str], preset: str, with_changes: bool) -> list[str]:
     def of_corpus(table: Table) -> Iterator[str]:
         yield from notes.standalone(table)
-        if table.against and not table.line(table.against):
+        reference = table.any_line(table.against)
+        if table.against and not reference:
             yield f"No test, since {table.against} has no score."
-        elif table.against and len(table.lines) > 1:
-            corrected = ", corrected for the rows of a column" if len(table.lines) > 2 else ""
+        elif reference and not reference.is_one_draw and len(table.all_lines) > 1:
+            corrected = ", corrected for the rows of a column" if len(table.all_lines) > 2 else ""
             yield f"Paired tests against {table.against}, at 5%{corrected}."
             for name in columns.present(table, sorted(shown)):
-                if not any(name in line.measures for line in table.lines if line.name == table.against):
+                if name not in reference.measures:
                     yield f"No test of {columns.TITLES[name]}, since {table.against} has no such figure."
-        elif with_changes and columns.has_winner(table):
+        elif with_changes and not table.against and columns.has_winner(table):
             yield "Changes are from the best row, with intervals and p corrected for all pairs."
 
     sizes = " / ".join(f"{len(table.gold.texts):,}" for table in tables)
-    found = [f"Pun location on {sizes} texts (punbench, preset {preset})."]
+    found = [f"Pun {captions.task(shown)} on {sizes} texts (punbench, preset {preset})."]
     found += notes.meanings(shown)
     return [*found, *notes.by_corpus(tables, of_corpus), *notes.mixtures(tables).values()]
 
 
-def table(
-    run: Run,
-    locators: Sequence[str] = (),
-    corpora: Sequence[str] = (),
-    against: str = "",
-    rename: Mapping[str, str] = {},
-    format: str = "markdown",
-    measures: Sequence[str] = (),
-    breakdown: str = "",
-) -> str:
-    """Rows are tested `against` one, or else against the best that is shown. No file changes.
-
-    `locators`, `corpora` and `measures` may each be one string with commas. `rename` takes rows and corpora.
-    Measures that are named are all tested. Only the default table of several corpora has no intervals.
-    """
-    require_format(format)
-    new = {named([old], renamable(run), "row or corpus")[0]: name for old, name in rename.items()}
-    against = against and named([against], _row_names(run), "row")[0]
-    chosen = named(locators, _row_names(run), "row"), named(corpora, corpus_order(run), "corpus")
-    if breakdown == POSITION or "hidden_word" in "".join(measures):
-        renew_keys(run, chosen[1] or run.corpora)
-    names, tables = _select(run, *chosen, against)
-    names, tables = [new.get(name, name) for name in names], [_renamed(table, new) for table in tables]
-    labels = [columns.label(tables, name) for name in names]
-    for called in (names, labels, [table.name for table in tables]):
-        if twice := [name for name in new.values() if called.count(name) > 1]:
-            raise UsageError(f"Two would both be called '{twice[0]}'. Give each its own name.")
-    left_out = [table.name for table in tables if not table.lines]
-
-    parts: list[tuple[Table, Slice | None]] = [(table, None) for table in tables]
-    if breakdown:
-        named([breakdown], [tag for t in tables for line in t.lines for tag in line.breakdowns], "breakdown")
-        parts = [(table, part) for table in tables for part in slices(table.gold, breakdown)]
-    known = [name for table, part in parts for name in columns.present(table, part=part)]
-    wanted = named(measures, known, "measure") or _DEFAULT_MEASURES
-    shown = [(table, part, name) for table, part in parts for name in columns.present(table, wanted, part)]
-    tables = list({table.name: table for table, _, _ in shown}.values())
-
-    with_interval = bool(measures or breakdown) or len(tables) == 1
-    with_changes = format == "markdown" and len(tables) == 1 and not breakdown
-    found = [column("locator", labels, is_text=True)]
-    for table, part, name in shown:
-        tested = bool(measures) or name == "f1"
-        figures = columns.of_measure(
-            table, name, part, names=names, with_interval=with_interval, tested=tested
-        )
-        found.append(figures._replace(group=notes.title(table.gold, table.name)))
-        found += _changes(table, name, names) if with_changes and tested else []
-    shows_changes = (with_changes or format == "csv") and any(
-        columns.changes(table, name) for table, _, name in shown
+def _columns(
+    run: Run, chosen: Selection, shown: Sequence[Shown], options: Options, with_intervals: bool
+) -> list[Column]:
+    one_table = len({one.table.name for one in shown}) == 1 and not options.breakdown
+    with_changes = one_table and (
+        options.format == "markdown" or (options.format == "latex" and options.against)
     )
-    said = _notes(tables, {name for _, _, name in shown}, run.results["preset"], shows_changes)
-    said += [f"None of these rows has a score on {listed(left_out)}."] if left_out else []
-    grid = Grid(found, said, " ".join([*(table.name for table in tables), breakdown, *wanted]))
-    if format == "csv":
-        said += [f"{table.name}: {f1_name(table.gold)}." for table in tables if "f1" in wanted]
+    style = columns.Style(with_intervals, options.percent)
+    throughput = Throughput(run)
+    found = [column("locator", chosen.labels, is_text=True)]
+    for at, (table, part, measure) in enumerate(shown):
+        tested = bool(options.measures) or measure == "f1"
+        group = notes.title(table.gold, table.name)
+        figures = columns.of_measure(table, measure, part, names=chosen.names, style=style, tested=tested)
+        found.append(figures._replace(group=group))
+        if with_changes and tested:
+            changes = columns.of_changes(table, measure, chosen.names, style)
+            found += [one._replace(group=group if options.format == "latex" else "") for one in changes]
+        if options.speed and all(later.table is not table for later in shown[at + 1 :]):
+            found += _speeds(table, chosen.names, throughput)
+    if options.mean:
+        if not (means := list(_means(shown, chosen.names, options.percent))):
+            raise UsageError("--mean needs a measure on two corpora without a leak. Name more corpora.")
+        found += means
+    return found
+
+
+def _is_worth_a_line(name: str, shown: Sequence[Shown]) -> bool:
+    """A row that only detects, and a team that answered other texts, would have empty cells alone."""
+    for table, part, measure in shown:
+        line = table.any_line(name)
+        if line and (measure in line.figures(part) or not line.only_detects):
+            return True
+    is_detector = any(table.any_line(name) for table, _, _ in shown)
+    return not (is_detector or any(name in map(team_name, table.gold.detections) for table, _, _ in shown))
+
+
+def table(run: Run, options: Options) -> str:
+    """Rows are tested against one, or else against the best that is shown. No file changes."""
+    asked = split(options.measures, columns.TITLES)
+    wanted = asked or _DEFAULT_MEASURES
+    breakdown = options.breakdown
+    chosen = select(
+        run, options.locators, options.corpora, wanted, options.rename, options.against, breakdown
+    )
+    if breakdown:
+        sliced = [t for t in chosen.tables if t.all_lines]
+        named(
+            [breakdown],
+            [tag for t in sliced for tag in t.gold.breakdowns if slices(t.gold, tag)],
+            "breakdown",
+        )
+    require_measures(chosen.tables, asked, breakdown)
+    parts = columns.parts(chosen.tables, breakdown)
+    shown = [
+        Shown(table, part, name) for table, part in parts for name in columns.present(table, wanted, part)
+    ]
+    if not shown:
+        raise UsageError("These rows only say whether a text has a pun. Give --measures detection_f1.")
+    left_out = [table.name for table in chosen.tables if not table.all_lines]
+    tables = list({one.table.name: one.table for one in shown}.values())
+    if not options.locators:
+        chosen = chosen._replace(names=[name for name in chosen.names if _is_worth_a_line(name, shown)])
+
+    with_intervals = options.intervals
+    if with_intervals is None:
+        with_intervals = bool(asked or breakdown) or len(tables) == 1
+    found = _columns(run, chosen, shown, options, with_intervals)
+    if (
+        options.format == "latex"
+        and options.intervals is None
+        and with_intervals
+        and not booktabs.fits(found)
+    ):
+        with_intervals = False
+        found = _columns(run, chosen, shown, options, with_intervals)
+
+    names = {one.measure for one in shown}
+    has_changes = any(one.heading == "p" for one in found) or (
+        options.format == "csv" and any(columns.changes(table, name) for table, _, name in shown)
+    )
+    said = _notes(tables, names, run.results["preset"], has_changes)
+    brief = captions.brief(tables, names, options.percent, with_intervals)
+    if left_out:
+        said.append(f"None of these rows has a score on {listed(left_out)}.")
+    if options.speed:
+        timed = _timed(tables, Throughput(run))
+        said += [f"The speed of {listed(rows)}: {method}." for method, rows in timed.items()]
+        brief += captions.of_speeds(tables, Throughput(run))
+    name = " ".join([*(table.name for table in tables), breakdown, *wanted])
+    grid = Grid(found, said, name, brief, options.label, tables[0].against)
+    if options.format == "csv":
+        said += [f"{table.name}: {measures.f1_name(table.gold)}." for table in tables if "f1" in wanted]
         return as_csv([record | {"table_notes": " ".join(said)} for record in grid.records])
-    return as_latex([grid]) if format == "latex" else as_markdown(grid) + "\n"
+    return booktabs.as_latex([grid]) if options.format == "latex" else as_markdown(grid) + "\n"

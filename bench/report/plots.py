@@ -1,133 +1,278 @@
-"""F1 with its intervals, F1 against throughput, and puns found against false alarms. A panel is a corpus."""
+"""Figures with their intervals, F1 against throughput, and puns found against false alarms."""
 
 import io
+import statistics
+import textwrap
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
-from matplotlib.ticker import EngFormatter, NullLocator
+from matplotlib.textpath import text_to_path
+from matplotlib.ticker import EngFormatter, MaxNLocator, NullLocator
 
 from bench.escaping import terminal
-from bench.report import columns, notes
+from bench.report import columns, notes, pictures
+from bench.report.grid import BEST
+from bench.report.leaderboard import main_lines
+from bench.report.selection import Selection
 from bench.report.throughput import Throughput
 from bench.scoring import measures, ranking
-from bench.scoring.table import Table
+from bench.scoring.table import Line, Table
 
-_TIED, _BEHIND, _FIELD = "#f0a35e", "#9ecae1", "#cccccc"
-_LONGEST_LABEL = 34
-_STYLE: Any = {"text.parse_math": False, "font.size": 9, "axes.spines.top": False, "axes.spines.right": False}
-# In inches. Margins are fixed, since working them out would take longer than all the rest.
-_LETTER, _PANEL, _LINE = 0.075, 1.75, 0.22
+# In every file that is drawn here, so that a user's own picture is never written over.
+MARK = "Drawn by punbench"
+_METADATA: dict[str, dict[str, Any]] = {
+    "png": {"Software": MARK},
+    "svg": {"Creator": MARK, "Date": None},
+    "pdf": {"Creator": MARK, "CreationDate": None},
+}
+FORMATS = tuple(_METADATA)
+_TYPE_SIZE = 7.5
+_STYLE: Any = {
+    "text.parse_math": False,
+    "font.size": _TYPE_SIZE,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "pdf.fonttype": 42,  # publishers refuse type 3
+    "svg.hashsalt": MARK,
+}
+# In inches. The column is that of ACL's style. Margins are fixed, since fitting them is slow.
+COLUMN = 3.03
+_PANEL = 1.9
+_LINE = 0.125
+_BETWEEN_ROWS = 0.045
+_VALUE = 0.4
+_AXIS = 0.36
+_LETTERS_IN_A_LINE = {False: 18, True: 34}
+_MOST_LINES = 4
+# Shapes, and not colours, so that they can be told apart in grey.
+_MARKERS: dict[str, dict[str, Any]] = {
+    "best": {"marker": "*", "markersize": 6, "markerfacecolor": "black"},
+    "tied with it": {"marker": "o", "markersize": 3.2, "markerfacecolor": "black"},
+    "worse": {"marker": "o", "markersize": 3.2, "markerfacecolor": "white"},
+    "not tested": {"marker": "s", "markersize": 2.8, "markerfacecolor": "0.7"},
+}
 
 
-def _short(name: str) -> str:
-    name = terminal(name)
-    return name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + "…"
+@contextmanager
+def styled() -> Iterator[None]:
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
 
 
-def _panels(
-    tables: Sequence[Table], heading: str, height: float, names: Iterable[str]
-) -> tuple[Figure, list[Axes]]:
-    """Side by side, with room for the rows' names on the left."""
-    left = 0.2 + _LETTER * max(map(len, names))
-    width, total = left + max(_PANEL * len(tables), 6), height + 1.2
-    figure = Figure(figsize=(width, total))
-    figure.suptitle(heading, y=1 - 0.1 / total, fontsize=9)
-    figure.subplots_adjust(left / width, 0.5 / total, 1 - 0.15 / width, 1 - 0.7 / total, wspace=0.14)
-    panels = list(figure.subplots(1, len(tables), sharey=True, squeeze=False)[0])
-    for axes, table in zip(panels, tables, strict=True):
-        axes.set_title(notes.title(table.gold, _short(table.name)), y=1, fontsize=10, weight="bold")
-    return figure, panels
+def encoded(figure: Figure, format: str = "png", dpi: int = 150) -> bytes:
+    figure.savefig(content := io.BytesIO(), format=format, dpi=dpi, metadata=_METADATA[format])
+    return content.getvalue()
 
 
-def _f1(tables: Sequence[Table], names: Sequence[str]) -> Figure:
-    teams = [next((line for line in table.lines if not line.row), None) for table in tables]
-    labels = [_short(columns.label(tables, name)) for name in names] + (
-        ["best 2017 team"] if any(teams) else []
+def _wrapped(name: str, letters: int) -> str:
+    """It breaks at a sign where it can."""
+    breakable = terminal(name).replace("@", "\t@").replace("+", "\t+").replace(",", ",\t")
+    lines = textwrap.wrap(
+        breakable,
+        letters,
+        expand_tabs=False,
+        replace_whitespace=False,
+        max_lines=_MOST_LINES,
+        placeholder="…",
     )
-    heading = "F1 with 95% intervals. Orange: the best, and rows that a paired test cannot tell from it."
-    figure, panels = _panels(tables, heading, _LINE * len(labels) + 0.2, labels)
-    for axes, table, team in zip(panels, tables, teams, strict=True):
-        for place, line in enumerate([*map(table.line, names), team]):
-            if line:
-                low, high = line.measures["f1"]["ci"]
-                colour = _TIED if columns.marks(table, line.name) else _BEHIND if line.row else _FIELD
-                axes.barh(place, line.f1, color=colour)
-                axes.plot([low, high], [place, place], color="black", linewidth=1)
-                axes.text(0.02 if low > 0.25 else high + 0.02, place, f"{line.f1:.3f}", va="center_baseline")
-        axes.set(xlim=(0, 1), xticks=[0, 0.5, 1], xticklabels=["0", "0.5", "1"])
-        axes.set(xlabel=measures.f1_name(table.gold), ylim=(len(labels) - 0.4, -0.6))
-        axes.tick_params(left=False)
-    panels[0].set_yticks(range(len(labels)), labels)
+    return "\n".join(lines).replace("\t", "")
+
+
+def _inches(texts: Iterable[str]) -> float:
+    """The width of the widest line."""
+    font = FontProperties(size=_TYPE_SIZE)
+    lines = [line for text in texts for line in text.splitlines()]
+    return (
+        max((text_to_path.get_text_width_height_descent(line, font, False)[0] for line in lines), default=0)
+        / 72
+    )
+
+
+def _verdict(table: Table, line: Line, measure: str) -> str:
+    marks = columns.marks(table, line.name, measure)
+    if marks:
+        return "best" if BEST in marks else "tied with it"
+    return "worse" if line.name in columns.changes(table, measure) else "not tested"
+
+
+def _dots(axes: Axes, table: Table, measure: str, places: dict[str, float]) -> set[str]:
+    """Returns the verdicts that it drew."""
+    verdicts = set()
+    for name, place in places.items():
+        if (line := table.any_line(name)) and (found := line.measures.get(measure)):
+            verdicts.add(verdict := _verdict(table, line, measure))
+            axes.plot(
+                found["ci"],
+                [place, place],
+                color="black",
+                linewidth=0.7,
+                marker="|",
+                markersize=5,
+                markeredgewidth=0.7,
+            )
+            axes.plot(
+                found["value"], place, color="black", markeredgewidth=0.7, clip_on=False, **_MARKERS[verdict]
+            )
+            axes.text(
+                1.04,
+                place,
+                f"{found['value']:.3f}",
+                va="center_baseline",
+                transform=axes.get_yaxis_transform(),
+            )
+    low, high = axes.get_xlim()
+    axes.set_xlim(max(low, 0), min(high, 1))
+    axes.set_xlabel(f"{columns.title(table, measure)} (95%)", labelpad=2)
+    axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
+    axes.grid(axis="x", color="0.88", linewidth=0.5)
+    axes.tick_params(left=False, pad=2)
+    return verdicts
+
+
+def _places(labels: dict[str, str]) -> tuple[dict[str, float], float]:
+    """The middle of each row, in inches from the top of its panel, and the panel's height."""
+    places = {}
+    height = _BETWEEN_ROWS
+    for name, label in labels.items():
+        size = _LINE * len(label.splitlines()) + _BETWEEN_ROWS
+        places[name] = height + size / 2
+        height += size
+    return places, height + _BETWEEN_ROWS
+
+
+def intervals(chosen: Selection, measure: str, side_by_side: bool = False) -> Figure:
+    """A panel for each corpus: one under the other in a paper's column, or side by side on a page."""
+    wrapped = (_wrapped(label, _LETTERS_IN_A_LINE[side_by_side]) for label in chosen.labels)
+    labels = dict(zip(chosen.names, wrapped, strict=True))
+    left = _inches(labels.values()) + 0.12
+    width = max(left + _PANEL * len(chosen.tables), 4.5) if side_by_side else COLUMN
+    step = (width - left) / (len(chosen.tables) if side_by_side else 1)
+    letters = int((step if side_by_side else width) / 0.075)
+    titles = [_wrapped(notes.title(table.gold, table.name), letters) for table in chosen.tables]
+    above = 0.08 + _LINE * max(len(title.splitlines()) for title in titles)
+    shown = [
+        {name: label for name, label in labels.items() if side_by_side or table.any_line(name)}
+        for table in chosen.tables
+    ]
+    heights = [above + _places(rows)[1] + _AXIS for rows in shown]
+    height = (heights[0] if side_by_side else sum(heights)) + 0.2
+    figure = Figure(figsize=(width, height))
+    verdicts: set[str] = set()
+    for at, (table, title, rows) in enumerate(zip(chosen.tables, titles, shown, strict=True)):
+        places, tall = _places(rows)
+        x = left + (at * step if side_by_side else 0)
+        top = height - (0 if side_by_side else sum(heights[:at]))
+        inside = step - _VALUE - (0.12 if side_by_side else 0)
+        axes = figure.add_axes((x / width, (top - above - tall) / height, inside / width, tall / height))
+        middle = x + step / 2 - 0.06 if side_by_side else width / 2
+        figure.text(
+            middle / width, (top - above + 0.04) / height, title, ha="center", va="bottom", weight="bold"
+        )
+        verdicts |= _dots(axes, table, measure, places)
+        axes.set_ylim(tall, 0)
+        if at and side_by_side:
+            axes.set_yticks([])
+        else:
+            axes.set_yticks(list(places.values()), list(rows.values()))
+    handles = [
+        Line2D([], [], color="black", linestyle="", markeredgewidth=0.7, label=verdict, **style)
+        for verdict, style in _MARKERS.items()
+        if verdict in verdicts
+    ]
+    spacing = {"columnspacing": 0.7, "handletextpad": 0.1, "handlelength": 1.2, "borderaxespad": 0}
+    figure.legend(handles=handles, loc="lower center", ncols=len(handles), frameon=False, **spacing)
     return figure
 
 
-def _scatter(tables: Sequence[Table], heading: str, styles: dict[str, Any]) -> tuple[Figure, list[Axes]]:
-    """Empty panels, with a legend of the rows' `styles`."""
-    figure, panels = _panels(
-        tables, heading, max(2.4, 0.17 * len(styles)), (_short(name) + " " * 12 for name in styles)
-    )
-    handles = [Line2D([], [], label=f" {_short(name)}", **style) for name, style in styles.items()]
-    figure.legend(handles=handles, loc="center left", frameon=False, fontsize=8, handletextpad=0)
-    for axes in panels:
+def _scatter(titles: Sequence[str], heading: str, styles: dict[str, Any]) -> tuple[Figure, list[Axes]]:
+    """Empty panels side by side, with a legend of the rows' `styles` on the left."""
+    names = {name: textwrap.shorten(_wrapped(name, 40), 40, placeholder="…") for name in styles}
+    left = _inches(names.values()) + 0.9
+    width = left + max(1.75 * len(titles), 4.5)
+    height = max(2.2, 0.15 * len(styles)) + 1.2
+    figure = Figure(figsize=(width, height))
+    figure.suptitle(heading, y=1 - 0.1 / height, fontsize=_TYPE_SIZE)
+    figure.subplots_adjust(left / width, 0.45 / height, 1 - 0.15 / width, 1 - 0.75 / height, wspace=0.14)
+    panels = list(figure.subplots(1, len(titles), sharey=True, squeeze=False)[0])
+    handles = [Line2D([], [], label=f" {names[name]}", **style) for name, style in styles.items()]
+    figure.legend(handles=handles, loc="center left", frameon=False, handletextpad=0)
+    for axes, title in zip(panels, titles, strict=True):
+        axes.set_title(title, y=1, fontsize=_TYPE_SIZE)
         axes.grid(alpha=0.3)
         axes.set_ylim(0, 1)
     return figure, panels
 
 
-def _against_speed(tables: Sequence[Table], styles: dict[str, Any], throughput: Throughput) -> Figure:
-    figure, panels = _scatter(tables, "Hollow: on a GPU. The tables say how each speed was timed.", styles)
-    for axes, table in zip(panels, tables, strict=True):
+def _styles(names: Iterable[str]) -> dict[str, Any]:
+    return {
+        name: {"color": f"C{place % 10}", "marker": "osD^vPX"[place % 7], "markersize": 5, "linestyle": ""}
+        for place, name in enumerate(dict.fromkeys(names))
+    }
+
+
+def _title(table: Table) -> str:
+    return _wrapped(notes.title(table.gold), 26)
+
+
+def _against_speed(timed: Sequence[pictures.Timed]) -> Figure:
+    styles = _styles(name for one in timed for name in one.speeds)
+    titles = [f"{_title(one.table)}\n{_wrapped(one.device, 26)}" for one in timed]
+    figure, panels = _scatter(
+        titles, "Each panel has the rows that punbench speed timed on one device.", styles
+    )
+    for axes, (table, _, speeds) in zip(panels, timed, strict=True):
         for line in table.lines:
-            for where, fill in (("CPU", "full"), ("GPU", "none")):
-                if speed := throughput.timings(line.row).get(where):
-                    axes.plot(speed.texts_per_s, line.f1, fillstyle=fill, clip_on=False, **styles[line.name])
-        axes.set(xscale="log", xlabel="texts a second" if axes.lines else "throughput not measured")
+            if line.name in speeds:
+                axes.plot(speeds[line.name], line.f1, clip_on=False, **styles[line.name])
+        axes.set(xscale="log", xlabel="texts a second")
         axes.xaxis.set(major_formatter=EngFormatter(sep=""), minor_locator=NullLocator())
         axes.set_xlim(axes.get_xlim()[0] / 3, axes.get_xlim()[1] * 3)
     panels[0].set_ylabel("F1")
     return figure
 
 
-def _against_false_alarms(tables: Sequence[Table], styles: dict[str, Any]) -> Figure:
-    heading = "Lines: the top word, as the threshold falls. Dots: each row's own marks. Of seeds, the first."
-    figure, panels = _scatter(tables, heading, styles)
+def _against_false_alarms(tables: Sequence[Table]) -> Figure:
+    styles = _styles(line.name for table in tables for line in main_lines(table) if line.row)
+    heading = "Lines: each seed's top word, as the threshold falls. Dots: each row's own marks."
+    figure, panels = _scatter(list(map(_title, tables)), heading, styles)
     for axes, table in zip(panels, tables, strict=True):
-        for line in (line for line in table.lines if line.row):
+        for line in (line for line in main_lines(table) if line.row):
             style = styles[line.name]
-            axes.plot(*ranking.trade_off(table.gold, line.predictions), color=style["color"], linewidth=1)
-            point = [
-                measures.value(name, table.gold, line.predictions) for name in ("false_alarms", "puns_found")
-            ]
-            axes.plot(*point, clip_on=False, zorder=3, **style)
+            for seed in line.by_seed:
+                axes.plot(*ranking.trade_off(table.gold, seed), color=style["color"], linewidth=0.8)
+            found = statistics.fmean(measures.value("puns_found", table.gold, seed) for seed in line.by_seed)
+            axes.plot(line.measures["false_alarms"]["value"], found, clip_on=False, zorder=3, **style)
         axes.set(xlim=(0, 1), xlabel="false alarms", xticks=[0, 0.5, 1], xticklabels=["0", "0.5", "1"])
     panels[0].set_ylabel("puns found")
     return figure
 
 
-def _png(figure: Figure) -> bytes:
-    figure.savefig(png := io.BytesIO(), format="png", dpi=130, metadata={"Software": None})
-    return png.getvalue()
-
-
 def draw(tables: Sequence[Table], throughput: Throughput) -> dict[str, bytes]:
+    """The leaderboard's pictures, by name."""
     tables = sorted((t for t in tables if t.has_scored_row), key=lambda table: measures.leaks(table.gold))
+    sound = [table for table in tables if not measures.leaks(table.gold)] or tables
     by_f1 = dict.fromkeys(line.name for table in tables for line in table.lines if line.row)
     names = sorted(by_f1, key=lambda name: "@" in name)  # in the first corpus's order, and tagged rows last
-    sound = [table for table in tables if not measures.leaks(table.gold)] or tables
-    main = {n.name for table in sound for n in table.lines if "@" not in n.name or n is table.lines[0]}
-    styles = {
-        name: {"color": f"C{place % 10}", "marker": "osD^v"[place // 10 % 5], "linestyle": ""}
-        for place, name in enumerate(names)
-    }
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        drawn = {"f1.png": _f1(tables, names), "throughput.png": _against_speed(tables, styles, throughput)}
-        drawn["summary.png"] = _f1(sound, [name for name in names if name in main])
+    best_teams = [next((line.name for line in table.lines if not line.row), "") for table in tables]
+    teams = list(dict.fromkeys(filter(None, best_teams)))
+    main = {line.name for table in sound for line in main_lines(table)}
+    every_row = Selection([*names, *teams], tables)
+    summary = Selection([*(name for name in names if name in main), *teams], sound)
+    with styled():
+        drawn = {"f1.png": encoded(intervals(every_row, "f1", side_by_side=True))}
+        drawn["summary.png"] = drawn["f1.png"]
+        if summary.names != every_row.names or len(sound) < len(tables):
+            drawn["summary.png"] = encoded(intervals(summary, "f1", side_by_side=True))
+        if timed := pictures.comparable_speeds(tables, throughput):
+            drawn["throughput.png"] = encoded(_against_speed(timed))
         if with_alarms := [table for table in tables if measures.has_plain_texts(table.gold)]:
-            drawn["false-alarms.png"] = _against_false_alarms(with_alarms, styles)
-        return {name: _png(figure) for name, figure in drawn.items()}
+            drawn["false-alarms.png"] = encoded(_against_false_alarms(with_alarms))
+    return drawn

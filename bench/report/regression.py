@@ -1,14 +1,17 @@
 """The regression report: what changed between two folders, and whether it should stop a merge."""
 
+import statistics
 from dataclasses import dataclass
+from typing import cast
 
 from bench.escaping import markdown
 from bench.report import grid, notes
 from bench.report.throughput import Throughput
 from bench.results.row import SERVER, Row
 from bench.results.store import Run
-from bench.scoring import measures, stats
-from bench.scoring.paired import compared
+from bench.scoring import measures, paired, stats
+from bench.scoring.repeats import Fits
+from bench.scoring.table import line_of
 
 
 @dataclass(frozen=True)
@@ -67,19 +70,29 @@ class Comparison:
         gold = self.base.gold(corpus)
         by_id = [{found.id: found for found in seed} for seed in self.new.predictions(new)]
         both = self.base.predictions(old), [[seed[text.id] for text in gold.texts] for seed in by_id]
-        first_seeds = (measures.count_headline(gold, by_seed[0]) for by_seed in both)
+        # The question is whether these very answers got worse, so both rows count as fixed.
+        rows = [Fits(by_seed) for by_seed in both]
+        measure = "detection_f1" if line_of(old, both[0]).only_detects else "f1"
+        first_seeds = (measures.ALL[measure].counts(gold, by_seed[0]) for by_seed in both)
         was_right, is_right = (counts.min(-1) == counts.max(-1) for counts in first_seeds)
-        before, after = compared(gold, both, against=0)
+        before, after = (
+            statistics.fmean(measures.value(measure, gold, seed) for seed in row) for row in both
+        )
+        test = cast(paired.Change, paired.changes(gold, rows, 0, measure=measure)[1])
         speed, too_slow = self._speed(old, new)
         figures = (
-            *(f"{before['f1']:.3f}", f"{after['f1']:.3f}"),
-            *(grid.change(after["change"], after["change_ci"]), grid.p_value(after["p"])),
-            *(str((is_right & ~was_right).sum()), str((was_right & ~is_right).sum()), speed),
+            grid.figure(before),
+            grid.figure(after),
+            grid.change(test.change, test.change_ci),
+            grid.p_value(test.p),
+            str((is_right & ~was_right).sum()),
+            str((was_right & ~is_right).sum()),
+            speed,
         )
         verdict = "ok"
         neural = self.neural_tolerance if old.get("encoder") else None
-        if after["p"] < stats.ALPHA and abs(after["change"]) > (self.tolerance if neural is None else neural):
-            verdict = "better" if after["change"] > 0 else "regression"
+        if test.p < stats.ALPHA and abs(test.change) > (self.tolerance if neural is None else neural):
+            verdict = "better" if test.change > 0 else "regression"
         if too_slow:
             verdict = "regression, and slower" if verdict == "regression" else "slower"
         return RowChange(corpus, locator, verdict, too_slow or verdict == "regression", figures)
@@ -131,6 +144,5 @@ class Comparison:
             "F1 is the mean over its seeds. "
             "Fixed and broken count texts that are wholly right with the first seed."
         )
-        return "\n\n".join(
-            ["## Regression report", summary, grid.grid([*header, "verdict"], rows, "llrrrrrrrl"), rule]
-        )
+        table = grid.Grid.of_texts([*header, "verdict"], rows, text=(0, 1, len(header)))
+        return "\n\n".join(["## Regression report", summary, grid.as_markdown(table), rule])

@@ -13,10 +13,14 @@ _OF_SERVER = "A server's speed, with the network and any waits, timed during the
 
 
 class Figure(NamedTuple):
-    """`method` says on what and how it was timed."""
+    """`method` says on what and how it was timed. Figures compare only if they have the same `device`.
+
+    A rough one has none.
+    """
 
     texts_per_s: float
     method: str
+    device: str = ""
 
 
 def _method(record: records.Record) -> str:
@@ -74,7 +78,9 @@ class Throughput:
     def of(self, row: Row, gpu: bool) -> Figure | None:
         for record in self._measured[_identity(row, self._run.gold(row["corpus"]).language, gpu)]:
             if self._is_the_same_system(record, row):
-                return Figure(record["texts_per_s"], _method(record))
+                return Figure(
+                    record["texts_per_s"], _method(record), record["device_name"] if record["idle"] else ""
+                )
         if self._speed_only or row.get("published") or row["device"] == SERVER:
             return None
         if row["texts_per_s"] and (row["device"] != "cpu") == gpu:

@@ -11,7 +11,9 @@ from typing import Any
 
 from bench import UsageError
 
-_STAGING, _COMMITTED, _REMOVED = ".staging", ".committed", ".removed"
+_STAGING = ".punbench-staging"
+_COMMITTED = ".punbench-committed"
+_REMOVED = ".removed"
 _MARK_WITHIN = 4096
 
 

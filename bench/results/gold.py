@@ -1,7 +1,6 @@
 """The answer key of one table. It is stored with the predictions, so scoring needs no corpus."""
 
 import dataclasses
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import NamedTuple
@@ -12,8 +11,7 @@ from corpora.corpus import Metric
 
 # The breakdown that every corpus has, unless a user's own column takes its name.
 POSITION, POSITION_TITLE = "position", "Where the pun stands"
-# Keys of format 1 lack that breakdown and the hidden words.
-FORMAT = 2
+FORMAT = 3
 
 
 class GoldText(NamedTuple):
@@ -33,7 +31,8 @@ class GoldText(NamedTuple):
 class Gold:
     """`digest` covers the folds whole, and `test_digest` the scored texts and their labels.
 
-    `field` holds each 2017 participant's answers. `corpus_size` counts the texts that are not scored too.
+    `field` holds each 2017 participant's answers, and `detections` each one's yes or no, where it gave one.
+    `corpus_size` counts the texts that are not scored too.
     `breakdowns` gives a title to each tag that the corpus is broken down by. `skipped` counts the rows of a
     user's file that `--skip-bad-rows` left out.
     """
@@ -50,6 +49,7 @@ class Gold:
     breakdowns: Mapping[str, str] = dataclasses.field(default_factory=dict)
     skipped: int = 0
     format: int = FORMAT
+    detections: Mapping[str, Sequence[bool | None]] = dataclasses.field(default_factory=dict)
 
     @property
     def asked_breakdowns(self) -> list[str]:
@@ -59,9 +59,3 @@ class Gold:
 
     def encode(self) -> bytes:
         return json_bytes(vars(self) | {"source": asdict(self.source)})
-
-    @classmethod
-    def decode(cls, content: bytes) -> "Gold":
-        stored = json.loads(content)
-        texts = [GoldText(*text) for text in stored["texts"]]
-        return cls(**{"format": 1} | stored | {"source": Source(**stored["source"]), "texts": texts})

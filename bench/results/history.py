@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from bench.results import store
+from bench.results import layout, store
 from bench.results.edits import PREVIOUS
 
 STATES_KEPT = 20
@@ -17,11 +17,14 @@ def keep(folder: Path) -> Path:
     numbers = sorted(int(path.name) for path in (folder / PREVIOUS).glob("*") if path.name.isdecimal())
     partial, kept = folder / PREVIOUS / ".partial", folder / PREVIOUS / str(max(numbers, default=0) + 1)
     shutil.rmtree(partial, ignore_errors=True)
-    for path in [*(folder / name for name in store.own_files(folder)), *folder.glob("speed/*.json")]:
+    copies = {path: path.relative_to(folder).as_posix() for path in folder.glob("speed/*.json")}
+    for name in store.own_files(folder):
+        path = layout.find(folder, name)
+        copies[path] = layout.portable(path.relative_to(folder).as_posix())
+    for path, name in copies.items():
         if path.is_file():
-            copy = partial / path.relative_to(folder)
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy2(path, copy)
+            (partial / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(path, partial / name)
     partial.rename(kept)
     for number in numbers[: 1 - STATES_KEPT]:
         shutil.rmtree(folder / PREVIOUS / str(number))

@@ -10,11 +10,13 @@ from locators import Location
 # SemEval's scorer counts a word id that is not in the text as an answer, and a wrong one.
 NO_SUCH_WORD = -1
 _NO_ANSWER = ("refused", "cut_off", "unreadable", "too_long")
-_OPTIONAL = ("details", "sounds_like")
+_OPTIONAL = ("details", "sounds_like", "has_pun")
 
 
 class Prediction(NamedTuple):
-    """`scores` is empty where an outside system gave none."""
+    """`scores` is empty where an outside system gave none. Only one that gives no more than a yes or a no
+    has `has_pun`.
+    """
 
     id: str
     fold: int
@@ -23,6 +25,7 @@ class Prediction(NamedTuple):
     scores: Sequence[float] = ()
     details: Mapping[str, Any] | None = None
     sounds_like: str | None = None
+    has_pun: bool | None = None
 
     @property
     def is_unreadable(self) -> bool:
@@ -37,19 +40,21 @@ class Prediction(NamedTuple):
         return cls(text_id, fold, marked, answer, scores, location.details, location.sounds_like or None)
 
 
+def _encoded(prediction: Prediction) -> bytes:
+    record = prediction._asdict()
+    for name in _OPTIONAL:
+        if not record[name] and record[name] is not False:
+            del record[name]
+    return json_bytes(record)
+
+
 def encode(predictions: Iterable[Prediction]) -> bytes:
-    return b"".join(
-        json_bytes({name: value for name, value in p._asdict().items() if value or name not in _OPTIONAL})
-        for p in predictions
-    )
+    return b"".join(map(_encoded, predictions))
 
 
 def _decoded(line: bytes) -> Prediction:
     r = json.loads(line)
-    details, sounds_like = r.get("details"), r.get("sounds_like")
-    if r["marked"] and not sounds_like and {"pun", "request"} <= set(details or ()):
-        sounds_like = details.get("sounds_like")  # where a language model's row kept it until format 3
-    return Prediction(r["id"], r["fold"], r["marked"], r["answer"], r["scores"], details, sounds_like)
+    return Prediction(r["id"], r["fold"], r["marked"], r["answer"], r["scores"], *map(r.get, _OPTIONAL))
 
 
 def decode(content: bytes) -> list[Prediction]:

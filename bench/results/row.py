@@ -1,9 +1,9 @@
 """A row of results.json: one locator on one corpus. docs/formats.md describes each field."""
 
-import shlex
-from itertools import pairwise
-from typing import Any, Required, TypedDict
+from typing import Any, NotRequired, Required, TypedDict
 
+# Of results.json, with its predictions.
+FORMAT = 4
 # The `device` of a row whose locator is remote.
 SERVER = "server"
 
@@ -11,6 +11,7 @@ SERVER = "server"
 class Measured(TypedDict):
     value: float
     ci: list[float]
+    sd: NotRequired[float]  # over the seeds, where those changed an answer
 
 
 class Scores(TypedDict, total=False):
@@ -22,13 +23,15 @@ class Scores(TypedDict, total=False):
     f1: Any
     f1_ci: Any
     coverage: float
-    p_against_best: float
-    tied_with_best: bool
+    p_against_best: float | None  # None without a test
+    tied_with_best: bool | None
     measures: dict[str, Measured]
     breakdowns: dict[str, dict[str, dict[str, Measured]]]
     f1_by_seed: list[float]
     f1_mean: float
     f1_sd: float
+    precision_sd: float
+    recall_sd: float
 
 
 class Rerun(TypedDict):
@@ -70,7 +73,9 @@ class Row(Scores, total=False):
     usage: dict[str, int | None]
     caveats: list[str]  # those that hold on any corpus
     notice: str
+    citation: str  # the BibTeX that a user's class gives
     outside: bool
+    unanswered: int  # of outside answers, the most texts that a file had no line for
     published: bool
 
 
@@ -89,16 +94,4 @@ def unscored(locator: str, corpus: str, signature: str) -> Row:
         "fit_s": None,
         "device": None,
         "signature": signature,
-    }
-
-
-def from_format_1(row: Row) -> Row:
-    """That format kept the settings and the facts only as they are printed."""
-    if "flags" not in row:
-        return row
-    given = [value for flag, value in pairwise(shlex.split(row["flags"])) if flag == "--set"]
-    printed = row["signature"].rpartition("|seeds:")[2].split("|")[1:]
-    return row | {
-        "assignments": [text.removeprefix(f"{row['runs']}.") for text in given],
-        "facts": {name: value for name, _, value in (fact.partition(":") for fact in printed)},
     }

@@ -7,17 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from bench import UsageError
+from bench.results import migrations
 from bench.results.files import json_bytes, require_ours, write_atomically
 
 FORMAT = 2
 Record = dict[str, Any]
 _MARK = b'"records"'
 _IDENTITY = ("locator", "preset", "language", "random_weights", "plain_texts")
-
-
-def _from_format_1(record: Record) -> Record:
-    """That format did not say what the locator had learned from."""
-    return {"plain_texts": None, "trained_on": ""} | record
 
 
 def _read(path: Path) -> list[Record]:
@@ -30,7 +26,7 @@ def _read(path: Path) -> list[Record]:
     except (ValueError, KeyError, TypeError):
         raise UsageError(f"{path} is damaged. Move it away, and run `punbench speed` again.") from None
     if version == 1:
-        return list(map(_from_format_1, records))
+        return list(map(migrations.speed_record, records))
     if version != FORMAT:
         raise UsageError(f"{path} has format {version}, not {FORMAT}. Upgrade punbench.")
     return records
@@ -49,6 +45,16 @@ def add(folder: Path, records: Sequence[Record]) -> None:
         earlier = _read(path) if path.exists() else []
         kept = [old for old in earlier if any(old[name] != record[name] for name in _IDENTITY)]
         write_atomically(path, json_bytes({"format": FORMAT, "records": [*kept, record]}, 1))
+
+
+def add_missing(folder: Path, records: Sequence[Record]) -> None:
+    """Only those of things that the folder has no figure of, on their device."""
+
+    def identity(record: Record) -> tuple[Any, ...]:
+        return record["device_name"], *(record[name] for name in _IDENTITY)
+
+    held = set(map(identity, read_all(folder)))
+    add(folder, [record for record in records if identity(record) not in held])
 
 
 def copy(source: Path, folder: Path, prefix: str) -> None:

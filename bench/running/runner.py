@@ -9,7 +9,7 @@ from bench.board.published_rows import published_rows
 from bench.board.writer import Render, Writer
 from bench.results.row import SERVER, Row
 from bench.running import cache, workers
-from bench.running.destination import aimed
+from bench.running.destination import aimed, named_in
 from bench.running.jobs import Job
 from bench.running.plan import PlannedRow, distinct_jobs, plan, requests_ahead
 from bench.running.progress import RunProgress
@@ -40,6 +40,7 @@ def run(request: Request, tell: Callable[[str], None], render: Render | None, dr
     """`render` is called whenever rows are stored. Without it, the folder gets no leaderboard."""
     request, out = aimed(request)
     preset, recipes, tables, notice = resolve(request, tell)
+    tables = named_in(out, tables)
     published = []
     if request.published:
         running = [recipe.name for recipe in recipes]

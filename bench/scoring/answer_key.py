@@ -1,14 +1,14 @@
 """From a corpus to its answer key, and back."""
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from operator import attrgetter
 from pathlib import Path
 
 from bench import UsageError
-from bench.results import presets
+from bench.results import migrations, presets
 from bench.results.files import digest
 from bench.results.gold import FORMAT, POSITION, POSITION_TITLE, Gold, GoldText
 from bench.results.presets import Preset
@@ -18,6 +18,7 @@ from bench.scoring import hidden_words
 from bench.scoring.answers import participants
 from corpora import catalog
 from corpora.corpus import Corpus, CorpusError, CorpusWarning, Fold, Item
+from corpora.download import fetch
 from corpora.records import Example
 from locators.lexicon.tokens import is_word
 
@@ -60,6 +61,16 @@ def _texts(corpus: Corpus) -> Iterator[GoldText]:
             yield GoldText(*known, family(item) in trained, item.twin_of, tags, hidden, is_unseen)
 
 
+def _detections(corpus: Corpus, texts: Sequence[GoldText]) -> dict[str, list[bool | None]]:
+    """Each line of a team's files is `text-id 0|1`."""
+    found = {}
+    for team, names in corpus.detectors.items():
+        lines = [line for name in names for line in fetch(name).read_text(encoding="utf-8").splitlines()]
+        verdicts = {text_id: verdict == "1" for text_id, verdict in map(str.split, lines)}
+        found[team] = [verdicts.get(text.id) for text in texts]
+    return found
+
+
 def gold_of(corpus: Corpus, source: Source) -> Gold:
     texts, breakdowns = list(_texts(corpus)), dict(corpus.breakdowns)
     breakdowns.setdefault(POSITION, POSITION_TITLE)
@@ -69,7 +80,8 @@ def gold_of(corpus: Corpus, source: Source) -> Gold:
     data = digest([fold_digest(fold) for fold in corpus.folds])
     tested = _test_digest(corpus)
     about = corpus.name, corpus.language, corpus.metric, source
-    return Gold(*about, data, tested, texts, field, len(corpus.items), breakdowns, corpus.skipped)
+    gold = Gold(*about, data, tested, texts, field, len(corpus.items), breakdowns, corpus.skipped)
+    return replace(gold, detections=_detections(corpus, texts)) if source.part == "test" else gold
 
 
 def _test_digest(corpus: Corpus) -> str:
@@ -77,14 +89,7 @@ def _test_digest(corpus: Corpus) -> str:
 
 
 def _readings(source: Source, preset: Preset) -> Iterator[Corpus]:
-    """Stored results on dev may be of the first fold's dev part, even where the corpus is cross-validated."""
-    from corpora import protocols
-
-    if source.part == "dev":
-        whole = replace(source, part="test", sample=0).load(preset)
-        if any(item.id in whole.by_id for item in whole.folds[0].dev):
-            first_fold = protocols.dev_part(whole)
-            yield protocols.sampled(first_fold, source.sample) if source.sample else first_fold
+    yield from migrations.earlier_dev_parts(source, preset)
     yield source.load(preset)
 
 
@@ -109,7 +114,7 @@ def renew_keys(run: Run, corpora: Iterable[str]) -> None:
             new = gold_of(scored_corpus(old, run.results["preset"]), old.source)
             if new.digest != old.digest:
                 raise CorpusError("Its training texts have changed since the run.")
-            run.put_gold(new)
+            run.put_gold(replace(new, name=old.name))
         except CorpusError as error:
-            message = f"{old.name} gets no breakdown by {POSITION} and no hidden words: {error}"
+            message = f"{old.name} gets {migrations.lacking(old)}: {error}"
             warnings.warn(message, CorpusWarning, stacklevel=2)

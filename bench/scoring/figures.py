@@ -1,16 +1,15 @@
 """Rows' measures with their intervals, on all texts and on each slice. Each is a mean over seeds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from bench.results.gold import Gold
-from bench.results.predictions import Prediction
 from bench.results.row import Measured
-from bench.scoring import measures, stats
+from bench.scoring import measures, repeats, stats
+from bench.scoring.repeats import Fits
 
-BySeed = Sequence[Sequence[Prediction]]
 Figures = dict[str, Measured]
 Breakdowns = dict[str, dict[str, Figures]]
 
@@ -30,47 +29,74 @@ def slices(gold: Gold, tag: str) -> list[Slice]:
     return [Slice(tag, value) for value in sorted(value for value in values if value is not None)]
 
 
-def per_text(gold: Gold, rows: Sequence[BySeed], chosen: Mapping[str, measures.Measure]) -> np.ndarray:
-    """(texts, every seed of every row, measures, 3)."""
-    counts = [[measure.counts(gold, found) for measure in chosen.values()] for row in rows for found in row]
-    return np.moveaxis(np.array(counts), 2, 0)
+def places(gold: Gold, part: Slice | None = None) -> list[int]:
+    """Where the texts of a slice stand in the key."""
+    if not part:
+        return list(range(len(gold.texts)))
+    column = list(gold.breakdowns).index(part.tag)
+    return [at for at, text in enumerate(gold.texts) if text.tags and text.tags[column] == part.value]
 
 
-def per_group(gold: Gold, counts: np.ndarray, part: Slice | None = None) -> np.ndarray:
-    inside = list(range(len(gold.texts)))
-    if part:
-        place = list(gold.breakdowns).index(part.tag)
-        inside = [at for at, text in enumerate(gold.texts) if text.tags and text.tags[place] == part.value]
-    return stats.by_group(counts[inside], [gold.texts[at].group for at in inside])
+def _per_text(gold: Gold, row: Fits, name: str) -> np.ndarray:
+    """(texts, seeds, 3)."""
+    if name not in row.counts:
+        row.counts[name] = np.stack([measures.ALL[name].counts(gold, seed) for seed in row.by_seed], axis=1)
+    return row.counts[name]
 
 
-def by_row(by_fit: np.ndarray, rows: Sequence[BySeed]) -> list[np.ndarray]:
-    """Split the second axis, which has every seed of every row, into its rows."""
-    return np.split(by_fit, np.cumsum([len(row) for row in rows[:-1]], dtype=int), axis=1)
+class Grouped(NamedTuple):
+    """For each row, counts of (groups, seeds, measures, 3). `folds` has each group's fold."""
+
+    rows: list[np.ndarray]
+    folds: np.ndarray
 
 
-def _figures(counts: np.ndarray, rows: Sequence[BySeed], names: Sequence[str]) -> list[Figures]:
-    found: list[Figures] = []
-    for row, samples in zip(by_row(counts, rows), by_row(stats.bootstrap(counts), rows), strict=True):
-        values = stats.f1(row.sum(0)).mean(0).round(10).tolist()
-        intervals = stats.interval(samples.mean(1)).round(6).tolist()
-        each = zip(names, values, intervals, strict=True)
-        found.append({name: {"value": value, "ci": interval} for name, value, interval in each})
+def grouped(gold: Gold, rows: Sequence[Fits], names: Sequence[str], part: Slice | None = None) -> Grouped:
+    inside = places(gold, part)
+    groups = np.array([gold.texts[at].group for at in inside])
+    _, first = np.unique(groups, return_index=True)
+    folds = np.array([gold.texts[inside[at]].fold for at in first])
+    counts = [np.stack([_per_text(gold, row, name)[inside] for name in names], axis=2) for row in rows]
+    return Grouped([stats.by_group(row, groups) for row in counts], folds)
+
+
+def measured(
+    value: float, bounds: Sequence[float], luck: repeats.Luck, seeds: np.ndarray, row: Fits
+) -> Measured:
+    """`bounds` cover the texts alone, and `seeds` has each seed's figure."""
+    found: Measured = {"value": value, "ci": np.round(stats.widened(value, bounds, luck), 6).tolist()}
+    if row.repeats.has_seeds:
+        found["sd"] = round(float(seeds.std(ddof=1)), 10)
     return found
 
 
-def overall(gold: Gold, rows: Sequence[BySeed], chosen: Mapping[str, measures.Measure]) -> list[Figures]:
-    return _figures(per_group(gold, per_text(gold, rows, chosen)), rows, list(chosen))
+def _of_row(row: Fits, counts: np.ndarray, samples: np.ndarray, folds: np.ndarray) -> list[Measured]:
+    by_seed = stats.f1(counts.sum(0))
+    values = by_seed.mean(0).round(10).tolist()
+    intervals = stats.interval(samples.mean(1)).tolist()
+    shares = stats.shares_of(counts)
+    found = []
+    for at, (value, bounds) in enumerate(zip(values, intervals, strict=True)):
+        luck = repeats.of_row(shares[:, :, at], folds, row.repeats)
+        found.append(measured(value, bounds, luck, by_seed[:, at], row))
+    return found
 
 
-def breakdowns(gold: Gold, rows: Sequence[BySeed]) -> list[Breakdowns]:
-    """For each row: tag, value, measure. A slice has only the measures that some text of it counts in."""
+def of_rows(
+    gold: Gold, rows: Sequence[Fits], names: Sequence[str], part: Slice | None = None
+) -> list[Figures]:
+    counts, folds = grouped(gold, rows, names, part)
+    together = stats.bootstrap(np.concatenate(counts, axis=1))
+    samples = np.split(together, np.cumsum([len(row.by_seed) for row in rows[:-1]], dtype=int), axis=1)
+    each = zip(rows, counts, samples, strict=True)
+    return [dict(zip(names, _of_row(*row, folds), strict=True)) for row in each]
+
+
+def breakdowns(gold: Gold, rows: Sequence[Fits], tags: Sequence[str]) -> list[Breakdowns]:
+    """For each row: tag, value, measure."""
     result: list[Breakdowns] = [{} for _ in rows]
-    of_texts, names = per_text(gold, rows, measures.BY_SLICE), list(measures.BY_SLICE)
-    for part in (part for tag in gold.breakdowns for part in slices(gold, tag)):
-        counts = per_group(gold, of_texts, part)
-        defined = np.flatnonzero(counts[:, 0, :, 2].any(0))
-        found = _figures(counts[:, :, defined], rows, [names[measure] for measure in defined])
-        for sliced, figures in zip(result, found, strict=True):
+    for part in (part for tag in tags for part in slices(gold, tag)):
+        names = measures.of_slice(gold, [gold.texts[at] for at in places(gold, part)])
+        for sliced, figures in zip(result, of_rows(gold, rows, names, part), strict=True):
             sliced.setdefault(part.tag, {})[part.value] = figures
     return result

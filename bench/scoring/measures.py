@@ -18,6 +18,7 @@ from corpora import catalog
 
 Counts = tuple[float, float, float]
 PerText = Callable[[GoldText, Prediction], Counts]
+Counter = Callable[[Gold, Sequence[Prediction]], np.ndarray]
 _LEFT_OUT = (0, 0, 0)
 
 
@@ -59,10 +60,18 @@ def segment(text: GoldText, prediction: Prediction) -> Counts:
     return len(claimed & gold), len(claimed), len(gold)
 
 
+def _says_pun(prediction: Prediction) -> bool:
+    return bool(prediction.has_pun or _marks(prediction))
+
+
 def detection(text: GoldText, prediction: Prediction) -> Counts:
     """An unreadable reply is a claim, and never a right one."""
-    claims = bool(_marks(prediction))
+    claims = _says_pun(prediction)
     return claims and bool(text.gold) and not prediction.is_unreadable, claims, bool(text.gold)
+
+
+def detection_is_right(text: GoldText, prediction: Prediction) -> Counts:
+    return _says_pun(prediction) == bool(text.gold) and not prediction.is_unreadable, 1, 1
 
 
 def coverage(text: GoldText, prediction: Prediction) -> Counts:
@@ -150,9 +159,12 @@ def count_headline(gold: Gold, predictions: Sequence[Prediction]) -> np.ndarray:
     return count(headline(gold), gold, predictions)
 
 
-def _count_part(side: int, gold: Gold, predictions: Sequence[Prediction]) -> np.ndarray:
+def _count_part(side: int, whole: Counter, gold: Gold, predictions: Sequence[Prediction]) -> np.ndarray:
     """Precision is an F1 with the claims on both sides, and recall one with the gold."""
-    return count_headline(gold, predictions)[:, [0, side, side]]
+    return whole(gold, predictions)[:, [0, side, side]]
+
+
+_count_detection = partial(count, detection)
 
 
 def _count_hidden(unseen_only: bool, gold: Gold, predictions: Sequence[Prediction]) -> np.ndarray:
@@ -196,7 +208,7 @@ class Measure(NamedTuple):
     """
 
     title: str
-    counts: Callable[[Gold, Sequence[Prediction]], np.ndarray]
+    counts: Counter
     suits: Callable[[Gold], bool] = lambda gold: True
     needs: tuple[str, ...] = ()
     best: Callable[[Iterable[float]], float] = max
@@ -204,9 +216,18 @@ class Measure(NamedTuple):
 
 
 HEADLINE = {
-    "precision": Measure("P", partial(_count_part, 1)),
-    "recall": Measure("R", partial(_count_part, 2)),
+    "precision": Measure("P", partial(_count_part, 1, count_headline)),
+    "recall": Measure("R", partial(_count_part, 2, count_headline)),
     "f1": Measure("F1", count_headline),
+}
+# Whether a text has a pun, as SemEval's subtask 1 scores it.
+DETECTION = {
+    "detection_accuracy": Measure("detection accuracy", partial(count, detection_is_right), has_plain_texts),
+    "detection_precision": Measure("detection P", partial(_count_part, 1, _count_detection), has_plain_texts),
+    "detection_recall": Measure("detection R", partial(_count_part, 2, _count_detection), has_plain_texts),
+    "detection_f1": Measure(
+        "detection F1", _count_detection, lambda gold: has_plain_texts(gold) or _counts_tokens(gold)
+    ),
 }
 MEASURES = {
     "coverage": Measure("coverage", partial(count, coverage), _counts_answers),
@@ -224,7 +245,7 @@ MEASURES = {
     "top_word_accuracy": Measure(
         "top-word accuracy", partial(count, _on_puns(top_word)), _counts_tokens, ("scores",)
     ),
-    "detection_f1": Measure("detection F1", partial(count, detection), _counts_tokens),
+    **DETECTION,
     "false_alarms": Measure(
         "false alarms",
         partial(count, false_alarm),
@@ -264,8 +285,22 @@ ALL = (
     }
     | MEASURES
 )
-# What each slice of a breakdown gets.
-BY_SLICE = {name: ALL[name] for name in ("f1", "puns_found", "false_alarms", "pairs", "hidden_word")}
+
+
+def of_slice(gold: Gold, texts: Sequence[GoldText]) -> list[str]:
+    """The measures that these texts of a breakdown count in."""
+    puns = {text.id for text in gold.texts if text.gold}
+    has_puns = any(text.gold for text in texts)
+    plain = [text for text in texts if not text.gold]
+    defined = {
+        "f1": has_puns,
+        "puns_found": has_puns,
+        "false_alarms": bool(plain),
+        "pairs": any(text.twin_of in puns for text in plain),
+        "hidden_word": any(text.hidden for text in texts),
+        **dict.fromkeys(DETECTION, has_puns and bool(plain)),
+    }
+    return [name for name, is_defined in defined.items() if is_defined]
 
 
 def further(gold: Gold) -> dict[str, Measure]:
@@ -275,7 +310,3 @@ def further(gold: Gold) -> dict[str, Measure]:
 
 def value(name: str, gold: Gold, predictions: Sequence[Prediction]) -> float:
     return float(f1(ALL[name].counts(gold, predictions).sum(0)))
-
-
-def summary(gold: Gold, predictions: Sequence[Prediction]) -> dict[str, float]:
-    return {name: value(name, gold, predictions) for name in ("coverage", *HEADLINE)}

@@ -1,11 +1,12 @@
 """The one place that builds a paired comparison of rows on the same texts."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from bench.results.gold import Gold
-from bench.scoring import figures, measures, stats
-from bench.scoring.figures import BySeed, Slice
+from bench.scoring import figures, stats
+from bench.scoring.figures import Slice
+from bench.scoring.repeats import Fits, Repeats
 
 
 class Change(NamedTuple):
@@ -22,29 +23,28 @@ def _rounded(value: float) -> float:
 
 def changes(
     gold: Gold,
-    rows: Sequence[BySeed],
-    against: int | None,
-    best: int | None = None,
+    rows: Sequence[Fits],
+    reference: int,
+    is_picked: bool = False,
     measure: str = "f1",
     part: Slice | None = None,
-) -> list[Change]:
-    """Against a row that was named beforehand, or else against the best, which these texts picked."""
-    counts = figures.per_group(gold, figures.per_text(gold, rows, {measure: measures.ALL[measure]}), part)
-    found = stats.changes(figures.by_row(counts[:, :, 0], rows), against, best=best)
-    return [
-        Change(_rounded(change), list(map(_rounded, interval)), _rounded(p))
-        for change, interval, p in zip(*found, strict=True)
-    ]
+) -> list[Change | None]:
+    """Against a row that was named beforehand, or that `is_picked` as the best on these texts.
 
-
-def compared(gold: Gold, rows: Sequence[BySeed], against: int) -> list[dict[str, Any]]:
-    """Each row's precision, recall and F1, as means over its seeds, and its change in F1."""
-    each = zip(
-        rows, figures.overall(gold, rows, measures.HEADLINE), changes(gold, rows, against), strict=True
+    One draw of training gets no test, and nothing is tested against it.
+    """
+    tested = [at for at, row in enumerate(rows) if row.repeats is not Repeats.ONE_DRAW]
+    result: list[Change | None] = [None] * len(rows)
+    if reference not in tested:
+        return result
+    counts, folds = figures.grouped(gold, [rows[at] for at in tested], [measure], part)
+    found = stats.changes(
+        [row[:, :, 0] for row in counts],
+        against=None if is_picked else tested.index(reference),
+        best=tested.index(reference),
+        repeats=[rows[at].repeats for at in tested],
+        folds=folds,
     )
-    return [
-        {name: _rounded(figure["value"]) for name, figure in found.items()}
-        | {"f1_ci": found["f1"]["ci"], "f1_by_seed": [_rounded(measures.value("f1", gold, s)) for s in row]}
-        | change._asdict()
-        for row, found, change in each
-    ]
+    for at, change, interval, p in zip(tested, *found, strict=True):
+        result[at] = Change(_rounded(change), list(map(_rounded, interval)), _rounded(p))
+    return result

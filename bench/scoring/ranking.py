@@ -8,14 +8,15 @@ import numpy as np
 from bench.results.gold import Gold
 from bench.results.predictions import Prediction
 from bench.results.row import Measured
-from bench.scoring import measures, stats
-from bench.scoring.figures import BySeed
+from bench.scoring import figures, measures, stats
+from bench.scoring.repeats import Fits, Luck, Repeats
 
+NAME = "average_precision"
 RESAMPLES = 1000
 
 
-def _average_precisions(gold: Gold, predictions: Sequence[Prediction]) -> np.ndarray:
-    """That of the texts as they are, and then that of each resample.
+def _average_precisions(gold: Gold, predictions: Sequence[Prediction]) -> tuple[np.ndarray, np.ndarray]:
+    """That of the texts as they are, followed by that of each resample. And that of each fold.
 
     Recall rises only at a gold token's score. So the tokens are counted once, by group, in bins that end at
     those scores, and a resample only weighs the groups.
@@ -23,7 +24,10 @@ def _average_precisions(gold: Gold, predictions: Sequence[Prediction]) -> np.nda
     from scipy.sparse import csr_array
 
     sizes = [text.size for text in gold.texts]
-    names, group = np.unique([text.group for text in gold.texts], return_inverse=True)
+    names, first, group = np.unique(
+        [text.group for text in gold.texts], return_index=True, return_inverse=True
+    )
+    folds = np.array([gold.texts[at].fold for at in first])
     group = np.repeat(group, sizes)
     scores = np.concatenate([p.scores or [-np.inf] * n for p, n in zip(predictions, sizes, strict=True)])
     is_gold = np.array([place in text.gold for text in gold.texts for place in range(text.size)])
@@ -40,13 +44,31 @@ def _average_precisions(gold: Gold, predictions: Sequence[Prediction]) -> np.nda
         return stats.ratio((found * precision).sum(1), found.sum(1))
 
     weights = chain([np.ones((1, len(names)))], stats.resampled(len(names), RESAMPLES))
-    return np.concatenate(list(map(weighted, weights)))
+    in_fold = (folds == np.unique(folds)[:, None]).astype(float)
+    return np.concatenate(list(map(weighted, weights))), weighted(in_fold)
 
 
-def average_precision(gold: Gold, by_seed: BySeed) -> Measured:
+def _luck(samples: np.ndarray, by_fold: np.ndarray, repeats: Repeats) -> Luck:
+    """Average precision is no sum of counts, so the resamples say what the texts explain."""
+    seeds = samples[:, 0]
+    if repeats.has_seeds:
+        spread = seeds.var(ddof=1) / len(seeds)
+        explained = (samples[:, 1:] - seeds[:, None]).var(axis=0, ddof=1).mean() / len(seeds)
+        return Luck(max(spread - explained, 0), spread, len(seeds) - 1)
+    if repeats is Repeats.FOLDS:
+        spread = by_fold.var(ddof=1) / len(by_fold)
+        return Luck(max(spread - samples[0, 1:].var(), 0), spread, len(by_fold) - 1)
+    return Luck()
+
+
+def average_precision(gold: Gold, row: Fits) -> Measured:
     """Over all tokens, with ties taken together. Those of a text without scores come last."""
-    found = np.mean([_average_precisions(gold, predictions) for predictions in by_seed], axis=0)
-    return {"value": round(float(found[0]), 10), "ci": stats.interval(found[1:]).round(6).tolist()}
+    resampled, by_fold = zip(*(_average_precisions(gold, seed) for seed in row.by_seed), strict=True)
+    samples = np.array(resampled)
+    mean = samples.mean(0)
+    luck = _luck(samples, by_fold[0], row.repeats)
+    bounds = stats.interval(mean[1:]).tolist()
+    return figures.measured(round(float(mean[0]), 10), bounds, luck, samples[:, 0], row)
 
 
 def trade_off(gold: Gold, predictions: Sequence[Prediction]) -> tuple[np.ndarray, np.ndarray]:

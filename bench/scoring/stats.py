@@ -4,14 +4,18 @@ Counts end in an axis of (right, claimed, gold). Sums of whole numbers are exact
 margin, so results do not depend on the processor.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from bench.scoring.repeats import Luck, Repeats, between_folds, freedom, of_row
+
 SEED = 0
 RESAMPLES = 5000
 ALPHA = 0.05
+_NORMAL_95 = 1.959963984540054
 _TIE = 1e-9
 _CELLS_PER_BLOCK = 2_000_000
 
@@ -25,7 +29,7 @@ def f1(counts: np.ndarray) -> np.ndarray:
     return ratio(2 * counts[..., 0], counts[..., 1] + counts[..., 2])
 
 
-def by_group(counts: np.ndarray, groups: Sequence[str]) -> np.ndarray:
+def by_group(counts: np.ndarray, groups: Sequence[str] | np.ndarray) -> np.ndarray:
     """Sum the first axis, of texts, within each group."""
     names, index = np.unique(groups, return_inverse=True)
     sums = np.zeros((len(names), *counts.shape[1:]))
@@ -64,22 +68,57 @@ class Changes(NamedTuple):
     p: np.ndarray
 
 
-def _shares(counts: np.ndarray) -> np.ndarray:
-    """Each group's share of a row's F1, from (groups, seeds, 3): jackknife pseudo-values that sum to the F1.
+def shares_of(counts: np.ndarray) -> np.ndarray:
+    """Each group's share of an F1: jackknife pseudo-values, which sum to it over the first axis."""
+    groups = len(counts)
+    totals = counts.sum(0)
+    without = f1(totals - counts)
+    return (f1(totals) + (groups - 1) * (without.mean(0) - without)) / groups
 
-    Two imagined groups follow, with one hit more and one hit less. Without them, a row that hits rarely
-    would look certain on a few texts where it happened never to hit.
+
+def _as_student(z: float, freedom: float) -> float:
+    """The t that is as rare as this normal deviate."""
+    if freedom == np.inf or z == np.inf:
+        return z
+    from scipy.special import ndtr, stdtrit
+
+    return float(-stdtrit(freedom, ndtr(-z)))
+
+
+def _as_normal(t: float, freedom: float) -> float:
+    if freedom == np.inf:
+        return t
+    from scipy.special import ndtri, stdtr
+
+    return float(-ndtri(stdtr(freedom, -t)))
+
+
+def widened(value: float, bounds: Sequence[float], luck: Luck) -> list[float]:
+    """An interval over texts as one over texts and training. The two reaches add in quadrature."""
+    if not luck.variance:
+        return list(bounds)
+    low, high = bounds
+    reach = _as_student(_NORMAL_95, luck.freedom) * math.sqrt(luck.variance)
+    return [
+        max(value - math.hypot(value - low, reach), 0.0),
+        min(value + math.hypot(high - value, reach), 1.0),
+    ]
+
+
+def _with_imagined_groups(shares: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """The mean over seeds, and then two imagined groups: one with a hit more, and one with a hit less.
+
+    Without them, a row that hits rarely would look certain on a few texts where it happened never to hit.
     """
-    groups, totals = len(counts), counts.sum(0)
-    without = f1(totals - counts).mean(1)
-    shares = (f1(totals).mean() + (groups - 1) * (without.mean() - without)) / groups
+    totals = counts.sum(0)
     hit = (2 / np.maximum(totals[:, 1] + totals[:, 2], 1)).mean()
-    return np.append(shares, [hit, -hit])
+    return np.append(shares.mean(1), [hit, -hit])
 
 
 def _flipped(shares: np.ndarray, rounds: int) -> np.ndarray:
     """For each round and row, the sum of its shares after each group's sign is set by a coin."""
-    rng, groups = np.random.default_rng(SEED), len(shares)
+    rng = np.random.default_rng(SEED)
+    groups = len(shares)
     signs = (rng.integers(2, size=(size, groups)) * 2.0 - 1 for size in _blocks(groups, rounds))
     return np.concatenate([block @ shares for block in signs])
 
@@ -90,29 +129,74 @@ def _scales(shares: np.ndarray, reference: int) -> np.ndarray:
     return np.where(scales > _TIE, scales, 0)
 
 
-def changes(
-    rows: Sequence[np.ndarray], against: int | None = None, rounds: int = RESAMPLES, best: int | None = None
-) -> Changes:
-    """A studentised sign-flip test of equal F1, and the interval of the changes that it does not reject.
+def _largest_by_chance(
+    shares: np.ndarray, luck: Sequence[Luck], references: Sequence[int], rounds: int
+) -> np.ndarray:
+    """In order, each round's largest studentised change from any of the references, if all rows are equal."""
+    deviations = np.sqrt([part.variance for part in luck])
+    draws = np.random.default_rng(SEED + 1).standard_normal((len(luck), rounds)).T
+    figures = _flipped(shares, rounds) + draws * deviations
+    sources = np.vstack([shares, np.diag(deviations)])
+    largest = np.zeros(rounds)
+    for row in references:
+        studentised = ratio(abs(figures - figures[:, [row]]), _scales(sources, row))
+        largest = np.maximum(largest, studentised.max(1))
+    return np.sort(np.append(largest + _TIE, np.inf))  # the observed signs count as one more round
 
-    Each row is counts of (groups, seeds, 3), and its F1 is the mean over its seeds. A change is held against
-    each round's largest, which corrects p and the interval alike: the largest from the row `against`, or
-    without one, where the reference is the `best` row (by default, the highest), the largest over all pairs.
-    So an interval leaves out 0 exactly when p is below ALPHA.
+
+def changes(
+    rows: Sequence[np.ndarray],
+    against: int | None = None,
+    rounds: int = RESAMPLES,
+    best: int | None = None,
+    repeats: Sequence[Repeats] = (),
+    folds: np.ndarray | None = None,
+) -> Changes:
+    """A test of equal F1 over texts and training, and the interval of the changes that it does not reject.
+
+    Each row is counts of (groups, seeds, 3), and its F1 is the mean over its seeds. Without `repeats`, all
+    rows are fixed. `folds` has each group's fold.
+
+    A change is held against each round's largest, which corrects p and the interval alike: the largest from
+    the row `against`, or without one, where the reference is the `best` row (by default, the highest), the
+    largest over all pairs. So an interval leaves out 0 exactly when p is below ALPHA.
     """
-    shares, groups = np.stack([_shares(row) for row in rows], axis=1), len(rows[0])
+    groups = len(rows[0])
+    repeats = repeats or [Repeats.FIXED] * len(rows)
+    folds = np.zeros(groups) if folds is None else folds
+    by_seed = [shares_of(row) for row in rows]
+    shares = np.stack(list(map(_with_imagined_groups, by_seed, rows)), axis=1)
+    luck = [of_row(one, folds, kind) for one, kind in zip(by_seed, repeats, strict=True)]
     f1s = np.array([f1(row.sum(0)).mean() for row in rows]).round(12)
     reference = next(row for row in (against, best, int(f1s.argmax())) if row is not None)
-    flipped, largest = _flipped(shares, rounds), np.zeros(rounds)
-    for row in range(len(rows)) if against is None else [against]:
-        largest = np.maximum(largest, ratio(abs(flipped - flipped[:, [row]]), _scales(shares, row)).max(1))
-    change, scales = f1s - f1s[reference], _scales(shares, reference)
-    largest = np.sort(np.append(largest + _TIE, np.inf))  # the observed signs count as one more round
-    p = (largest[:, None] >= ratio(abs(change), scales)).mean(0)
+    largest = _largest_by_chance(shares, luck, range(len(rows)) if against is None else [against], rounds)
     critical = largest[-int(np.ceil(ALPHA * len(largest)))]
+
+    def luck_of_change(row: int) -> list[Luck]:
+        if row == reference:
+            return []
+        parts = [luck[one] for one in (row, reference) if repeats[one].has_seeds]
+        if Repeats.FOLDS in (repeats[row], repeats[reference]):
+            # Of the difference, so that a fold whose texts are hard for both rows is not taken for luck.
+            parts.append(between_folds(shares[:groups, row] - shares[:groups, reference], folds))
+        return parts
+
+    change = f1s - f1s[reference]
+    intervals = []
+    p = []
+    for row, scale in enumerate(_scales(shares, reference)):
+        parts = luck_of_change(row)
+        variance = scale**2 + sum(part.variance for part in parts)
+        degrees = freedom(variance, parts)
+        t = abs(change[row]) / math.sqrt(variance) if variance else 0.0
+        p.append((largest >= _as_normal(t, degrees)).mean())
+        intervals.append(_not_rejected(change[row], variance, _as_student(critical, degrees), groups))
+    return Changes(change, np.array(intervals), np.array(p))
+
+
+def _not_rejected(change: float, variance: float, critical: float, groups: int) -> tuple[float, float]:
+    """Solves |change - x| = critical * scale(x), where the scale is that of the shares less x / groups."""
     if critical**2 >= groups:  # too few groups to reject any change
-        return Changes(change, np.tile([-1.0, 1.0], (len(rows), 1)), p)
-    # Solves |change - x| = critical * scale(x), where the scale is that of the shares less x / groups.
-    variance = np.maximum(scales**2 - change**2 / groups, 0)
-    reach = critical * np.sqrt(variance / (1 - critical**2 / groups))
-    return Changes(change, np.stack([change - reach, change + reach], axis=1).clip(-1, 1), p)
+        return -1.0, 1.0
+    reach = critical * math.sqrt(max(variance - change**2 / groups, 0) / (1 - critical**2 / groups))
+    return max(change - reach, -1.0), min(change + reach, 1.0)

@@ -11,7 +11,8 @@ from bench.results.predictions import Prediction
 from bench.results.row import Row, Scores
 from bench.results.store import Run
 from bench.scoring import figures, measures, paired, ranking, stats
-from bench.scoring.figures import Breakdowns, BySeed, Figures, Slice
+from bench.scoring.figures import Breakdowns, Figures, Slice
+from bench.scoring.repeats import BySeed, Fits, Repeats, fits_of
 from corpora import catalog
 
 
@@ -25,9 +26,13 @@ class Line:
     name: str
     label: str
     row: Row | None
-    by_seed: BySeed
+    fits: Fits
     measures: Figures = field(default_factory=dict)
     breakdowns: Breakdowns = field(default_factory=dict)
+
+    @property
+    def by_seed(self) -> BySeed:
+        return self.fits.by_seed
 
     @property
     def predictions(self) -> Sequence[Prediction]:
@@ -37,38 +42,58 @@ class Line:
     def f1(self) -> float:
         return self.measures["f1"]["value"]
 
+    @property
+    def is_one_draw(self) -> bool:
+        return self.fits.repeats is Repeats.ONE_DRAW
+
     def figures(self, part: Slice | None = None) -> Figures:
-        return self.breakdowns[part.tag][part.value] if part else self.measures
+        return self.breakdowns.get(part.tag, {}).get(part.value, {}) if part else self.measures
+
+    @cached_property
+    def only_detects(self) -> bool:
+        """Whether its answers are a yes or a no, with no place."""
+        return any(prediction.has_pun is not None for prediction in self.predictions)
 
     @cached_property
     def _has(self) -> dict[str, bool]:
         return {
-            "scores": any(prediction.scores for prediction in self.predictions),
+            "scores": all(any(prediction.scores for prediction in seed) for seed in self.by_seed),
             "sounds_like": any(prediction.sounds_like for seed in self.by_seed for prediction in seed),
             "train": not (self.row and self.row.get("trained_on")),
         }
 
     def can_have(self, measure: str) -> bool:
-        return all(self._has[need] for need in measures.ALL[measure].needs)
+        if self.only_detects:
+            return measure in measures.DETECTION
+        needs = ("scores",) if measure == ranking.NAME else measures.ALL[measure].needs
+        return all(self._has[need] for need in needs)
 
 
 class Tests(NamedTuple):
-    """Each line's change from the line `reference`, by name, and the lines that share the `best` figure."""
+    """The `changes` from the line `reference` of the lines that have a test, by name.
+
+    `shown` are the lines that have the figure, and `best` those that share the best one.
+    """
 
     reference: str
+    shown: list[str]
     best: list[str]
     changes: dict[str, paired.Change]
 
 
 @dataclass(frozen=True)
 class Table:
-    """`lines` are the best first. `unscored` are the rows that failed or were skipped."""
+    """`lines` are the best first. `unscored` are the rows that failed or were skipped.
+
+    `detectors` only say whether a text has a pun, and so have no F1 of location.
+    """
 
     name: str
     gold: Gold
     lines: list[Line]
     unscored: list[Row]
     against: str = ""
+    detectors: list[Line] = field(default_factory=list)
     _tests: dict[object, Tests] = field(default_factory=dict, init=False)
 
     @property
@@ -76,26 +101,40 @@ class Table:
         """The 2017 participants are lines even where every row failed."""
         return any(line.row for line in self.lines)
 
+    @property
+    def all_lines(self) -> list[Line]:
+        return [*self.lines, *self.detectors]
+
     def line(self, name: str) -> Line | None:
         return next((line for line in self.lines if line.name == name), None)
 
+    def any_line(self, name: str) -> Line | None:
+        return next((line for line in self.all_lines if line.name == name), None)
+
     def only(self, names: Container[str]) -> "Table":
         """A line's figures do not depend on the other lines. Its tests do, and are made again."""
-        lines = [line for line in self.lines if line.name in names]
-        return replace(self, lines=lines, unscored=[row for row in self.unscored if row["locator"] in names])
+        return replace(
+            self,
+            lines=[line for line in self.lines if line.name in names],
+            unscored=[row for row in self.unscored if row["locator"] in names],
+            detectors=[line for line in self.detectors if line.name in names],
+        )
 
     def tests(self, measure: str = "f1", part: Slice | None = None) -> Tests:
         """Of the lines that have the measure: against the line `against`, or without it, the best."""
         if (measure, part) not in self._tests:
-            lines = [line for line in self.lines if measure in line.figures(part)]
+            lines = [line for line in self.all_lines if measure in line.figures(part)]
             values = {line.name: line.figures(part)[measure]["value"] for line in lines}
-            names, top = list(values), measures.ALL[measure].best(values.values())
+            names = list(values)
+            top = measures.ALL[measure].best(values.values())
             best = [name for name in names if values[name] == top]
-            named = names.index(self.against) if self.against in names else None
-            rows = [line.by_seed for line in lines]
-            changes = paired.changes(self.gold, rows, named, names.index(best[0]), measure, part)
-            reference = best[0] if named is None else self.against
-            self._tests[measure, part] = Tests(reference, best, dict(zip(names, changes, strict=True)))
+            is_picked = self.against not in names
+            testable = [line.name for line in lines if line.name in best and not line.is_one_draw]
+            reference = (testable or best)[0] if is_picked else self.against
+            rows = [line.fits for line in lines]
+            found = paired.changes(self.gold, rows, names.index(reference), is_picked, measure, part)
+            changes = {name: change for name, change in zip(names, found, strict=True) if change}
+            self._tests[measure, part] = Tests(reference, names, best, changes)
         return self._tests[measure, part]
 
 
@@ -103,63 +142,127 @@ def team_name(team: str) -> str:
     return f"{team} (2017)"
 
 
-def _unmeasured(run: Run, corpus: str, names: Container[str] | None) -> Iterator[Line]:
-    gold = run.gold(corpus)
-    for row in run.rows:
-        if row["corpus"] == corpus and row["status"] == "ok" and (names is None or row["locator"] in names):
-            origins = [f"({kind})" for kind in ("outside", "published") if row.get(kind)]
-            yield Line(row["locator"], " ".join([row["locator"], *origins]), row, run.predictions(row))
+def teams(gold: Gold) -> list[str]:
+    return [*gold.field, *gold.detections]
+
+
+def line_of(row: Row, by_seed: BySeed) -> Line:
+    origins = [f"({kind})" for kind in ("outside", "published") if row.get(kind)]
+    return Line(row["locator"], " ".join([row["locator"], *origins]), row, fits_of(row, by_seed))
+
+
+def _team_lines(gold: Gold) -> Iterator[Line]:
     for team, answers in gold.field.items():
-        if names is None or team_name(team) in names:
-            found = [Prediction(t.id, t.fold, answer=a) for t, a in zip(gold.texts, answers, strict=True)]
-            yield Line(team_name(team), team_name(team), None, [found])
+        found = [Prediction(t.id, t.fold, answer=a) for t, a in zip(gold.texts, answers, strict=True)]
+        yield Line(team_name(team), team_name(team), None, Fits([found]))
+    for team, verdicts in gold.detections.items():
+        found = [Prediction(t.id, t.fold, has_pun=v) for t, v in zip(gold.texts, verdicts, strict=True)]
+        yield Line(team_name(team), team_name(team), None, Fits([found]))
 
 
-def _earned(line: Line, found: Figures) -> Figures:
+def _earned(gold: Gold, line: Line, found: Figures, part: Slice | None = None) -> Figures:
+    """A team of subtask 1 could enter for some of the texts. It has figures only where it answered all."""
+    if line.only_detects and not line.row:
+        answers = (line.predictions[at].has_pun for at in figures.places(gold, part))
+        if None in answers:
+            return {}
     return {name: figure for name, figure in found.items() if line.can_have(name)}
 
 
-def measured(gold: Gold, lines: Sequence[Line]) -> Iterator[Line]:
-    """Each line with the measures that it can have, and its breakdowns."""
-    rows, chosen = [line.by_seed for line in lines], measures.HEADLINE | measures.further(gold)
-    ranks_tokens = gold.metric == "token" and any(text.gold for text in gold.texts)
-    each = zip(lines, figures.overall(gold, rows, chosen), figures.breakdowns(gold, rows), strict=True)
-    for line, overall, sliced in each:
-        found = _earned(line, overall)
-        if ranks_tokens and any(prediction.scores for prediction in line.predictions):
-            found["average_precision"] = ranking.average_precision(gold, line.by_seed)
+class Wanted(NamedTuple):
+    """Measures and breakdowns, by name. None stands for all that the corpus has."""
+
+    measures: Container[str] | None = None
+    breakdowns: Container[str] | None = None
+
+
+EVERYTHING = Wanted()
+
+
+def measured(gold: Gold, lines: Sequence[Line], wanted: Wanted = EVERYTHING) -> Iterator[Line]:
+    """Each line with its F1, the `wanted` measures that it can have, and their breakdowns."""
+    names = [*measures.HEADLINE, *measures.further(gold)]
+    if gold.metric == "token" and any(text.gold for text in gold.texts):
+        names.append(ranking.NAME)
+    if wanted.measures is not None:
+        names = [name for name in names if name == "f1" or name in wanted.measures]
+    tags = [tag for tag in gold.breakdowns if wanted.breakdowns is None or tag in wanted.breakdowns]
+    rows = [line.fits for line in lines]
+    overall = figures.of_rows(gold, rows, [name for name in names if name != ranking.NAME])
+    for line, whole, sliced in zip(lines, overall, figures.breakdowns(gold, rows, tags), strict=True):
+        found = _earned(gold, line, whole)
+        if ranking.NAME in names and line.can_have(ranking.NAME):
+            found[ranking.NAME] = ranking.average_precision(gold, line.fits)
         for tag, parts in sliced.items():
-            sliced[tag] = {value: _earned(line, of_part) for value, of_part in parts.items()}
+            sliced[tag] = {
+                value: _earned(gold, line, part, Slice(tag, value)) for value, part in parts.items()
+            }
         yield replace(line, measures=found, breakdowns=sliced)
 
 
-def score_table(run: Run, corpus: str, names: Container[str] | None = None, against: str = "") -> Table:
+def _has_figure(line: Line) -> bool:
+    return bool(line.measures) or any(any(parts.values()) for parts in line.breakdowns.values())
+
+
+def table_of(gold: Gold, lines: Sequence[Line], wanted: Wanted = EVERYTHING) -> Table:
+    lines = sorted(measured(gold, lines, wanted), key=lambda line: line.name) if lines else []
+    locators = sorted((line for line in lines if not line.only_detects), key=lambda line: -line.f1)
+    detectors = [line for line in lines if line.only_detects and (line.row or _has_figure(line))]
+    return Table(gold.name, gold, locators, [], detectors=detectors)
+
+
+def score_table(
+    run: Run, corpus: str, names: Container[str] | None = None, against: str = "", wanted: Wanted = EVERYTHING
+) -> Table:
     """The rows and 2017 participants with these `names`, or all of them."""
     gold = run.gold(corpus)
-    if lines := list(_unmeasured(run, corpus, names)):
-        lines = sorted(measured(gold, lines), key=lambda line: (-line.f1, line.name))
     rows = [row for row in run.rows if row["corpus"] == corpus and (names is None or row["locator"] in names)]
-    return Table(corpus, gold, lines, [row for row in rows if row["status"] != "ok"], against)
+    lines = [line_of(row, run.predictions(row)) for row in rows if row["status"] == "ok"]
+    lines += [line for line in _team_lines(gold) if names is None or line.name in names]
+    unscored = [row for row in rows if row["status"] != "ok"]
+    return replace(table_of(gold, lines, wanted), name=corpus, unscored=unscored, against=against)
 
 
-def over_seeds(gold: Gold, line: Line) -> dict[str, Any]:
-    if len(line.by_seed) == 1:
-        return {}
-    f1s = [measures.value("f1", gold, predictions) for predictions in line.by_seed]
-    return {"f1_by_seed": f1s, "f1_mean": statistics.fmean(f1s), "f1_sd": statistics.stdev(f1s)}
+def seed_figures(gold: Gold, line: Line) -> list[dict[str, float]]:
+    """For each seed, the value of each measure that the line has."""
+    found = []
+    for seed in line.by_seed:
+        values = {name: measures.value(name, gold, seed) for name in line.measures if name != ranking.NAME}
+        if ranking.NAME in line.measures:
+            values[ranking.NAME] = ranking.average_precision(gold, Fits([seed]))["value"]
+        found.append(values)
+    return found
+
+
+def _headline_scores(table: Table, line: Line) -> dict[str, Any]:
+    scores: dict[str, Any] = {}
+    for name in ("coverage", *measures.HEADLINE):
+        scores[name] = statistics.fmean(measures.value(name, table.gold, seed) for seed in line.by_seed)
+    scores["f1_ci"] = line.measures["f1"]["ci"]
+    if len(line.by_seed) > 1:
+        scores["f1_by_seed"] = [measures.value("f1", table.gold, seed) for seed in line.by_seed]
+        scores["f1_mean"] = scores["f1"]
+    if line.fits.repeats.has_seeds:
+        scores |= {f"{name}_sd": line.measures[name]["sd"] for name in measures.HEADLINE}
+    test = table.tests().changes.get(line.name)
+    scores["p_against_best"] = test.p if test else None
+    scores["tied_with_best"] = test.p >= stats.ALPHA if test else None
+    return scores
 
 
 def scores_of(table: Table, line: Line) -> dict[str, Any]:
-    """The fields that results.json gets. The figures are the first seed's."""
-    gold, first, p = table.gold, line, table.tests().changes[line.name].p
-    if len(line.by_seed) > 1:
-        (first,) = measured(gold, [replace(line, by_seed=line.by_seed[:1])])
-    scores = {"n": len(gold.texts), **measures.summary(gold, line.predictions), **over_seeds(gold, line)}
-    scores |= {"p_against_best": p, "tied_with_best": p >= stats.ALPHA, "f1_ci": first.measures["f1"]["ci"]}
+    """The fields that results.json gets. Each figure is the mean over the seeds."""
+    scores: dict[str, Any] = {"n": len(table.gold.texts)}
+    if line.only_detects:
+        scores |= dict.fromkeys([*measures.HEADLINE, "f1_ci"])
+    else:
+        scores |= _headline_scores(table, line)
     scores["measures"] = {
-        name: found for name, found in first.measures.items() if name not in measures.HEADLINE
+        name: found for name, found in line.measures.items() if name not in measures.HEADLINE
     }
-    return scores | ({"breakdowns": first.breakdowns} if first.breakdowns else {})
+    if line.breakdowns:
+        scores["breakdowns"] = line.breakdowns
+    return scores
 
 
 def standings(tables: Sequence[Table]) -> list[str]:
@@ -170,7 +273,7 @@ def standings(tables: Sequence[Table]) -> list[str]:
         f1s = [line.f1 for table in sound if (line := table.line(name))]
         return -len(f1s), -sum(f1s), name
 
-    return sorted({line.name for table in tables for line in table.lines if line.row}, key=standing)
+    return sorted({line.name for table in tables for line in table.all_lines if line.row}, key=standing)
 
 
 def corpus_order(run: Run) -> list[str]:
@@ -185,7 +288,7 @@ def score_all(run: Run) -> list[Table]:
     run.rows.sort(key=lambda row: (order.index(row["corpus"]), row["locator"]))
     tables = [score_table(run, corpus) for corpus in order]
     for table in tables:
-        for line in (line for line in table.lines if line.row):
+        for line in (line for line in table.all_lines if line.row):
             row, scores = cast(dict[str, Any], line.row), scores_of(table, line)
             for name in Scores.__annotations__.keys() - scores.keys():
                 row.pop(name, None)

@@ -1,13 +1,15 @@
 """Whether a folder's stated figures follow from its predictions, on the published texts."""
 
 import math
+import statistics
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 from bench.results.gold import Gold
-from bench.results.row import Scores
+from bench.results.row import Row, Scores
 from bench.results.store import Run
-from bench.scoring.table import score_table, scores_of
+from bench.scoring import measures
+from bench.scoring.table import line_of, score_table, scores_of, table_of
 
 # Intervals and p-values are stored to six places.
 _ROUNDING = 1.5e-6
@@ -28,12 +30,32 @@ def _differences(path: str, stated: Any, actual: Any) -> Iterator[str]:
             yield f"{path} is stated as {stated}, but the predictions give {actual}"
 
 
+def _actual_scores(run: Run, corpus: str) -> Iterator[tuple[Row, dict[str, Any]]]:
+    table = score_table(run, corpus)
+    for line in table.all_lines:
+        if line.row:
+            yield line.row, scores_of(table, line)
+
+
+def _scores_before_format_4(run: Run, corpus: str) -> Iterator[tuple[Row, dict[str, Any]]]:
+    """A row stated its first seed's figures, with intervals over the texts alone, and F1 for each seed."""
+    gold = run.gold(corpus)
+    rows = [row for row in run.rows if row["corpus"] == corpus and row["status"] == "ok"]
+    by_seed = {row["locator"]: run.predictions(row) for row in rows}
+    table = table_of(gold, [line_of(row, by_seed[row["locator"]][:1]) for row in rows])
+    for line in table.lines:
+        scores = scores_of(table, line)
+        if len(f1s := [measures.value("f1", gold, seed) for seed in by_seed[line.name]]) > 1:
+            scores |= {"f1_by_seed": f1s, "f1_mean": statistics.fmean(f1s), "f1_sd": statistics.stdev(f1s)}
+        yield cast(Row, line.row), scores
+
+
 def wrong_figures(run: Run) -> Iterator[str]:
     checked = Scores.__annotations__.keys() - (_OF_THE_PAIRED_TEST if run.is_older else ())
+    actual = _scores_before_format_4 if run.is_older else _actual_scores
     for corpus in run.corpora:
-        table = score_table(run, corpus)
-        scored = [(line.row, scores_of(table, line)) for line in table.lines if line.row]
-        for row, scores in [*scored, *((row, {"n": 0}) for row in table.unscored)]:
+        unscored = [(row, {"n": 0}) for row in run.rows if row["corpus"] == corpus and row["status"] != "ok"]
+        for row, scores in [*actual(run, corpus), *unscored]:
             stated = {name: value for name, value in row.items() if name in checked}
             for difference in _differences("", stated, scores):
                 yield f"{row['locator']} on {corpus}: {difference}."

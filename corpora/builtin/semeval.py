@@ -1,6 +1,8 @@
 """SemEval-2017 Task 7 (Miller, Hempelmann and Gurevych, 2017)."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -14,6 +16,7 @@ from corpora.splits import cross_validation, with_groups
 _KINDS = {"hom": "homographic", "het": "heterographic"}
 _DATA = "semeval2017_task7/data/test/"
 _ANSWERS = "semeval2017_task7/results/location/"
+_DETECTIONS = "semeval2017_task7/results/detection/"
 
 
 def read_xml(path: Path) -> Iterator[tuple[str, dict[str, str]]]:
@@ -64,7 +67,18 @@ def load_heterographic(folds: int) -> Corpus:
 
 def load_joint(folds: int) -> Corpus:
     """Subtask 1's texts with subtask 2's locations, so that a locator must abstain."""
-    return _load("semeval-joint", 1, "", "token", folds)
+    corpus = _load("semeval-joint", 1, "", "token", folds)
+    return replace(corpus, breakdowns={"pun_type": "The file of subtask 1"}, detectors=detector_files())
+
+
+def detector_files() -> dict[str, list[str]]:
+    """The 2017 participants' answer files for subtask 1, by team, as names for `fetch`."""
+    files = defaultdict(list)
+    for name in manifest():
+        if name.startswith(_DETECTIONS):
+            team = name.removeprefix(_DETECTIONS).rpartition("_")[0]
+            files[team.replace("_", " ")].append(name)
+    return dict(files)
 
 
 def participant_files(corpus_name: str) -> dict[str, str]:
@@ -73,5 +87,5 @@ def participant_files(corpus_name: str) -> dict[str, str]:
     return {
         name.removeprefix(_ANSWERS).removesuffix(ending).replace("_", " ").replace("Punf", "PunF"): name
         for name in manifest()
-        if corpus_name.startswith("semeval-") and name.endswith(ending) and "baseline" not in name
+        if name.startswith(_ANSWERS) and name.endswith(ending) and "baseline" not in name
     }

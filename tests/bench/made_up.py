@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
+from bench.report import paper, render, score_all
 from bench.results.gold import Gold, GoldText
 from bench.results.predictions import Prediction
 from bench.results.row import unscored
 from bench.results.sources import Source
-from bench.results.store import FORMAT, Run
+from bench.results.store import Run
 
 
 def key(name, plain=0, leaks=False, language="en", metric="answer", teams=None, **source):
@@ -22,9 +23,25 @@ def right_on(count, gold):
 
 
 def folder(*rows, path="made-up", preset="standard"):
-    """A row is its name, its key, how many puns each seed finds, and further fields."""
-    run = Run(Path(path), {"format": FORMAT, "preset": preset, "part": "test", "environment": {}, "rows": []})
+    """A row is its name, its key, how many puns each seed finds, and further fields.
+
+    Unless those say otherwise, one seed is enough for a test.
+    """
+    run = Run.empty(Path(path), preset, "test")
     for name, gold, counts, fields in rows:
-        row = unscored(name, gold.name, "") | {"runs": name.partition("@")[0], "seeds": len(counts)}
+        row = unscored(name, gold.name, "") | {
+            "runs": name.partition("@")[0],
+            "seeds": len(counts),
+            "deterministic": True,
+        }
         run.put(row | fields, gold, [right_on(count, gold) for count in counts])
     return run
+
+
+def table(run, *chosen, **options):
+    return paper.table(run, paper.Options(*chosen, **options))
+
+
+def pages(run):
+    """The rendered text files, by name."""
+    return {name: page.decode() for name, page in render(run, score_all(run), plots=False).items()}

@@ -63,7 +63,8 @@ def test_names_classes_and_instances_are_scored_and_leave_no_folder(here):
     instance = Seeded(Seeded.Settings(shift=2))
     results = punbench.evaluate([Last, instance, "last-word"], punbench.load("toy.jsonl"), seeds=2)
     assert set(os.listdir()) - before == {"cache"} and "place" not in vars(instance)  # noqa: PTH208
-    assert f1s(results) == {"Last": 0.75, "Seeded": 0.75, "last-word": 0.75}
+    assert f1s(results) == {"Last": 0.75, "Seeded": 0.5, "last-word": 0.75}
+    assert results.seeds.query("locator == 'Seeded'").f1.tolist() == [0.75, 0.25]
     assert results.scores.f1_mean.tolist() == [0.75, 0.5, 0.75]
     texts = results.texts.query("locator == 'Last'")
     assert texts.verdict.value_counts().to_dict() == {"right": 30, "wrong word": 10}

@@ -3,17 +3,23 @@
 import json
 import lzma
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 
+import punbench
+from bench import escaping
 from bench.report.grid import rate
-from bench.results import predictions, store
+from bench.results import migrations, predictions, store
 from locators import registry
 from locators.llm import replies
 
 FIRST, LAST = RELEASES = [Path(__file__).with_name(commit) for commit in ("3753a91", "d8ef1b2")]
 every_release = pytest.mark.parametrize("files", RELEASES, ids=lambda files: files.name)
+# Only its folders and exports have a format of their own.
+LATEST = Path(__file__).with_name("e1abaa8")
+every_folder = pytest.mark.parametrize("files", [*RELEASES, LATEST], ids=lambda files: files.name)
 MODELS = sorted(path.name for path in (LAST / "models").iterdir())
 # Not the marks against the best row: those come from a procedure, which may improve.
 FIGURES = ("n", "precision", "recall", "f1", "f1_ci", "coverage", "f1_by_seed", "f1_mean", "f1_sd")
@@ -30,10 +36,20 @@ def rows(folder):
 
 
 def assert_same_figures(row, released):
+    if released.get("seeds", 1) > 1:  # those releases stated the first seed's figures, and today's are means
+        assert row["f1_by_seed"] == released["f1_by_seed"] and row["f1"] == pytest.approx(released["f1_mean"])
+        assert row.get("f1_sd", 0) == pytest.approx(released["f1_sd"], abs=1e-6)
+        return
     for name in released.keys() & FIGURES:
         assert row[name] == pytest.approx(released[name], abs=1e-6), name
     for name, measure in released.get("measures", {}).items():
         assert row["measures"][name]["value"] == pytest.approx(measure["value"], abs=1e-6), name
+
+
+def assert_same_predictions(path, released):
+    """Those releases rounded the scores to six digits."""
+    for now, then in zip(lines(path.read_text("utf-8")), lines(released.read_text("utf-8")), strict=True):
+        assert now | {"scores": [float(f"{score:.6g}") for score in now["scores"]]} == then
 
 
 def assert_answers_as_released(cli, files, name):
@@ -66,20 +82,49 @@ def test_it_still_does_when_its_locators_version_rises(cli, monkeypatch, name):
     assert_answers_as_released(cli, FIRST, name)
 
 
-@every_release
+@every_folder
 def test_a_runs_folder_is_scored_and_rendered_again_with_its_speed_records(cli, files):
     shutil.copytree(files / "run", "run")
-    assert cli("report", "run").code == 0
+    assert cli("verify", "run").code == cli("report", "run").code == 0
     now, released = rows("run"), rows(files / "run")
     assert now.keys() == released.keys()
     for key, row in released.items():
         assert_same_figures(now[key], row)
         assert all(now[key][name] == row[name] for name in row.keys() & FACTS), key
-    page = Path("run/leaderboard.md").read_text(encoding="utf-8")
-    assert all(name in page for name, _ in released)
+    page = Path("run/tables/sample-en.md").read_text(encoding="utf-8")
+    assert all(escaping.markdown(name) in page for name, _ in released)
     [path] = (files / "run" / "speed").iterdir()
     [record] = json.loads(path.read_bytes())["records"]
     assert rate(record["texts_per_s"]) in page
+
+
+def test_an_older_rows_repeats_are_known_and_its_figure_is_the_mean():
+    scores = punbench.read(LATEST / "run").scores.query("corpus == 'sample-en'").set_index("locator")
+    released = rows(LATEST / "run")["random", "sample-en"]
+    assert scores.f1["random"] == pytest.approx(released["f1_mean"]) != released["f1"]
+    untested = scores.index[scores.p_against_best.isna() & (scores.status == "ok")]
+    assert set(untested) == {"random@seven", "own_seed:Mine"}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows allows no colon in a file's name")
+def test_files_with_a_colon_in_their_names_open_and_are_renamed(cli):
+    shutil.copytree(LATEST / "run", "run")
+    portable = sorted(Path("run").rglob("*%3A*"))  # so that the repository can be cloned on Windows
+    contents = [path.read_bytes() for path in portable]
+    for path in portable:
+        path.rename(path.with_name(path.name.replace("%3A", ":")))
+    assert len(portable) == 2 and cli("verify", "run").code == cli("report", "run").code == 0
+    assert [path.read_bytes() for path in portable] == contents and not list(Path("run").rglob("*:*"))
+
+
+def test_answers_to_a_released_export_still_score(cli):
+    texts = lines((LATEST / "folds/fold0/test.jsonl").read_text("utf-8"))
+    Path("a.jsonl").write_text("\n".join(json.dumps({"id": t["id"], "marked": [1]}) for t in texts), "utf-8")
+    found = json.loads(cli("score", "--corpus", "sample-en", "a.jsonl", "--json").out)
+    assert (
+        found["f1"] == pytest.approx(rows(LATEST / "run")["theirs", "sample-en"]["f1"])
+        and found["coverage"] == 1
+    )
 
 
 @every_release
@@ -112,10 +157,10 @@ def test_an_older_folder_opens_without_its_corpus(cli):
 def test_an_older_language_models_hidden_word_counts():
     line = (LAST / "llm/predictions.jsonl").read_bytes().splitlines()[0]
     (found,) = predictions.decode(line.replace(b'"sounds_like":null', b'"sounds_like":"tea"'))
-    assert found.sounds_like == "tea"
+    assert migrations.prediction(found).sounds_like == "tea"
 
 
-@every_release
+@every_folder
 def test_new_rows_join_the_released_folder(cli, files):
     shutil.copytree(files / "run", "run")
     command = ("run", "--locators", "last-word", "--corpora", "sample-en,sample-pt", "--out", "run")
@@ -127,15 +172,14 @@ def test_new_rows_join_the_released_folder(cli, files):
         assert_same_figures(row, old)
         assert row["recipe"] == old["recipe"]
         file = Path("run/predictions", corpus, "last-word.jsonl")
-        assert lines(file.read_text(encoding="utf-8")) == lines((files / file).read_text(encoding="utf-8"))
+        assert_same_predictions(file, files / file)
 
 
 def test_one_flag_gives_vechtomovas_released_answers(cli):
     flags = ("--corpora", "sample-en", "--set", "vechtomova.calibrated=false", "--tag", "literal")
     assert cli("run", "--locators", "vechtomova", *flags, "--out", "run").code == 0
-    found = Path("run/predictions/sample-en/vechtomova@literal.jsonl").read_text(encoding="utf-8")
-    released = (FIRST / "run/predictions/sample-en/vechtomova.jsonl").read_text(encoding="utf-8")
-    assert lines(found) == lines(released)
+    found = Path("run/predictions/sample-en/vechtomova@literal.jsonl")
+    assert_same_predictions(found, FIRST / "run/predictions/sample-en/vechtomova.jsonl")
 
 
 def test_replies_that_were_paid_for_are_not_asked_for_again(cli, server, monkeypatch):

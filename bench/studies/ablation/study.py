@@ -18,11 +18,13 @@ from bench.running.plan import distinct_jobs, plan
 from bench.running.recipes import Recipe
 from bench.running.rows import assemble
 from bench.running.workers import Workers
+from bench.scoring import figures, paired
 from bench.scoring.answer_key import gold_of
-from bench.scoring.measures import f1_name
-from bench.scoring.paired import compared
+from bench.scoring.measures import HEADLINE, f1_name, value
+from bench.scoring.repeats import Fits, fits_of
 from bench.wording import counted
 from corpora.corpus import Corpus
+from locators.registry import LOCATORS
 
 Record = dict[str, Any]
 
@@ -31,7 +33,9 @@ def load(locator: str, source: Source | None = None) -> Record:
     """With a `source` in place of the paper's corpus, the paper's figures are left out."""
     studies = tomllib.loads(Path(__file__).with_name("studies.toml").read_text(encoding="utf-8"))
     if locator not in studies:
-        raise UsageError(f"ablate has no study of '{locator}'. Choose from: {', '.join(studies)}.")
+        raise UsageError(
+            f"ablate has no study of '{locator}'. Choose from: {', '.join(studies)}, or give --vary."
+        )
     for table in studies[locator]["tables"]:
         table.setdefault("rows", studies[locator].get("rows"))
         table["source"] = source or Source(table["corpus"])
@@ -42,7 +46,18 @@ def load(locator: str, source: Source | None = None) -> Record:
     return studies[locator]
 
 
+def on_part(study: Record, part: str) -> Record:
+    """The paper's figures are of the study's own part, and are left out."""
+    tables = [
+        table | {"note": "", "rows": [row | {"reported": None} for row in table["rows"]]}
+        for table in study["tables"]
+    ]
+    return study | {"part": part, "tables": tables, "tunes_on_scored_texts": False}
+
+
 def _recipe(base: Recipe, study: Record, row: Record) -> Recipe:
+    if "recipe" in row:
+        return row["recipe"]
     if "locator" in row:
         return Recipe(row["locator"], base.preset, tag=row["name"])
     overrides = study.get("set", {}) | dict(base.overrides) | row.get("set", {})
@@ -63,9 +78,17 @@ def _corpus(source: Source, base: Recipe, study: Record) -> Corpus:
     return replace(corpus, folds=(replace(first, test=first.dev),))
 
 
-def compare(gold: Gold, rows: Sequence[Sequence[Sequence[Prediction]]]) -> list[Record]:
-    """Each row's figures against the first, from its predictions for each seed."""
-    return [dict(figures) for figures in compared(gold, rows, against=0)]
+def compare(gold: Gold, rows: Sequence[Fits]) -> list[Record]:
+    """Each row's figures, and its change from the first if it has a test."""
+    records = []
+    each = zip(rows, figures.of_rows(gold, rows, list(HEADLINE)), paired.changes(gold, rows, 0), strict=True)
+    for row, found, test in each:
+        record: Record = {name: round(figure["value"], 6) for name, figure in found.items()}
+        record |= {f"{name}_sd": round(figure["sd"], 6) for name, figure in found.items() if "sd" in figure}
+        record["f1_ci"] = found["f1"]["ci"]
+        record["f1_by_seed"] = [round(value("f1", gold, seed), 6) for seed in row.by_seed]
+        records.append(record | test._asdict() if test else record)
+    return records
 
 
 def expert_shares(predictions: Sequence[Prediction], experts: int) -> list[float]:
@@ -76,7 +99,7 @@ def expert_shares(predictions: Sequence[Prediction], experts: int) -> list[float
 
 def _routing(recipe: Recipe, gold: Gold, by_seed: Sequence[Sequence[Prediction]]) -> Record:
     settings = recipe.settings(gold.language)
-    if settings.get("experts", 1) == 1 or settings["gate"]:
+    if recipe.runs not in LOCATORS or settings.get("experts", 1) == 1 or settings["gate"]:
         return {}
     return {"expert_shares": [expert_shares(found, settings["experts"]) for found in by_seed]}
 
@@ -85,7 +108,8 @@ def run(
     study: Record, base: Recipe, seeds: int | None, workers: Workers, tell: Callable[[str], None]
 ) -> list[Record]:
     """The study's tables. If a row does not finish, its table has reasons and no figures."""
-    tables, seeds = [], seeds or study["seeds"]
+    tables = []
+    seeds = seeds or study["seeds"]
     for table in study["tables"]:
         corpus = _corpus(table["source"], base, study)
         gold = gold_of(corpus, replace(table["source"], part=study["part"]))
@@ -97,13 +121,15 @@ def run(
         records, _, predictions = zip(*(assemble(row, outcomes) for row in planned), strict=True)
         scores: list[Record] = [{}] * len(planned)
         if all(predictions):
-            scored = zip(compare(gold, predictions), recipes, predictions, strict=True)
-            scores = [figures | _routing(recipe, gold, by_seed) for figures, recipe, by_seed in scored]
+            scored = zip(
+                compare(gold, list(map(fits_of, records, predictions))), recipes, predictions, strict=True
+            )
+            scores = [found | _routing(recipe, gold, by_seed) for found, recipe, by_seed in scored]
         rows = [
             {"name": row["name"], "reported": row.get("reported")}
             | {name: record[name] for name in ("status", "reason", "encoder", "signature") if name in record}
-            | figures
-            for row, record, figures in zip(table["rows"], records, scores, strict=True)
+            | found
+            for row, record, found in zip(table["rows"], records, scores, strict=True)
         ]
         about = {"title": table["title"], "note": table.get("note", ""), "corpus": gold.name}
         about |= {"part": study["part"], "n": len(gold.texts), "metric": gold.metric, "seeds": seeds}

@@ -1,18 +1,22 @@
 """analysis/analysis.md: where each row of a run goes wrong, from its stored predictions."""
 
+import statistics
 import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from bench import UsageError
-from bench.report.paper import named, require_format
+from bench.report.paper import require_format
+from bench.report.selection import named
 from bench.results import edits, presets
 from bench.results.files import require_ours
+from bench.results.layout import file_name, portable
 from bench.results.row import Row
-from bench.results.store import Run, file_name
+from bench.results.store import Run
 from bench.running.recipes import recipes
 from bench.scoring import measures
 from bench.scoring.answer_key import scored_corpus
+from bench.scoring.repeats import fits_of
 from bench.studies.analysis import ensemble, errors, experts
 from bench.studies.analysis.aspects import Aspect, aspects_of
 from bench.studies.analysis.page import HEADING, RENDERERS, Finding, Section
@@ -39,7 +43,7 @@ def _without_gate(run: Run, row: Row, subject: Subject) -> Subject | None:
             and other.get("runs") in variants(row["runs"])
             and _fit(other) == _fit(row)
         ):
-            found = Subject(subject.gold, subject.corpus, run.predictions(other)[0])
+            found = Subject(subject.gold, subject.corpus, fits_of(other, run.predictions(other)))
             if not _stores(found, "gate"):
                 return found
     return None
@@ -58,15 +62,16 @@ def _of_the_ensemble(run: Run, row: Row, subject: Subject) -> Iterator[Finding]:
     yield Finding("Each member (Table 6)", ensemble.member_scores(subject, ungated, thresholds))
     yield Finding("The ensemble's gain (Table 10)", ensemble.net_gain(subject, members))
     found = experts.experts_of(subject, members)
-    picture = f"{file_name(row['corpus'])}.{file_name(row['locator'])}.png"
+    picture = portable(f"{file_name(row['corpus'])}.{file_name(row['locator'])}.png")
     edits.write(run.folder, {PAGE.with_name(picture).as_posix(): experts.figure(found)})
     yield Finding("The experts (Figure 1)", experts.table(found), picture)
 
 
 def _headline(subject: Subject) -> str:
     gold = subject.gold
-    f1 = measures.value("f1", gold, subject.predictions)
-    said = f"Its {measures.f1_name(gold)}, the leaderboard's measure, is {f1:.3f}."
+    f1s = [measures.value("f1", gold, seed) for seed in subject.fits.by_seed]
+    spread = f" ± {statistics.stdev(f1s):.3f} over {len(f1s)} seeds" if subject.fits.repeats.has_seeds else ""
+    said = f"Its {measures.f1_name(gold)}, the leaderboard's measure, is {statistics.fmean(f1s):.3f}{spread}."
     if gold.metric == "token":
         return said
     return f"{said} Token F1 also counts the tokens of a pun that a right answer leaves out."
@@ -87,7 +92,7 @@ def _findings(run: Run, row: Row, subject: Subject, aspects: list[Aspect]) -> It
 def _section(run: Run, rows: Sequence[Row]) -> Section:
     gold = run.gold(rows[0]["corpus"])
     corpus = scored_corpus(gold, run.results["preset"])
-    subjects = [Subject(gold, corpus, run.predictions(row)[0]) for row in rows]
+    subjects = [Subject(gold, corpus, fits_of(row, run.predictions(row))) for row in rows]
     aspects, missing = aspects_of(subjects[0].items, gold.language)
     each = zip(rows, subjects, strict=True)
     found = {row["locator"]: list(_findings(run, row, subject, aspects)) for row, subject in each}
@@ -95,7 +100,7 @@ def _section(run: Run, rows: Sequence[Row]) -> Section:
 
 
 def _chosen(run: Run, locators: str, corpora: str) -> list[Row]:
-    rows = [row for row in run.rows if row["status"] == "ok"]
+    rows = [row for row in run.rows if row["f1"] is not None]
     if corpora != "all":
         names = named(corpora, [row["corpus"] for row in rows], "scored corpus")
         rows = [row for row in rows if row["corpus"] in names]

@@ -7,19 +7,21 @@ def figure(value: float, places: int = 3) -> Cell:
     return Cell(f"{value:,.{places}f}", values={"value": value})
 
 
-def count(number: int) -> Cell:
-    return figure(number, places=0)
+def count(number: float) -> Cell:
+    """A mean over seeds need not be whole."""
+    return figure(int(number), places=0) if number == int(number) else figure(number, places=1)
 
 
-def rate(part: int, whole: int) -> Cell:
+def rate(part: float, whole: float) -> Cell:
     return Cell(f"{part / whole:.1%}", values={"value": part / whole}) if whole else Cell("-")
 
 
-def count_of(part: int, whole: int) -> Cell:
+def count_of(part: float, whole: float) -> Cell:
     """
     >>> str(count_of(1200, 4800))
     '1,200 (25.0%)'
     """
+    cell = count(part)
     if not whole:
-        return count(part)
-    return Cell(f"{part:,}", f"({part / whole:.1%})", values={"value": part, "share": part / whole})
+        return cell
+    return Cell(cell.text, f"({part / whole:.1%})", values={**cell.values, "share": part / whole})

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from bench.escaping import markdown
-from bench.report import notes
+from bench.report import captions, notes
 from bench.report.booktabs import as_latex
 from bench.report.grid import Grid, as_csv, as_markdown, column
 from bench.results.gold import Gold
@@ -13,7 +13,8 @@ from bench.results.gold import Gold
 HEADING = "# Error analysis"
 _OPENING = (
     "A token counts as marked if the table's F1 takes it as claimed. A row with several seeds shows the "
-    "first. Table and figure numbers are those of the MoE paper."
+    "mean over them, except in the tables of one ensemble, which are the first seed's. "
+    "Table and figure numbers are those of the MoE paper."
 )
 # pdfLaTeX has no IPA letters without further packages.
 _X_SAMPA = str.maketrans(
@@ -62,10 +63,12 @@ def _latex(sections: Sequence[Section]) -> str:
         names, *others = grid.columns
         as_written = [cell.text for cell in names.cells]
         in_ascii = [text.translate(_X_SAMPA) if text.startswith("phoneme") else text for text in as_written]
-        said = [f"{title}: {locator} on {notes.title(gold)}.", *grid.notes, *notes.limits(gold)]
-        said += ["Phonemes are in X-SAMPA."] if in_ascii != as_written else []
+        brief = [f"{title}: {locator} on {notes.title(gold)}.", *grid.notes[:1], *captions.limits([gold])]
+        if in_ascii != as_written:
+            brief.append("Phonemes are in X-SAMPA.")
+        said = [*grid.notes[1:], *notes.limits(gold)]
         first = column(names.heading, in_ascii, is_text=True)
-        grids.append(Grid([first, *others], said, f"{title} {locator} {gold.name}"))
+        grids.append(Grid([first, *others], said, f"{title} {locator} {gold.name}", brief))
     return as_latex(grids)
 
 

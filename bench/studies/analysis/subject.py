@@ -7,6 +7,7 @@ from functools import cached_property
 from bench.results.gold import Gold
 from bench.results.predictions import Prediction
 from bench.scoring import measures
+from bench.scoring.repeats import Fits
 from corpora.corpus import Corpus, Item
 
 
@@ -14,7 +15,16 @@ from corpora.corpus import Corpus, Item
 class Subject:
     gold: Gold
     corpus: Corpus
-    predictions: Sequence[Prediction]
+    fits: Fits
+
+    @property
+    def predictions(self) -> Sequence[Prediction]:
+        """Those of the first seed."""
+        return self.fits.by_seed[0]
+
+    @cached_property
+    def claims_by_seed(self) -> list[set[tuple[int, int]]]:
+        return list(map(self.claims, self.fits.by_seed))
 
     @cached_property
     def items(self) -> list[Item]:

@@ -32,9 +32,9 @@ def test_last_word_on_all_of_semeval_beside_the_2017_field(cli, public):
     cli("run", "--locators", "last-word", "--corpora", "semeval-hom,semeval-het", "--preset", "standard")
     rows = json.loads(Path("reports/latest/results.json").read_bytes())["rows"]
     assert [(row["n"], round(row["f1"], 4)) for row in rows] == [(1607, 0.4704), (1271, 0.5704)]
-    assert "| UWaterloo (2017) | 0.797 | 0.795 | ★ 0.796" in Path("reports/latest/leaderboard.md").read_text(
-        "utf-8"
-    )
+    assert "| UWaterloo (2017) | 0.797 | 0.795 | ★ 0.796" in Path(
+        "reports/latest/tables/semeval-het.md"
+    ).read_text("utf-8")
 
 
 @pytest.mark.parametrize(

@@ -94,7 +94,7 @@ def add_texts(run, name, texts):
 
 
 def new_run(folder):
-    return store.read_for(folder / "out", "quick", [], [])
+    return store.Run.empty(folder / "out", "quick", "test")
 
 
 def address_of(run):

@@ -7,14 +7,14 @@ from dataclasses import replace
 import pytest
 
 from bench import UsageError
-from bench.report import render, score_all
+from bench.report import score_all
 from bench.report.columns import for_terminal
 from bench.report.grid import p_value
-from bench.report.paper import FORMATS, table
+from bench.report.paper import FORMATS
 from bench.report.regression import Comparison
 from bench.results.gold import GoldText
 from bench.results.predictions import Prediction
-from tests.bench.made_up import folder, key
+from tests.bench.made_up import folder, key, pages, table
 
 ONE, LEAKY = key("one"), key("leaky", leaks=True)
 
@@ -24,18 +24,29 @@ def papers(run, **options):
 
 
 def everywhere(*rows):
+    """The corpus's page first. The leaderboard and the terminal say less, and have tests of their own."""
     run = folder(*rows)
-    tables = score_all(run)
-    pages = [page.decode() for page in render(run, tables, plots=False).values()]
-    return [*pages, *papers(run), "\n".join(for_terminal(tables[0]))]
+    found = pages(run)
+    whole = [found[f"tables/{run.corpora[0]}.md"], found["leaderboard.csv"], found["leaderboard.tex"]]
+    return [*whole, *papers(run)]
+
+
+def leaderboard(*rows):
+    return pages(folder(*rows))["leaderboard.md"]
+
+
+def terminal(*rows):
+    return "\n".join(for_terminal(score_all(folder(*rows))[0]))
 
 
 def test_only_the_rows_with_seeds_are_said_to_have_them_and_each_shows_its_mean():
-    for output in everywhere(("lucky", ONE, [40, 0, 5], {}), ("steady", ONE, [36], {})):
-        assert "The figures of lucky are means over 3 seeds. The other rows were run once." in output
+    rows = ("lucky", ONE, [40, 0, 5], {}), ("steady", ONE, [36], {})
+    for output in [*everywhere(*rows), leaderboard(*rows)]:
+        assert "The figures of lucky are means over 3 seeds." in output
         assert re.search(r"lucky\W+(ok,official F1.*)?(ok,)?0\.375", output)
+    assert re.search(r"lucky +0\.375 ± 0\.545", terminal(*rows))
     for output in everywhere(("a", ONE, [40, 0], {}), ("b", ONE, [36, 30], {})):
-        assert "All figures are means over 2 seeds." in output and "run once" not in output
+        assert "All figures are means over 2 seeds." in output
     assert not any("means over" in output or "±" in output for output in everywhere(("a", ONE, [40], {})))
 
 
@@ -48,7 +59,8 @@ def test_a_change_is_the_difference_of_the_printed_means():
 
 def test_a_split_that_leaks_is_marked_in_its_heading_and_has_no_winner():
     rows = [("a", [40], {}), ("b", [39], {})]
-    for output in everywhere(*((name, LEAKY, *rest) for name, *rest in rows)):
+    leaky = [(name, LEAKY, *rest) for name, *rest in rows]
+    for output in [*everywhere(*leaky), leaderboard(*leaky), terminal(*leaky)]:
         assert "leaky (leaks)" in output or ",leaks," in output
         assert not re.search(r"★|≈|textbf|approx|Bold|Changes are from", output)
     sound = everywhere(*((name, ONE, *rest) for name, *rest in rows))
@@ -67,7 +79,8 @@ def test_a_row_alone_wins_nothing_and_a_legend_has_only_the_signs_that_are_there
 
 def test_our_rows_are_named_where_test_texts_shaped_their_design():
     gold = key("puntuguese", metric="token")
-    for output in everywhere(("pivot", gold, [30], {}), ("mine", gold, [30], {})):
+    rows = ("pivot", gold, [30], {}), ("mine", gold, [30], {})
+    for output in [*everywhere(*rows), leaderboard(*rows)]:
         assert "texts in the design of pivot, which" in output
     run = folder(("pivot", gold, [30], {}), ("mine", gold, [30], {}))
     assert not any("design" in output for output in papers(run, locators="mine"))
@@ -96,7 +109,8 @@ def test_a_papers_figure_of_another_measure_stands_beside_ours_of_that_measure()
 
 
 def test_skipped_rows_are_counted():
-    for output in everywhere(("a", replace(ONE, skipped=12), [30], {})):
+    row = ("a", replace(ONE, skipped=12), [30], {})
+    for output in [*everywhere(row), leaderboard(row)]:
         assert "12 rows of the file could not be read" in output
 
 
@@ -150,7 +164,7 @@ def test_a_breakdown_has_a_column_for_each_slice_and_its_names_stay_text():
     assert "false alarms (95%) | two, early, answer F1 (95%) | two, late, answer F1 (95%) |" in markdown
     assert "| 0.200 (0.000 to 0.400) |" in markdown and "& 0.200 (0.000 to 0.400)" in latex
     assert next(csv.DictReader(sheet.splitlines()))["two, late f1"] == "0.2"
-    outputs = everywhere(row)
+    outputs = [*everywhere(row), terminal(row)]
     assert "late, found" in outputs[0] and "late, found" in outputs[-1]
     assert not any("\x1b" in output for output in [*outputs, markdown, latex, sheet])
     assert "<b>" not in outputs[0] + markdown + latex

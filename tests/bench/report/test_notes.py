@@ -2,16 +2,22 @@
 
 import pytest
 
-from bench.report import render, score_all
+from bench.report import score_all
 from bench.scoring.systems import mixed
+from tests.bench import made_up
 from tests.bench.made_up import folder, key
 
 ONE, TWO, LEAKY = key("one"), key("two", plain=10), key("leaky", leaks=True)
 
 
 def pages(*rows):
-    run = folder(*rows)
-    return [page.decode() for page in render(run, score_all(run), plots=False).values()]
+    """The first corpus's page, the CSV and the LaTeX."""
+    found = made_up.pages(folder(*rows))
+    return [found[name] for name in (f"tables/{rows[0][1].name}.md", "leaderboard.csv", "leaderboard.tex")]
+
+
+def leaderboard(*rows):
+    return made_up.pages(folder(*rows))["leaderboard.md"]
 
 
 def test_the_front_table_ranks_without_the_leak_and_gives_two_systems_no_mean():
@@ -20,7 +26,7 @@ def test_the_front_table_ranks_without_the_leak_and_gives_two_systems_no_mean():
         (name, gold, [counts[gold is LEAKY]], {}) for name, counts in scores.items() for gold in (ONE, LEAKY)
     ]
     rows[-1][3]["facts"] = {"source": "other"}
-    found = pages(*rows)
+    found = [leaderboard(*rows), *pages(*rows)[1:]]
     assert "| locator | one | mean | leaky (leaks) |" in found[0]
     assert (
         "| honest | 0.750 | 0.750 | 0.250 |\n| leaning | 0.500 | 0.500 | 1.000 |\n"
@@ -52,17 +58,15 @@ def test_what_makes_another_system(change, languages):
 def test_every_format_shows_near_misses_reruns_and_published_rows():
     rerun = {"rerun": {"status": "failed", "reason": "Out of memory", "signature": ""}}
     published = {"published": True, "texts_per_s": 777.0, "device": "cpu", "flags": "--preset standard"}
-    md, csv, tex = pages(("mine", TWO, [30], rerun), ("random", TWO, [4], published))
-    for page in (md, csv, tex):
+    rows = ("mine", TWO, [30], rerun), ("random", TWO, [4], published)
+    md, csv, tex = pages(*rows)
+    front = leaderboard(*rows)
+    for page in (md, csv, tex, front):
         assert "answer F1" in page and "official F1" not in page and "Out of memory" in page
         assert "random (published)" in page and "777" not in page
-    assert (
-        "| false alarms (95%) | pairs (95%) |" in md
-        and "& false alarms & pairs" in tex
-        and ",pairs_low," in csv
-    )
+    assert "| false alarms (95%) | pairs (95%) |" in md and "alarms} & pairs" in tex and ",pairs_low," in csv
     assert ") (rerun failed) |" in md and ") (rerun failed) &" in tex and ",rerun" in csv
-    assert "run --published --corpora two\n```" in md and "--locators" not in md
+    assert "run --published --corpora two --part test --out again\n```" in front and "--locators" not in front
 
 
 @pytest.mark.parametrize(
@@ -102,9 +106,9 @@ def test_a_row_that_learned_elsewhere_has_no_twin_measures():
     assert ["twin_in_train_f1" in line.row["measures"] for line in table.lines] == [True, False]
 
 
-def test_results_json_keeps_the_first_seeds_figure_while_the_order_takes_every_seed():
+def test_results_json_and_the_order_take_every_seed():
     (table,) = score_all(folder(("lucky", ONE, [40, 0], {}), ("steady", ONE, [36], {})))
     assert [(n.name, n.row["f1"], n.row["tied_with_best"]) for n in table.lines] == [
         ("steady", 0.9, True),
-        ("lucky", 1, False),
+        ("lucky", 0.5, True),
     ]

@@ -22,11 +22,13 @@ def text(name):
     return (LATEST / name).read_text("utf-8")
 
 
-def headline(name):
-    return next(line for line in text("leaderboard.md").splitlines() if line.startswith(f"| {name} "))
+def headline(name, page="leaderboard.md"):
+    return next(line for line in text(page).splitlines() if line.startswith(f"| {name} "))
 
 
 def test_rows_with_the_highest_f1_share_its_mark(run, rows):
+    with Path("mine.py").open("a", encoding="utf-8") as file:
+        file.write("Mine.deterministic = True\n")
     run("last-word,mine:Mine,mine:First")
     assert "★" in headline("last-word") and "★" in headline("mine:Mine") and "≈" not in headline("mine:First")
     assert rows()["mine:Mine"]["p_against_best"] == 1
@@ -41,8 +43,8 @@ def test_fits_on_different_processors_get_different_letters(cli, run):
     stored.rows[1]["device_name"] = "An abacus"
     stored.save()
     cli("report", LATEST, "--speed-only")
-    letters = [headline(row["locator"]).split(" | ")[-2][-1] for row in stored.rows]
-    assert letters[0] != letters[1] and f"- {letters[1]} An abacus, timed once" in text("leaderboard.md")
+    letters = [headline(row["locator"], "tables/toy.md").split(" | ")[-2][-1] for row in stored.rows]
+    assert letters[0] != letters[1] and f"- {letters[1]} An abacus, timed once" in text("tables/toy.md")
 
 
 def test_an_average_needs_every_corpus(cli, run):
@@ -55,7 +57,8 @@ def test_an_average_needs_every_corpus(cli, run):
 def test_only_the_leaky_split_is_flagged_and_split_by_twin(cli, public):
     cli("run", "--locators", "last-word", "--corpora", "puntuguese,puntuguese-grouped")
     official, grouped = text("leaderboard.md").split("\n## ")[2:4]
-    assert "780 of its test texts have a twin in train" in official and "F1, no twin in train" in official
+    assert "780 of its test texts have a twin in train" in official
+    assert "F1, no twin in train" in text("tables/puntuguese.md")
     assert "twin" not in grouped
     assert "| puntuguese-grouped | mean | puntuguese (leaks) |" in text("leaderboard.md")
 
@@ -76,8 +79,9 @@ def test_every_format_warns_of_a_sample_and_of_few_texts(cli, run):
 def test_every_format_says_how_semeval_was_scored(cli, public):
     result = cli("run", "--locators", "last-word", "--corpora", "semeval-hom,semeval-het")
     assert "last-word on semeval-hom and semeval-het" in result.err
+    assert all("rescored" in output for output in [text("tables/semeval-hom.md"), *every_format()[1:]])
     for output in every_format():
-        assert "Only 316 of the corpus's 1,607 texts" in output and "rescored" in output
+        assert "Only 316 of the corpus's 1,607 texts" in output
         assert "homographic and heterographic texts together" in output
 
 
@@ -92,7 +96,8 @@ def test_every_format_says_what_favours_a_row():
         tables = [whole[start:end] for start, end in pairwise([*places, None])]
         # A page says it once, under Method. The other formats' tables stand alone.
         assert ["reimplementations" in table for table in tables] == [*[kind != "md"] * 3, True]
-        assert ["is tuned on dev" in table for table in tables] == [False, False, True, True]
+        in_full = [pages[f"tables/{name}.md"].decode() for name in names] if kind == "md" else tables
+        assert ["is tuned on dev" in table for table in in_full] == [False, False, True, True]
         # These keys hold only the first fold, whose test texts design work left alone.
         assert ["texts in the design of" in table for table in tables] == [False, False, True, False]
 
@@ -109,13 +114,13 @@ def test_a_row_that_marks_nothing_is_named(cli, run):
     Path("none.jsonl").write_text(NO_ANSWER, "utf-8")
     cli("score", "--corpus", "toy.jsonl", "none.jsonl", "--out", LATEST)
     assert "none marks nothing" in text("leaderboard.md") and "last-word marks" not in text("leaderboard.md")
-    assert "| &lt;0.001 |" in text("leaderboard.md")
+    assert "| &lt;0.001 |" in text("tables/toy.md")
 
 
 @pytest.mark.with_plots
 def test_rendering_again_needs_no_corpus_locator_or_cache(cli, run):
     run("last-word,mine:First")
-    derived = ["leaderboard.md", "leaderboard.csv", "leaderboard.tex", "f1.png", "throughput.png"]
+    derived = ["leaderboard.md", "leaderboard.csv", "leaderboard.tex", "f1.png", "tables/toy.md"]
     derived.append("summary.png")
     before = {name: (LATEST / name).read_bytes() for name in derived}
     for path in [Path("toy.jsonl"), Path("mine.py"), *(LATEST / name for name in derived)]:
@@ -139,7 +144,7 @@ def test_scores_come_from_the_predictions(cli, run, rows):
     run("last-word")
     shutil.copy(LATEST / "predictions/toy/last-word.jsonl", "last.jsonl")
     run("mine:First")
-    shutil.copy("last.jsonl", LATEST / "predictions/toy/mine:First.jsonl")
+    shutil.copy("last.jsonl", LATEST / "predictions/toy/mine%3AFirst.jsonl")
     cli("report", LATEST)
     assert rows()["mine:First"]["f1"] == 0.75
 
@@ -154,7 +159,7 @@ def test_a_damaged_file_is_named(cli, run, name):
 
 def test_a_newer_format_is_refused(cli, run):
     run("last-word")
-    (LATEST / "results.json").write_text(text("results.json").replace('"format": 3', '"format": 9'), "utf-8")
+    (LATEST / "results.json").write_text(text("results.json").replace('"format": 4', '"format": 9'), "utf-8")
     assert "Upgrade punbench" in cli("report", LATEST).err
 
 
@@ -201,12 +206,16 @@ def test_markdown_makes_no_link_or_emphasis():
     assert escaping.markdown("[a](http://b) *c*") == r"\[a\](http\://b) \*c\*"
 
 
-@pytest.mark.parametrize("folder", [f for f in COMMITTED if f.name != "latest"], ids=lambda f: f.name)
+@pytest.mark.parametrize(
+    "folder", [f for f in COMMITTED if not f.name.startswith("latest")], ids=lambda f: f.name
+)
 def test_committed_figures_follow_from_the_committed_predictions(cli, folder):
     shutil.copytree(folder, LATEST)
     assert cli("report", LATEST).code == 0
     assert json.loads(text("results.json")) == json.loads((folder / "results.json").read_bytes())
-    assert text("leaderboard.md") == (folder / "leaderboard.md").read_text("utf-8")
+    for page in [folder / "leaderboard.md", *folder.glob("tables/*.md")]:
+        assert text(page.relative_to(folder)) == page.read_text("utf-8")
+    assert len(text("leaderboard.md").split()) <= 4000
     run = store.read(folder)
     assert not list(wrong_keys(run, published.read(run.results["part"])))
     if folder.name in ("baseline", "quick", "standard"):  # a submitted folder need not be timed

@@ -8,9 +8,8 @@ import pytest
 
 from bench import UsageError
 from bench.report import publish
-from bench.report.paper import table
-from bench.results import store
-from tests.bench.made_up import folder, key
+from bench.results.locking import locked
+from tests.bench.made_up import folder, key, table
 
 ONE, TWO = key("one", teams={"A Team": [1] * 10 + [0] * 30}), key("two", plain=10, leaks=True, part="dev")
 ODD = "a@x=1,y=2"
@@ -22,7 +21,7 @@ def made():
 
 
 def saved(run):
-    with store.locked(run.folder):
+    with locked(run.folder):
         publish(run, plots=False)
     return run.folder
 
@@ -45,8 +44,8 @@ def test_the_change_is_from_the_best_shown_unless_a_row_is_named(made):
 
 
 def test_latex_takes_one_column_or_two_or_is_split():
-    run = folder(*(("a", key(f"corpus-number-{n}"), [20], {}) for n in range(7)))
-    found = [table(run, corpora=run.corpora[:count], format="latex") for count in (1, 4, 7)]
+    run = folder(*(("a", key(f"corpus-number-{n}"), [20], {}) for n in range(8)))
+    found = [table(run, corpora=run.corpora[:count], format="latex") for count in (1, 4, 8)]
     assert [(latex.count(r"\begin{table}"), latex.count(r"\begin{table*}")) for latex in found] == [
         (1, 0),
         (0, 1),
@@ -57,7 +56,7 @@ def test_latex_takes_one_column_or_two_or_is_split():
 
 def test_a_corpus_is_not_cut_between_two_floats():
     run = folder(*(("a", key(f"corpus-{n}"), [20], {}) for n in range(3)))
-    printed = table(run, measures="f1,recall", format="latex")
+    printed = table(run, measures="f1,recall", format="latex", intervals=True)
     assert (
         printed.count(r"\caption") > 1
         and printed.count(r"\multicolumn{2}") == printed.count("multicolumn") == 3

@@ -64,15 +64,14 @@ def test_a_run_that_fails_makes_the_folder_give_up_nothing(run, rows, breaking):
     ("flags", "words"),
     [
         ("random --preset standard", "2 rows of the preset 'quick': last-word and random on toy"),
-        ("random --part dev", "2 rows of the part 'test'"),
-        ("random --corpora other/toy.jsonl", "2 rows on other texts under the same name"),
+        ("random", "2 rows on other texts under the same name"),
         ("random", "the 2 seeds of random on toy"),
     ],
 )
 def test_what_is_replaced_is_said_and_kept(cli, run, flags, words):
-    Path("other").mkdir()
-    Path("other/toy.jsonl").write_text(Path("toy.jsonl").read_text("utf-8").replace('"a1"', '"z"'), "utf-8")
     run("last-word,random", "--seeds", "2")
+    if "other texts" in words:
+        Path("toy.jsonl").write_text(Path("toy.jsonl").read_text("utf-8").replace('"a1"', '"z"'), "utf-8")
     before = stored_files()
     result = run(*flags.split())
     assert result.code == 0 and f"Replaced {words}" in result.err

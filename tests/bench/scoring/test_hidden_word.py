@@ -7,15 +7,14 @@ from pathlib import Path
 import pytest
 
 from bench.report import publish
-from bench.report.paper import table
-from bench.results import store
+from bench.results.locking import locked
 from bench.results.predictions import Prediction
 from bench.results.row import unscored
 from bench.results.sources import Source
 from bench.scoring.answer_key import gold_of
 from corpora import Example, catalog
 from corpora.corpus import Corpus, Fold, Item
-from tests.bench.made_up import folder
+from tests.bench.made_up import folder, table
 from tests.mock_server import completion
 
 
@@ -82,7 +81,7 @@ def test_a_row_that_learned_elsewhere_has_no_unseen_pairs(run):
 
 
 def test_verify_rescores_it_from_a_key_without_words(cli, run):
-    with store.locked(run.folder):
+    with locked(run.folder):
         publish(run, plots=False)
     key = (run.folder / "gold/toy.json").read_text("utf-8")
     assert not any(word in key for word in ("wine", "need", "flower", "tale"))

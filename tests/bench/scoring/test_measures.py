@@ -10,6 +10,7 @@ from bench.results.predictions import NO_SUCH_WORD, Prediction
 from bench.results.sources import Source
 from bench.scoring import measures, ranking, stats
 from bench.scoring.figures import breakdowns
+from bench.scoring.repeats import Fits
 from locators import Location
 
 EXAMPLE = [
@@ -29,13 +30,20 @@ def further(gold):
     return {n: stats.f1(m.counts(gold, found).sum(0)) for n, m in measures.further(gold).items()}
 
 
+def summary(gold, found):
+    return {name: measures.value(name, gold, found) for name in ("coverage", *measures.HEADLINE)}
+
+
 def test_token_measures():
-    assert measures.summary(TOKENS, FOUND) == {"coverage": 3 / 4, "precision": 0.5, "recall": 0.5, "f1": 0.5}
+    assert summary(TOKENS, FOUND) == {"coverage": 3 / 4, "precision": 0.5, "recall": 0.5, "f1": 0.5}
     assert further(TOKENS) == pytest.approx(
         {
             "span_f1": 2 / 7,
             "puns_only_f1": 4 / 7,
             "top_word_accuracy": 2 / 3,
+            "detection_accuracy": 2 / 4,
+            "detection_precision": 2 / 3,
+            "detection_recall": 2 / 3,
             "detection_f1": 2 / 3,
             "false_alarms": 1,
             "twin_in_train_f1": 2 / 3,
@@ -69,7 +77,7 @@ def test_an_unreadable_reply_is_a_claim_that_no_measure_takes_as_right(text):
 
 def test_official_measures():
     expected = {"coverage": 2 / 3, "precision": 1 / 2, "recall": 1 / 3, "f1": 0.4}
-    assert measures.summary(ANSWERS, FOUND[:3]) == pytest.approx(expected)
+    assert summary(ANSWERS, FOUND[:3]) == pytest.approx(expected)
     assert further(ANSWERS)["mrr"] == pytest.approx(5 / 6)
 
 
@@ -81,12 +89,13 @@ def test_a_tie_goes_to_the_later_word_and_a_dropped_text_has_no_rank(location, r
     assert measures.reciprocal_rank(TEXTS[1], Prediction.of("1", 0, location))[0] == rank
 
 
-def test_rounding_the_stored_scores_does_not_move_the_answer():
-    assert Prediction.of("1", 0, Location([0.99999999, 0.99999998], [0, 1])).answer == 0
+def test_stored_scores_are_not_rounded_into_ties():
+    found = Prediction.of("1", 0, Location([0.99999999, 0.99999998], [0, 1]))
+    assert (found.answer, found.scores) == (0, [0.99999999, 0.99999998])
 
 
 def test_recall_is_over_the_puns_and_an_answer_to_a_plain_text_costs_precision():
-    found = measures.summary(replace(TOKENS, metric="answer"), FOUND)
+    found = summary(replace(TOKENS, metric="answer"), FOUND)
     assert (found["precision"], found["recall"]) == (1 / 3, 1 / 3)
 
 
@@ -99,9 +108,10 @@ def test_pairs_and_breakdowns():
     gold = replace(ANSWERS, texts=texts, breakdowns={"kind": "Kind"})
     assert measures.count_pairs(gold, found).sum(0).tolist() == [1, 3, 3]
     assert measures.count(measures.false_alarm, gold, found).sum(0).tolist() == [1, 4, 4]
-    slices = breakdowns(gold, [[found]])[0]["kind"]
+    slices = breakdowns(gold, [Fits([found])], ["kind"])[0]["kind"]
     assert {value: {n: m["value"] for n, m in figures.items()} for value, figures in slices.items()} == {
-        "x": {"puns_found": 0.5, "false_alarms": 0, "pairs": 1, "f1": 0.5},
+        "x": {"puns_found": 0.5, "false_alarms": 0, "pairs": 1, "f1": 0.5}
+        | dict.fromkeys(measures.DETECTION, 1),
         "y": {"false_alarms": 0.5, "pairs": 0},
     }
 
@@ -115,14 +125,14 @@ def test_average_precision_and_its_interval_are_sklearns_with_ties(monkeypatch):
     from sklearn.metrics import average_precision_score
 
     by_hand = (1 + 2 / 4 + 2 * 4 / 6) / 4
-    assert ranking.average_precision(TOKENS, [FOUND])["value"] == pytest.approx(by_hand)
+    assert ranking.average_precision(TOKENS, Fits([FOUND]))["value"] == pytest.approx(by_hand)
     monkeypatch.setattr(ranking, "RESAMPLES", 20)
     rng = np.random.default_rng(0)
     labels = rng.random((60, 4)) < 0.3
     scores = (rng.random((60, 4)) + labels / 3).round(1)
     texts = [GoldText("", 0, f"{n // 2:02}", 4, list(np.flatnonzero(y)), False) for n, y in enumerate(labels)]
     found = [Prediction("", 0, scores=row.tolist()) for row in scores]
-    ours = ranking.average_precision(replace(TOKENS, texts=texts), [found])
+    ours = ranking.average_precision(replace(TOKENS, texts=texts), Fits([found]))
     value, *samples = (
         average_precision_score(labels.ravel(), scores.ravel(), sample_weight=weights.repeat(8))
         for weights in [np.ones(30), *next(stats.resampled(30, 20))]

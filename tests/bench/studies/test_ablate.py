@@ -9,6 +9,7 @@ from bench.results import presets
 from bench.results.gold import GoldText
 from bench.results.predictions import Prediction
 from bench.running.recipes import Recipe
+from bench.scoring.repeats import Fits
 from bench.studies.ablation import study
 from locators import registry
 from locators.ranker.settings import GROUPS
@@ -29,7 +30,7 @@ def test_seeds_are_averaged_and_each_row_is_tested_against_the_first():
         return [Prediction(str(n), 0, answer=int(n < count)) for n in range(20)]
 
     whole = [right_on(20), right_on(16)]
-    first, same, worse = study.compare(gold, [whole, whole, [right_on(14), right_on(14)]])
+    first, same, worse = study.compare(gold, list(map(Fits, [whole, whole, [right_on(14), right_on(14)]])))
     assert (first["f1"], first["f1_by_seed"]) == (0.9, [1, 0.8])
     assert (same["change_ci"], same["p"]) == ([0, 0], 1)
     assert worse["change"] == -0.2 and worse["change_ci"][0] < -0.2 < worse["change_ci"][1] < 0
@@ -88,12 +89,12 @@ def test_a_failed_row_is_named_and_its_table_has_no_figures(cli, toy_files):
 
 def test_one_of_ours_is_ablated_as_part_dev_scores_it_and_its_page_names_the_command(cli, rows):
     small = "--set", "ranker.members=1", "--set", "ranker.passes=1"
-    page = cli("ablate", "--locator", "ranker", "--corpus", "sample-en", *small).out
+    page = cli("ablate", "--locator", "ranker", "--corpus", "sample-en", "--seeds", "1", *small).out
     (table,) = stored("ranker")
     assert [row["name"] for row in table["rows"]] == ["all features", *(f"without {g}" for g in GROUPS)]
     ran = cli("run", "--locators", "ranker", "--corpora", "sample-en", "--part", "dev", *small, "--tag", "t")
     assert "1 cached" in ran.err and table["rows"][0]["f1"] == pytest.approx(
-        rows()["ranker@t"]["f1"], abs=1e-6
+        rows("reports/latest-dev")["ranker@t"]["f1"], abs=1e-6
     )
     again = cli(*shlex.split(page.splitlines()[2])[1:])
     assert again.out == page and "10 cached" in again.err

@@ -1,0 +1,36 @@
+"""A paper's figure: chosen rows and corpora in one measure, as a file that fits one column."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from bench import UsageError
+from bench.report import columns, plots
+from bench.report.selection import Selection, require_measures, select
+from bench.results import files
+from bench.results.store import Run
+
+_PRINT_DPI = 300
+
+
+def plot(
+    run: Run,
+    out: Path,
+    locators: Sequence[str],
+    corpora: Sequence[str],
+    measure: str,
+    rename: Mapping[str, str],
+) -> None:
+    """The ending of `out` gives the format. It may replace only a picture that punbench drew."""
+    format = out.suffix.lower().removeprefix(".")
+    if format not in plots.FORMATS:
+        raise UsageError(f"Cannot draw {out}. End its name in one of: .{', .'.join(plots.FORMATS)}.")
+    if out.exists() and not (out.is_file() and plots.MARK.encode() in out.read_bytes()):
+        raise files.not_ours(out)
+    chosen = select(run, locators, corpora, [measure], rename)
+    require_measures(chosen.tables, [measure])
+    tables = [table for table in chosen.tables if columns.present(table, [measure])]
+    with_figure = {line.name for table in tables for line in table.all_lines if measure in line.measures}
+    names = [name for name in chosen.names if name in with_figure]
+    with plots.styled():
+        figure = plots.intervals(Selection(names, [table.only(names) for table in tables]), measure)
+        files.write_atomically(out, plots.encoded(figure, format, _PRINT_DPI))

@@ -1,0 +1,9 @@
+"""Progress, from a call in Python."""
+
+import sys
+
+from bench.escaping import terminal
+
+
+def tell(message: str) -> None:
+    print(terminal(message), file=sys.stderr, flush=True)
