@@ -47,7 +47,8 @@ class NearDuplicates:
         vectors = tfidf_vectors(texts)
         self._vectors = vectors[:, np.argsort(-vectors.getnnz(axis=0), kind="stable")].sorted_indices()
         running = np.concatenate([[0], np.cumsum(self._vectors.data**2)])
-        starts, sizes = self._vectors.indptr[:-1], np.diff(self._vectors.indptr)
+        starts = self._vectors.indptr[:-1]
+        sizes = np.diff(self._vectors.indptr)
         self._rare = self._vectors.copy()
         self._rare.data[running[1:] - np.repeat(running[starts], sizes) < _COMMON_LENGTH**2] = 0
         self._rare.eliminate_zeros()
@@ -72,10 +73,12 @@ class NearDuplicates:
             )
         for block in np.split(queries, np.flatnonzero(np.diff(matches // _MATCHES_PER_BLOCK)) + 1):
             shared = (self._rare[block] @ rare_targets).tocoo()
-            first, second = block[shared.row], targets[shared.col]
+            first = block[shared.row]
+            second = targets[shared.col]
             most_to_add = np.maximum(self._common_length[first], self._common_length[second])
             possible = shared.data + most_to_add >= NEAR_DUPLICATE_COSINE - 1e-6
-            first, second = first[possible], second[possible]
+            first = first[possible]
+            second = second[possible]
             if len(first) > len(block) * len(targets) / 10:
                 # Among texts that are much alike, one product is quicker than pair by pair.
                 product = (self._vectors[block] @ all_targets).toarray()
@@ -100,7 +103,8 @@ class NearDuplicates:
         """Short texts are searched by signatures, unless that proves more work than `pairs` would be."""
         everything = np.arange(self._vectors.shape[0])
         is_short = self._vectors.getnnz(axis=1) <= _MOST_WORDS_IN_SIGNED_TEXT
-        labels, left = everything.copy(), everything[~is_short]
+        labels = everything.copy()
+        left = everything[~is_short]
         try:
             labels[is_short] = everything[is_short][self._short_clusters(everything[is_short])]
         except TooCrowded:

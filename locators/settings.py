@@ -179,7 +179,8 @@ class Setting:
             rules = [re.sub(r".*should | after validation.*", "", message) for message in said]
         except ValueError:
             pass
-        rule, shown = ", or ".join(dict.fromkeys(rules)), " ".join(repr(value).split())[:120]
+        rule = ", or ".join(dict.fromkeys(rules))
+        shown = " ".join(repr(value).split())[:120]
         return LocatorError(f"Bad setting: {self.name} must {rule}, not {shown}.")
 
 

@@ -133,7 +133,8 @@ def refuse_changes(name: str, fitted: Mapping[str, Any], wanted: Mapping[str, An
 
 def _adjusted(name: str, fitted: Mapping[str, Any], wanted: Mapping[str, Any]) -> dict[str, Any]:
     """The settings of a saved model, with the `wanted` ones. None is taken that would have no effect."""
-    cls, wanted = registry.locator_class(name), registry.checked_settings(name, wanted)
+    cls = registry.locator_class(name)
+    wanted = registry.checked_settings(name, wanted)
     before = registry.default_settings(name) | dict(fitted)
     after = before | wanted
     if cls.fit is not Untrained.fit:

@@ -100,7 +100,8 @@ def evaluate(
     )
     chosen = {name: value for name, value in flags.items() if value is not None}
     chosen["columns"] = as_flag(chosen.get("columns", ""))
-    scored, trained_on = _sources(corpora), _sources(train)
+    scored = _sources(corpora)
+    trained_on = _sources(train)
     request = Request(
         listed,
         list(scored),

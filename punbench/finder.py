@@ -73,7 +73,8 @@ def within_limits(text: str) -> str:
 
 def _unmarked(text: str, language: str, skipped: str = "") -> Found:
     pieces = tokenize(text)
-    tokens, offsets = tuple(piece[0] for piece in pieces), [piece[1:] for piece in pieces]
+    tokens = tuple(piece[0] for piece in pieces)
+    offsets = [piece[1:] for piece in pieces]
     return Found(text, tokens, offsets, [0.0] * len(tokens), [], None, {}, language, skipped)
 
 

@@ -18,7 +18,9 @@ class RunProgress:
     """Time left extends the pace so far. `total` is the sum of the jobs' weights."""
 
     def __init__(self, total: int, tell: Callable[[str], None]) -> None:
-        self._tell, self._done, self._total = tell, 0, total
+        self._tell = tell
+        self._done = 0
+        self._total = total
         self._began = self._logged = time.monotonic()
         console = Console(stderr=True)
         columns = BarColumn(), TextColumn("{task.description}", markup=False)

@@ -8,7 +8,8 @@ def host_seconds(work: Callable[[], object], wait: Callable[[], object] = lambda
     """The time of `work` outside every torch module. `wait` returns once the device has done its queue."""
     from torch.nn.modules.module import register_module_forward_hook, register_module_forward_pre_hook
 
-    depth, spent = 0, 0.0
+    depth = 0
+    spent = 0.0
 
     def enter(*_: object) -> None:
         nonlocal depth, spent

@@ -100,7 +100,8 @@ def _pipeline(tagger: Any, work: Workload, device: str, repeats: int) -> Record:
 
     run = pipeline_over(tagger.networks[0].encoder, tagger.aligner, tagger.hardware)
     sizes = _PIPELINE_BATCHES[device.partition(":")[0]]
-    trial, texts = work.texts[: 2 * max(sizes)], work.texts[: 8 * max(sizes)]
+    trial = work.texts[: 2 * max(sizes)]
+    texts = work.texts[: 8 * max(sizes)]
     run(trial, max(sizes))
     best = min(sizes, key=lambda size: _seconds(partial(run, trial, size), device))
     rates = _rates(partial(run, texts, best), len(texts), device, repeats)
@@ -228,7 +229,8 @@ def _timed_with_load(family: Sequence[Recipe], work: Workload, options: Options)
         this_process = psutil.Process().cpu_times()
         return _busy_seconds() - this_process.user - this_process.system
 
-    began, before = time.monotonic(), others()
+    began = time.monotonic()
+    before = others()
     records = _measure_or_explain(family, work, options)
     load = (others() - before) / max(1, time.monotonic() - began)
     return [record | {"idle": load < max(_MOST_OTHER_LOAD, 0.05 * machine.cores())} for record in records]

@@ -30,7 +30,8 @@ LENGTHS = {
 # Letters in a word, weighed so that the stand-in tokenizer cuts it as often as XLM-R's cuts PUNTUGUESE.
 _WORD_SIZES = {(1, 2, 3): 72, (4, 5): 22, (6, 7): 6}
 _VOCABULARY = 10_000
-_TRAIN_TEXTS, _DEV_TEXTS = 3990, 64
+_TRAIN_TEXTS = 3990
+_DEV_TEXTS = 64
 
 
 @dataclass(frozen=True)
@@ -52,13 +53,15 @@ class Workload:
 
 def of_both_kinds(examples: Sequence[Example], count: int) -> list[Example]:
     """Some with a pun and some without, if there are any, so that a fit leaves out no stage."""
-    puns, plain = [text for text in examples if text.gold], [text for text in examples if not text.gold]
+    puns = [text for text in examples if text.gold]
+    plain = [text for text in examples if not text.gold]
     return puns[: count // 2] + plain[: count // 2]
 
 
 def of_corpus(corpus: Corpus, count: int) -> Workload:
     """A seeded draw from the test texts, and from the training texts if those are too few."""
-    rng, fold = random.Random(0), corpus.folds[0]
+    rng = random.Random(0)
+    fold = corpus.folds[0]
     test, train, dev = (
         rng.sample([item.example for item in part], len(part)) for part in (fold.test, fold.train, fold.dev)
     )

@@ -40,7 +40,8 @@ class Memo:
     """Past its `limit` in bytes, it forgets what was used longest ago."""
 
     def __init__(self, limit: int = LIMIT_BYTES) -> None:
-        self.limit, self.size = limit, 0
+        self.limit = limit
+        self.size = 0
         self._held: OrderedDict[Hashable, _Held] = OrderedDict()
         self.use = Use()
         self._lock = Lock()

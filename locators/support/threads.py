@@ -7,7 +7,8 @@ from functools import lru_cache
 from threading import Lock
 from typing import Any
 
-_lock, _undo = Lock(), ExitStack()
+_lock = Lock()
+_undo = ExitStack()
 _inside = 0
 
 

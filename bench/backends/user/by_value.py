@@ -45,7 +45,8 @@ def _users_modules() -> dict[str, ModuleType]:
     found = {}
     for name, module in sorted(sys.modules.copy().items()):
         if type(module) is ModuleType and name == module.__name__ != _SCRIPT:
-            file, folders = vars(module).get("__file__"), vars(module).get("__path__", ())
+            file = vars(module).get("__file__")
+            folders = vars(module).get("__path__", ())
             places = [file] if file else list(folders)
             if places and all(map(is_the_users, places)) and (not file or file.endswith(".py")):
                 found[name] = module
