@@ -1,6 +1,5 @@
 """`run`, from Python."""
 
-import sys
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
@@ -21,12 +20,9 @@ from corpora.files.columns import as_flag
 from locators.settings import as_typed
 from punbench.corpus import LoadedCorpus
 from punbench.results import Results, read
+from punbench.telling import tell
 
 CorpusLike = str | Path | Corpus
-
-
-def _tell(message: str) -> None:
-    print(terminal(message), file=sys.stderr, flush=True)
 
 
 def _several(value: Any) -> list[Any]:
@@ -112,7 +108,7 @@ def evaluate(
         **chosen,
     )
     with TemporaryDirectory(prefix="punbench-") if out is None else nullcontext(out) as folder:
-        done = runner.run(replace(request, out=Path(folder)), _tell, None if out is None else render)
+        done = runner.run(replace(request, out=Path(folder)), tell, None if out is None else render)
         if done.notice:
             warnings.warn(done.notice, UsageWarning, stacklevel=2)
         for row in done.rows:

@@ -29,6 +29,11 @@ def _say_table(records: list[dict[str, Any]]) -> None:
 
     def cells(record: dict[str, Any]) -> dict[str, str]:
         on_gpu = record.get("peak_gpu_memory_mb")
+        latency = "-"
+        load = "-"
+        if not record["throughput_only"]:
+            latency = f"{record['latency_ms_median']:.3g}, {record['latency_ms_p95']:.3g}"
+            load = f"{record['load_s']:.1f}"
         return {
             "locator": record["locator"],
             "texts/s": spread(record, "texts_per_s"),
@@ -37,10 +42,10 @@ def _say_table(records: list[dict[str, Any]]) -> None:
             "first pass": rate(record["first_pass_texts_per_s"]),
             "tokens/s": rate(record["tokens_per_s"]),
             "training texts/s": spread(record, "train_texts_per_s"),
-            "ms: median, 95%": f"{record['latency_ms_median']:.3g}, {record['latency_ms_p95']:.3g}",
+            "ms: median, 95%": latency,
             "host MB": f"{record['peak_memory_mb']:,}",
             "GPU MB": "-" if on_gpu is None else f"{on_gpu:,}",
-            "load s": f"{record['load_s']:.1f}",
+            "load s": load,
             "device": f"{record['precision']} on {record['device_name']}",
         }
 
@@ -69,7 +74,7 @@ def speed(
     columns: common.Columns = "",
     skip_bad_rows: common.SkipBadRows = False,
     pipeline: Annotated[bool, Option("--pipeline", help="Also time the transformers pipeline.")] = False,
-    skip_training: Annotated[bool, Option("--skip-training", help="Do not time training.")] = False,
+    throughput_only: Annotated[bool, Option("--throughput-only", help="Time only texts/s.")] = False,
     train: Train = "",
     puns_only: Annotated[
         bool, Option("--puns-only", help="Every made-up text has a pun, as in SemEval.")
@@ -115,7 +120,7 @@ def speed(
             raise CorpusUnavailable(f"{error} Or time made-up texts with --random-weights.") from error
     measured = []
     failed = False
-    options = measure.Options(repeats, random_weights, pipeline, training=not skip_training)
+    options = measure.Options(repeats, random_weights, pipeline, throughput_only)
     for record in measure.measure(wanted, work, options):
         if as_json:
             say(json.dumps(record))

@@ -36,7 +36,7 @@ class Options:
     repeats: int = 3
     random_weights: bool = False
     pipeline: bool = False
-    training: bool = True
+    throughput_only: bool = False
 
 
 def _wait(device: str) -> None:
@@ -78,11 +78,16 @@ def _inference(locator: Locator, work: Workload, device: str, repeats: int) -> R
     every_text = partial(locator.locate, work.texts)
     first_pass_s = _seconds(every_text, device)
     rates = _rates(every_text, len(work.texts), device, repeats)
-    singles = [_seconds(partial(locator.locate, [text]), device) for text in work.texts[:_LATENCY_TEXTS]]
     tokens_per_text = statistics.fmean(len(text.tokens) for text in work.texts)
     return _spread("texts_per_s", rates) | {
         "tokens_per_s": round(statistics.median(rates) * tokens_per_text),
         "first_pass_texts_per_s": round(len(work.texts) / first_pass_s, 1),
+    }
+
+
+def _latency(locator: Locator, work: Workload, device: str) -> Record:
+    singles = [_seconds(partial(locator.locate, [text]), device) for text in work.texts[:_LATENCY_TEXTS]]
+    return {
         "latency_ms_median": round(1000 * float(np.median(singles)), 3),
         "latency_ms_p95": round(1000 * float(np.quantile(singles, 0.95)), 3),
     }
@@ -157,6 +162,17 @@ def _with_random_weights(settings: dict[str, Any]) -> dict[str, Any]:
     return settings | {"encoder": PREFIX + settings["encoder"].removeprefix(PREFIX)}
 
 
+def _answering(name: str, fitted: Locator, work: Workload, device: str, options: Options) -> Record:
+    variant = registry.as_variant(fitted, name)
+    timing = _inference(variant, work, device, options.repeats)
+    if options.throughput_only:
+        return timing
+    timing |= _latency(variant, work, device)
+    if registry.entry(name).encoder:
+        timing |= _host_ceiling(variant, work, device, options.repeats)
+    return timing
+
+
 def _measure(family: Sequence[Recipe], work: Workload, options: Options) -> list[Record]:
     began = time.perf_counter()
     base = registry.fitted_as(family[0].locator)
@@ -174,23 +190,23 @@ def _measure(family: Sequence[Recipe], work: Workload, options: Options) -> list
     def first_answer() -> None:
         fitting.fitted(base, untuned, few, work.dev).locate(work.warm_up[:1])
 
-    load_s = imports_s + max(0, _seconds(first_answer, device) - _seconds(first_answer, device))
+    shared: Record = {}
+    if not options.throughput_only:
+        loading_s = _seconds(first_answer, device) - _seconds(first_answer, device)
+        shared["load_s"] = round(imports_s + max(0, loading_s), 2)
     fitted = fitting.fitted(base, untuned, work.train, work.dev)
-    ways = [_inference, _host_ceiling] if registry.entry(base).encoder else [_inference]
-    timings: list[Record] = [{} for _ in family]
-    for timing, recipe in zip(timings, family, strict=True):
-        for way in ways:
-            timing |= way(registry.as_variant(fitted, recipe.locator), work, device, options.repeats)
+    timings = []
+    for recipe in family:
+        timings.append(_answering(recipe.locator, fitted, work, device, options))
     del fitted
-    shared: Record = {"train_texts_per_s": None}
-    if options.training:
-        shared = _training(base, settings, work, device, options.repeats)
+    if not options.throughput_only:
+        shared |= _training(base, settings, work, device, options.repeats)
     shared |= _peak_memory(device)
     # After the peak is read, which the pipeline's model is no part of.
     if options.pipeline and _is_tagger(base):
         tagger = fitting.fitted(base, untuned, few, [])
         shared |= _pipeline(tagger, work, device, options.repeats)
-    shared |= {"load_s": round(load_s, 2), "encoder": facts.get("encoder"), "models": facts.get("models", 1)}
+    shared |= {"encoder": facts.get("encoder"), "models": facts.get("models", 1)}
     where = {
         "device": facts["device"],
         "device_name": machine.device_name(device),

@@ -102,7 +102,7 @@ def test_a_failure_warns_and_has_its_reason(here):
         def fit(self, train, dev):
             raise RuntimeError("no cheese")
 
-    with pytest.warns(UserWarning, match="Broken on toy failed: RuntimeError: no cheese"):
+    with pytest.warns(UserWarning, match=r"Broken on toy failed: RuntimeError: no cheese .test_api.py, line"):
         assert punbench.evaluate(Broken, "toy.jsonl").scores.status.tolist() == ["failed"]
 
 

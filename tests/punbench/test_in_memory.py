@@ -31,7 +31,7 @@ def load():
 """
 FITS = """
 from __future__ import annotations
-import dataclasses, importlib, multiprocessing, typing, mine, kit.config
+import dataclasses, importlib, multiprocessing.dummy, os, typing, mine, kit.config
 from kit import config
 from kit.config import OPTIONS, cached, place
 def pooled(_): return place()
@@ -39,7 +39,9 @@ class Attribute(mine.Mine):
     def fit(self, train, dev):
         config.load()
         assert kit.config is config
-        with multiprocessing.Pool(1) as pool:
+        # Where processes are spawned, they import the files, as under plain Python.
+        kind = multiprocessing.dummy if os.name == "nt" else multiprocessing.get_context("fork")
+        with kind.Pool(1) as pool:
             places = {config.PLACE, config.MODEL, place(), cached(), OPTIONS.place, *pool.map(pooled, [1])}
         (self.place,) = places
 class Late(mine.Mine):

@@ -154,9 +154,12 @@ class _Pickler(cloudpickle.Pickler):
             return import_module, (value.__name__,)  # cloudpickle refuses a subclass, as torch's backends are
         if isinstance(value, _CACHED_FUNCTION) and value.__module__ in self._blanks:
             return copies.cached, (value.__wrapped__, value.cache_parameters())
-        if isinstance(value, CodeType):  # a notebook's folder for its cells is new with each kernel
-            value = value.replace(co_filename=re.sub(r".*ipykernel_\d+.", "", value.co_filename))
-            return self.dispatch_table[CodeType](value)
+        if isinstance(value, CodeType):
+            # cloudpickle drops the file's name, which tracebacks and `inspect` need.
+            # A notebook's folder for its cells is new with each kernel.
+            file = re.sub(r".*ipykernel_\d+.", "", value.co_filename)
+            make, arguments = self.dispatch_table[CodeType](value.replace(co_filename=""))
+            return copies.in_file, (_Call(make, *arguments), os.fsencode(file))
         if self._is_connection(value):
             module, name = self._homes[id(value)]
             return copies.opened_again, (self._blanks[module], name, copies.looks(value))

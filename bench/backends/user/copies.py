@@ -1,6 +1,7 @@
 """What `by_value` copied, as it is put together again in the new process."""
 
 import io
+import os
 import pickle
 import re
 import sys
@@ -12,7 +13,7 @@ from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
 from bench.results.files import checksum
@@ -128,6 +129,11 @@ def blank_script(file: str | None, run_as: str | None) -> ModuleType:
         script.__spec__ = ModuleSpec(run_as, None)
         script.__package__ = script.__spec__.parent
     return script
+
+
+def in_file(code: CodeType, file: bytes) -> CodeType:
+    """Not a string, which a pickle may share with another or may not, and so differ between runs."""
+    return code.replace(co_filename=os.fsdecode(file))
 
 
 def fill(module: ModuleType, values: dict[str, Any]) -> None:

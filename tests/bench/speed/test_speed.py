@@ -152,11 +152,13 @@ def test_the_leaderboard_takes_only_figures_that_fit_the_row(cli, run):
 def test_it_times_the_preset_the_part_and_the_corpus_of_its_folder(cli, run):
     run("last-word", "--preset", "standard", "--part", "dev", "--out", "dev")
     assert (
-        cli("speed", "--locators", "last-word", "--repeats", "1", "--skip-training", "--out", "dev").code == 0
+        cli("speed", "--locators", "last-word", "--repeats", "1", "--throughput-only", "--out", "dev").code
+        == 0
     )
     (record,) = records.read_all(Path("dev"))
     # The 4 dev texts, and the 14 to learn from. On test there are 56.
     assert (record["preset"], record["timed_on"], record["texts"]) == ("standard", "toy", 18)
+    assert "load_s" not in record and "train_texts_per_s" not in record
     held = store.read(Path("dev"))
     assert Throughput(held).of(held.rows[0], gpu=False).texts_per_s == record["texts_per_s"]
 
