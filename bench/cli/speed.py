@@ -3,7 +3,7 @@
 import json
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Exit, Option
 
@@ -13,6 +13,9 @@ from bench.cli.common import say, say_columns, tell
 from bench.cli.run import Train, corpus_names
 from bench.results import presets
 from corpora.corpus import CorpusUnavailable
+
+if TYPE_CHECKING:
+    from bench.results.gold import Gold
 
 # A GPU gets through a CPU's texts before it is warm.
 _TEXTS = {"cpu": 500, "mps": 2000, "cuda": 20_000}
@@ -57,6 +60,12 @@ def _say_table(records: list[dict[str, Any]]) -> None:
     say_columns([header, *([row[title] for title in header] for row in rows)])
 
 
+def _default_corpus(keys: list["Gold"]) -> str:
+    """`keys` are those of the folder's tables."""
+    names = [gold.source.name for gold in keys]
+    return names[0] if names and _USUAL_CORPUS not in names else _USUAL_CORPUS
+
+
 def speed(
     locators: common.Locators = "all",
     corpus: Annotated[str | None, Option(help="Default: puntuguese, or one that --out holds.")] = None,
@@ -81,6 +90,7 @@ def speed(
     ] = False,
 ) -> None:
     """Measure speed fairly. Run it on an idle machine."""
+    from bench.board import held
     from bench.report import publish
     from bench.results import speed_records as records
     from bench.results import store
@@ -88,10 +98,10 @@ def speed(
     from bench.speed import measure, workload
     from locators.neural.devices import choose_device
 
-    held = store.read(out) if store.has_scores(out) else None
-    chosen = presets.load(preset or (held.results["preset"] if held else presets.DEFAULT))
-    if held and chosen.name != held.results["preset"]:
-        tell(f"Warning: {out} holds rows of the preset '{held.results['preset']}', which get no figure.")
+    stored = store.read(out).results if store.has_scores(out) else {}
+    chosen = presets.load(preset or stored.get("preset", presets.DEFAULT))
+    if stored and chosen.name != stored["preset"]:
+        tell(f"Warning: {out} holds rows of the preset '{stored['preset']}', which get no figure.")
     wanted = recipes(locators, chosen, assignments or [], tag, device)
     kind = choose_device(device).type
     count = texts or _TEXTS[kind]
@@ -103,7 +113,7 @@ def speed(
         from bench.running.request import Request  # brings the readers, which a bare GPU image lacks
 
         request = Request(
-            part=held.results["part"] if held else "test",
+            part=stored.get("part", "test"),
             train=corpus_names(train) if train else [],
             lang=lang,
             encoding=encoding,
@@ -112,9 +122,9 @@ def speed(
         )
         try:
             wanted, training = request.training(chosen, wanted)
-            source = request.source(corpus or _USUAL_CORPUS)
-            if held and not corpus and _USUAL_CORPUS not in held.corpora:
-                source = replace(held.gold(held.corpora[0]).source, sample=0)
+            keys = held.keys(out)
+            source = held.completed(request.source(corpus or _default_corpus(keys)), keys)
+            source = replace(source, sample=0)  # --texts says how many
             work = workload.of_corpus(source.load(chosen, train=training), count)
         except CorpusUnavailable as error:
             raise CorpusUnavailable(f"{error} Or time made-up texts with --random-weights.") from error

@@ -348,7 +348,7 @@ def test_random_numpy_and_torch_are_seeded_before_the_import(run):
     )
     write("draws.py", "import sys; sys.path.insert(0, 'first')" + DRAWS)
     run("draws:Draws", "--seeds", "2")
-    line = Path("reports/latest/predictions/toy/seeds/draws:Draws.1.jsonl").read_bytes().splitlines()[0]
+    line = Path("reports/latest/predictions/toy/seeds/draws%3ADraws.1.jsonl").read_bytes().splitlines()[0]
     expected = [random.Random(1).random(), np.random.RandomState(1).rand(), 6]
     assert json.loads(line)["scores"] == pytest.approx(expected, abs=1e-6)
 
@@ -383,6 +383,6 @@ def test_a_hidden_word_comes_back_from_the_process_and_from_the_cache(run):
     write("mine.py", Path("mine.py").read_text("utf-8").replace("]) for t", "], sounds_like='wine') for t"))
     for folder in ("fitted", "cached"):
         run("mine:Mine", "--resume", "--out", folder)
-        lines = Path(folder, "predictions/toy/mine:Mine.jsonl").read_bytes().splitlines()
+        lines = Path(folder, "predictions/toy/mine%3AMine.jsonl").read_bytes().splitlines()
         assert {json.loads(line)["sounds_like"] for line in lines} == {"wine"}
     assert Path("fits.log").read_bytes().split() == [b"Mine"]

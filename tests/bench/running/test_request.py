@@ -12,14 +12,16 @@ from corpora import catalog
 from locators.baselines import LastWord
 
 LATEST = Path("reports/latest")
+LATEST_DEV = Path("reports/latest-dev")
+LATEST_SAMPLE = Path("reports/latest-sample")
 
 
-def leaderboard():
-    return (LATEST / "leaderboard.md").read_text("utf-8")
+def leaderboard(folder=LATEST):
+    return (folder / "leaderboard.md").read_text("utf-8")
 
 
-def scored_ids():
-    return {text.id for text in store.read(LATEST).gold("toy").texts}
+def scored_ids(folder):
+    return {text.id for text in store.read(folder).gold("toy").texts}
 
 
 @pytest.fixture
@@ -41,11 +43,14 @@ def test_dev_is_scored_by_a_fit_that_saw_neither_dev_nor_test(cli, run, rows, fi
     assert run("last-word", "--part", "DEV").code == 0
     ((train, tuning),) = fits
     assert train | tuning == {f"a{number}" for number in range(44, 60)} and tuning and not train & tuning
-    assert scored_ids() == {"t40", "t41", "t42", "t43"} and store.read(LATEST).results["part"] == "dev"
-    assert "--part dev" in leaderboard() and "part:dev" in rows()["last-word"]["signature"]
-    assert cli("report", LATEST, "--html").err == ""
+    assert scored_ids(LATEST_DEV) == {"t40", "t41", "t42", "t43"}
+    assert store.read(LATEST_DEV).results["part"] == "dev"
+    assert (
+        "--part dev" in leaderboard(LATEST_DEV) and "part:dev" in rows(LATEST_DEV)["last-word"]["signature"]
+    )
+    assert cli("report", LATEST_DEV, "--html").err == ""
     run("random", "--part", "dev", "--out", "kept")
-    assert "holds the part 'dev'" in run("random", "--out", "kept").err
+    assert "holds the part 'dev'" in run("random", "--part", "test", "--out", "kept").err
 
 
 def test_an_outside_system_can_develop_on_dev_too(cli, toy_files):
@@ -60,9 +65,9 @@ def test_folds_score_every_text_and_a_sample_some(run, rows, fits):
     run("last-word", "--folds", "3", "--preset", "quick")
     assert (rows()["last-word"]["n"], rows()["last-word"]["f1"], len(fits)) == (60, 0.75, 3)
     run("last-word", "--sample", "10")
-    small = scored_ids()
+    small = scored_ids(LATEST_SAMPLE)
     assert "sample" in run("last-word", "--sample", "20").out
-    assert len(small) == 10 and small < scored_ids()
+    assert len(small) == 10 and small < scored_ids(LATEST_SAMPLE)
 
 
 def test_a_row_trained_elsewhere_shares_the_table_and_never_learns_a_test_text(cli, run, rows, fits):
@@ -135,9 +140,10 @@ def test_the_published_dev_rows_join_a_run_on_dev(cli, shipped, rows):
     cli(*on_dev, "--locators", "random", "--preset", "standard", "--out", "ours-dev")
     for locator in ("last-word", "rarest-word"):
         assert cli(*on_dev, "--published", "--locators", locator).code == 0
-    assert {name for name, row in rows().items() if row.get("published")} == {"random"} and len(rows()) == 3
-    assert rows()["random"]["signature"] == rows("ours-dev")["random"]["signature"]
-    assert store.read(LATEST).results["part"] == "dev"
+    on_dev = rows(LATEST_DEV)
+    assert {name for name, row in on_dev.items() if row.get("published")} == {"random"} and len(on_dev) == 3
+    assert on_dev["random"]["signature"] == rows("ours-dev")["random"]["signature"]
+    assert store.read(LATEST_DEV).results["part"] == "dev"
 
 
 def test_published_rows_on_other_data_are_refused(cli, shipped):

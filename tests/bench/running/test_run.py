@@ -26,7 +26,7 @@ def test_a_run_writes_the_documented_files(run, rows):
     expected = {"status": "ok", "n": 40, "precision": 0.75, "recall": 0.75, "f1": 0.75, "device": "cpu"}
     assert expected.items() <= row.items()
     assert 0.55 < row["f1_ci"][0] < 0.75 < row["f1_ci"][1] < 0.9 and row["texts_per_s"] > 0
-    lines = Path("reports/latest/predictions/toy/mine:First.jsonl").read_bytes().splitlines()
+    lines = Path("reports/latest/predictions/toy/mine%3AFirst.jsonl").read_bytes().splitlines()
     assert json.loads(lines[0]) == {"id": "t0", "fold": 0, "marked": [0], "answer": 0, "scores": [1, 1, 1]}
     assert not any(re.search(rb"\bb17\b", path.read_bytes()) for path in Path("reports").rglob("*.json*"))
 
@@ -112,7 +112,7 @@ def test_a_setting_makes_a_row_of_its_own_that_its_command_makes_again(cli, run,
 def test_seeds_repeat_the_fit_and_add_the_spread(run, rows):
     run("mine:Seeded", "--seeds", "3")
     row = rows()["mine:Seeded"]
-    assert (row["f1"], row["f1_by_seed"]) == (0.75, [0.75, 0.25, 0])
+    assert (row["f1"], row["f1_by_seed"]) == (pytest.approx(1 / 3), [0.75, 0.25, 0])
     assert (row["f1_mean"], row["f1_sd"]) == pytest.approx((1 / 3, 0.3819), abs=1e-4)
 
 
