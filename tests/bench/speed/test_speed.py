@@ -139,7 +139,11 @@ def test_the_leaderboard_takes_only_figures_that_fit_the_row(cli, run):
         records.add(LATEST, [measured | {"texts_per_s": 1234, "idle": True} | changes])
         cli("report", LATEST, "--speed-only")
         lines = (LATEST / "leaderboard.md").read_text("utf-8").splitlines()
-        return next(line for line in lines if line.startswith("| last-word")).split(" | ")[4:6]
+        return (
+            next(line for line in lines if line.startswith("| last-word"))
+            .removesuffix(" |")
+            .split(" | ")[-2:]
+        )
 
     assert cells() == ["1,230 ᵃ", "not measured"]
     assert cells(precision="bf16") == ["1,230 ᵃ", "not measured"]
