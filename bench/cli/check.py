@@ -33,7 +33,7 @@ def _marked(example: Example) -> str:
 
 
 def _facts(reading: "LoadedFile") -> dict[str, str]:
-    from corpora.files.columns import listed
+    from corpora.files.file import listed
 
     corpus, rows, found = reading.corpus, reading.rows, reading.file
     examples, (fold,) = [item.example for item in corpus.items], corpus.folds

@@ -10,19 +10,20 @@ from corpora.corpus import Corpus, CorpusWarning, Item
 from corpora.download import fetch
 from corpora.exported_ids import exported_id
 from corpora.files import answers
-from corpora.files.file import BadRow, UserFile
+from corpora.files.file import BadRow
 from corpora.quoting import quoted
 from locators import Location
 from locators.contract import broken_rule
 
-_NUMBERS_MEAN = ("0", "1", "words")
-
 
 def _prediction(item: Item, found: answers.Answer) -> Prediction:
     """Beside `marked`, a record may give what our own predictions have: `answer`, `scores` and `details`."""
+    if found.has_pun is not None:
+        return Prediction(item.id, 0, has_pun=found.has_pun)
     marked = list(found.mark.indices)
     more = found.fields if isinstance(found.fields.get("marked"), list) else {}
-    answer, scores = more.get("answer"), more.get("scores") or []
+    answer = more.get("answer")
+    scores = more.get("scores") or []
     if found.mark.not_in_text or (answer == NO_SUCH_WORD and not marked):
         return Prediction(item.id, 0, [], NO_SUCH_WORD)
     if not isinstance(scores, list):
@@ -46,11 +47,13 @@ def read_answers(
     skip_bad_rows: bool = False,
 ) -> dict[str, Prediction]:
     """Answers by text id. Like the official scorer, it refuses a repeated id and an unknown one."""
-    if numbers and numbers not in _NUMBERS_MEAN:
-        raise UsageError(f"Unknown --numbers {quoted(numbers)}. Choose from: {', '.join(_NUMBERS_MEAN)}.")
+    if numbers and numbers not in answers.NUMBERS_MEAN:
+        raise UsageError(
+            f"Unknown --numbers {quoted(numbers)}. Choose from: {', '.join(answers.NUMBERS_MEAN)}."
+        )
     items = {item.id: item for item in corpus.test_items()}
     by_any_id = {exported_id(corpus, item): item for item in items.values()} | items
-    file = UserFile(path, "utf-8", columns or {}, corpus.language, skip_bad_rows, by_any_id)
+    file = answers.opened(path, columns or {}, corpus.language, skip_bad_rows)
     predictions = {}
     for text_id, found in answers.read(file, by_any_id, numbers).items():
         predictions[text_id] = Prediction(text_id, 0, [], NO_SUCH_WORD)

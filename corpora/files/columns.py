@@ -1,7 +1,7 @@
 """Which column, or key, of a file holds what."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 
 from corpora.corpus import CorpusError
@@ -35,12 +35,12 @@ NAMES = {
 SPAN_NAMES = ("spans", "entities", "ents", "annotations", "span", "pun_span", "pun_spans")
 TOKEN_NAMES = ("token", "tokens", "word", "words", "form")
 # The last three name no column, and say how to read one.
-_ROLES = (*NAMES, "unit", "types", "sheet")
+_ROLES = (*NAMES, "has_pun", "unit", "types", "sheet")
 _OF_A_PUN = re.compile(
     r"(?<![a-z])((pun|label|tag|span|location|annotation)s?|annotator_?[0-9ab]|gold)(?![a-z])"
 )
 _OF_A_SYSTEM = re.compile(r"(?<![a-z])(preds?|predicted|predictions?|hyp|hypothesis)(?![a-z])")
-_MOST_LISTED = 20
+_UNITS = ("characters", "utf-16", "spaced", "tokens", "subwords")
 
 Columns = str | Mapping[str, str]
 
@@ -63,9 +63,9 @@ def parse(columns: Columns) -> dict[str, str]:
                 f"Cannot read --columns {quoted(part)}. Write it as text=A,pun=B, "
                 f"naming each of these at most once: {', '.join(_ROLES)}, answer."
             )
-        if role.endswith("unit") and name not in ("characters", "tokens", "subwords"):
+        if role.endswith("unit") and name not in _UNITS:
             raise CorpusError(
-                f"Cannot read --columns {quoted(part)}. The unit is characters or tokens, or subwords."
+                f"Cannot read --columns {quoted(part)}. The unit is one of: {', '.join(_UNITS)}."
             )
         chosen[role] = name
     return chosen
@@ -83,9 +83,21 @@ def for_each_file(columns: Columns) -> tuple[dict[str, str], dict[str, str]]:
 
 
 def named_columns(chosen: Mapping[str, str]) -> dict[str, str]:
+    """The choices that name a column. `split` and `has_pun` may be `none`."""
     return {
-        role: name for role, name in chosen.items() if role in NAMES and (role, name) != ("split", "none")
+        role: name
+        for role, name in chosen.items()
+        if role in (*NAMES, "has_pun") and not (role in ("split", "has_pun") and name == "none")
     }
+
+
+def chosen_text(chosen: Mapping[str, str]) -> str:
+    return chosen.get("text") or chosen.get("tokens", "")
+
+
+def chosen_pun(chosen: Mapping[str, str]) -> str:
+    """The column that the user says tells the pun, in whichever form."""
+    return chosen.get("pun") or chosen.get("labels") or chosen.get("start", "")
 
 
 @lru_cache(maxsize=1024)
@@ -103,6 +115,11 @@ def roles(names: Collection[str], chosen: Mapping[str, str]) -> dict[str, str]:
     return found
 
 
+def names_text(name: str, chosen: Mapping[str, str]) -> bool:
+    """Whether a text, or its tokens, may stand under this name."""
+    return plain(name) in (*NAMES["text"], *TOKEN_NAMES) or name in (chosen.get("text"), chosen.get("tokens"))
+
+
 def is_prediction(name: str) -> bool:
     return bool(_OF_A_SYSTEM.search(name))
 
@@ -117,8 +134,3 @@ def may_tell_pun(name: str) -> bool:
     return (
         is_usual(name) or name.isdecimal() or (bool(_OF_A_PUN.search(name)) and not name.startswith("given_"))
     )
-
-
-def listed(names: Iterable[str]) -> str:
-    shown = [quoted(name) for name in names if name]
-    return ", ".join([*shown[:_MOST_LISTED], "..."][: len(shown)]) or "none"

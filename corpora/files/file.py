@@ -1,27 +1,20 @@
-"""A user's file as numbered lines, and messages that point into it."""
+"""A user's file as bytes or lines, and messages that point into it."""
 
-import io
+import os
+import sys
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import tee
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from corpora.corpus import CorpusError
-from corpora.limits import MAX_ANSWER_COLUMNS, MAX_FILE_BYTES, MAX_LINE_BYTES
+from corpora.limits import MAX_CELLS, MAX_FILE_BYTES, MAX_LINE_BYTES, MAX_ROWS
 from corpora.quoting import harmless, quoted
 
 _PLACES_IN_MESSAGE = 10
-
-
-class Record(NamedTuple):
-    """`fields` have lower-case names. A tool leaves out the spans of an `annotated` text that has none."""
-
-    line: int
-    fields: dict[str, Any]
-    annotated: bool = False
+_NAMES_IN_MESSAGE = 20
 
 
 class BadRow(CorpusError):
@@ -48,46 +41,52 @@ def most(truths: Iterable[object]) -> bool:
     return sum(1 if truth else -1 for truth in truths) > 0
 
 
+def listed(names: Iterable[str]) -> str:
+    shown = [quoted(name) for name in names if name]
+    return ", ".join([*shown[:_NAMES_IN_MESSAGE], "..."][: len(shown)]) or "none"
+
+
+def columns_flag(role: str, value: str) -> str:
+    choice = harmless(f"{role}={value}")
+    return f"--columns '{choice}'" if " " in choice else f"--columns {choice}"
+
+
+def read_bytes(path: Path) -> bytes:
+    """`-` is standard input. A pipe has no size to ask for, so the read itself stops at the limit."""
+    place = harmless(str(path))
+    is_stdin = str(path) == "-"
+    try:
+        with open(sys.stdin.fileno() if is_stdin else path, "rb", closefd=not is_stdin) as stream:
+            size = os.fstat(stream.fileno()).st_size
+            content = stream.read(MAX_FILE_BYTES + 1) if size <= MAX_FILE_BYTES else b""
+    except OSError as error:
+        raise CorpusError(f"{place}: {error.strerror}. Check the path and its permissions.") from None
+    if max(size, len(content)) > MAX_FILE_BYTES:
+        raise CorpusError(f"{place}: {_over(MAX_FILE_BYTES, 'bytes')}")
+    return content
+
+
+def _over(limit: int, unit: str) -> str:
+    return f"the file is over the limit of {limit:,} {unit}. Remove what is not needed, or split it up."
+
+
 @dataclass
 class UserFile:
-    """Down to `texts_only` is what the user has said of the file, and the rest is what reading it has shown.
+    """A file's `content`, with what has gone wrong in reading it. `path` only names it.
 
-    `ids` are those of the test texts for a file of answers, and empty for a corpus. A file that is read for
-    its `texts_only` need not say where its puns are.
+    `encoding` is None where the user has no flag for it. `flag` gives what they type to choose a column or a
+    sheet. The format sets `form`, and the `unit` that its places count.
     """
 
     path: Path
-    encoding: str = "utf-8"
-    chosen: Mapping[str, str] = field(default_factory=dict)
-    language: str = ""
+    content: bytes = field(repr=False)
+    encoding: str | None = None
+    flag: Callable[[str, str], str] = columns_flag
     skip_bad_rows: bool = False
-    ids: Collection[str] = ()
-    texts_only: bool = False
-    content: bytes | None = None
     form: str = ""
     unit: str = "line"
-    detected: bool = False  # its language
-    by_character: bool = False
-    columns: dict[str, str] = field(default_factory=dict)
     faults: list[tuple[int, str]] = field(default_factory=list)
     doubts: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
-
-    def __post_init__(self) -> None:
-        self._lines = self._read()
-
-    @property
-    def chosen_pun(self) -> str:
-        """The column that the user says tells the pun, in whichever form."""
-        return self.chosen.get("pun") or self.chosen.get("labels") or self.chosen.get("start", "")
-
-    def flag(self, role: str, value: str) -> str:
-        """What a user types to choose a column of this file."""
-        if self.texts_only:
-            return harmless(f"--{role} {value}")
-        if self.ids:
-            role = "answer" if role == "pun" else f"answer_{role}"
-        choice = harmless(f"{role}={value}")
-        return f"--columns '{choice}'" if " " in choice else f"--columns {choice}"
 
     def place(self, line: int = 0) -> str:
         return harmless(str(self.path)) + (f", {self.unit} {line}" if line else "")
@@ -108,7 +107,8 @@ class UserFile:
         may_skip = len(self.faults) <= good_rows
         if not self.faults or (may_skip and self.skip_bad_rows):
             return
-        lines, remedies = [], set()
+        lines = []
+        remedies = set()
         for line, fault in sorted(self.faults)[:_PLACES_IN_MESSAGE]:
             cause, _, remedy = fault.rpartition(". ")
             lines.append(f"{self.unit} {line}: " + (f"{cause}." if cause and remedy in remedies else fault))
@@ -126,45 +126,39 @@ class UserFile:
             where = f" (also {', '.join(also)}): in {len(others) + 1:,} texts" if others else ": in 1 text"
             yield f"{self.place(first)}{where}, {message}"
 
-    def require_small(self, size: int) -> None:
-        """For the formats that are parsed whole."""
-        if size > MAX_FILE_BYTES:
-            raise self.error(
-                f"the file is over the limit of {MAX_FILE_BYTES:,} bytes. Use JSON Lines or CSV."
-            )
+    def require_small(self, size: int = 0, rows: int = 0, cells: int = 0) -> None:
+        limits = ((size, MAX_FILE_BYTES, "bytes"), (rows, MAX_ROWS, "rows"), (cells, MAX_CELLS, "cells"))
+        for count, limit, unit in limits:
+            if count > limit:
+                raise self.error(_over(limit, unit))
 
-    def require_narrow(self, names: Collection[str]) -> None:
-        """Every column of a file of answers is read, since any could hold them."""
-        if self.ids and len(names) > MAX_ANSWER_COLUMNS:
-            raise self.error(f"the file is over the limit of {MAX_ANSWER_COLUMNS} columns. Remove some.")
-
-    def whole(self) -> str:
-        self.require_small(self.path.stat().st_size if self.content is None else len(self.content))
-        return "".join(line for _, line in self.lines(MAX_FILE_BYTES))
-
-    def lines(self, limit: int = MAX_LINE_BYTES) -> Iterator[tuple[int, str]]:
-        """(number, line) from 1. The file may be a pipe, so what has been read is kept for the next call."""
-        self._lines, lines = tee(self._lines)
-        for number, line in enumerate(lines, 1):
-            if len(line.removesuffix("\n").encode()) > limit:
-                message = f"the line is over the limit of {limit:,} bytes. Put each text on its own."
-                raise self.error(message, number)
-            # On every line, since files that were joined keep their marks.
-            yield number, line.removeprefix("\ufeff")
-
-    def _read(self) -> Iterator[str]:
+    @cached_property
+    def text(self) -> str:
+        """With `\\n` for every line end."""
+        encoding = self.encoding or "utf-8"
         try:
-            stream = self.path.open("rb") if self.content is None else io.BytesIO(self.content)
-            with stream, io.TextIOWrapper(stream, self.encoding) as file:
-                yield from iter(lambda: file.readline(MAX_FILE_BYTES + 2), "")
+            text = self.content.decode(encoding)
         except UnicodeError:
-            other = "" if self.ids else ", or name its encoding with --encoding (such as cp1252 or utf-16)"
+            other = ", or name its encoding with --encoding (such as cp1252 or utf-16)"
             raise self.error(
-                f"the file is not {harmless(self.encoding.upper())}. Save it as UTF-8{other}."
+                f"the file is not {harmless(encoding.upper())}. "
+                f"Save it as UTF-8{other if self.encoding else ''}."
             ) from None
         except LookupError:
             raise CorpusError(
-                f"Unknown --encoding {quoted(self.encoding)}. Use a name such as utf-8, cp1252 or utf-16."
+                f"Unknown --encoding {quoted(encoding)}. Use a name such as utf-8, cp1252 or utf-16."
             ) from None
-        except OSError as error:
-            raise self.error(f"{error.strerror}. Check the path and its permissions.") from None
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+        # Files that were joined keep their byte-order marks.
+        return text.removeprefix("\ufeff").replace("\n\ufeff", "\n")
+
+    def lines(self) -> list[str]:
+        """Without their ends."""
+        text = self.text.removesuffix("\n")
+        self.require_small(rows=text.count("\n") + 1)
+        lines = text.split("\n")
+        for number, line in enumerate(lines, 1):
+            if len(line) > MAX_LINE_BYTES or len(line.encode(errors="replace")) > MAX_LINE_BYTES:
+                message = f"the line is over the limit of {MAX_LINE_BYTES:,} bytes. Put each text on its own."
+                raise self.error(message, number)
+        return lines

@@ -8,12 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from corpora.alignment import align, means_no_pun
-from corpora.files import columns, conll, json_files, tables
-from corpora.files import rows as reader
-from corpora.files.file import UserFile
-from corpora.files.formats import READERS
+from corpora.corpus import CorpusError
+from corpora.files import columns, verdicts
+from corpora.files import corpus as reader
+from corpora.files.corpus import TextRow
+from corpora.files.formats import READERS, conll, delimited, json_files
 from corpora.files.load import LoadedFile
-from corpora.files.rows import TextRow
+from corpora.files.records import Unreadable
+from corpora.files.texts import PunFile
+from corpora.quoting import harmless
 from corpora.tokens import tokenize
 
 # Under these names, a field that was not read could be read in the copy.
@@ -34,17 +37,23 @@ def _pun(row: TextRow, text: str, by_character: bool) -> Any:
     words = text[pieces[row.gold[0]][1] : pieces[row.gold[-1]][2]]
     if align(row.tokens, words) == [row.gold] and not means_no_pun((), words) and words[0].isalnum():
         return words
+    if max(text) > "\uffff":
+        # Tools count an emoji in two ways, and a span's own text says which.
+        found = (pieces[index][1:] for index in row.gold)
+        return [{"start": start, "end": end, "text": text[start:end], "label": "PUN"} for start, end in found]
     return [[*pieces[index][1:], "PUN"] for index in row.gold]
 
 
 def _records(reading: LoadedFile, as_cells: bool) -> list[dict[str, Any]]:
-    corpus, file = reading.corpus, reading.file
+    corpus = reading.corpus
+    file = reading.file
     unread = {name for row in reading.rows for name in row.others if name and not name.isdecimal()}
     # A column that lost to the user's choice would be a rival again in the copy.
-    names = {
-        name: f"given_{name}" if name in _TAKEN or (file.chosen and columns.may_tell_pun(name)) else name
-        for name in unread - set(file.columns.values())
-    }
+    names = {}
+    for name in unread - set(file.columns.values()):
+        says_no_pun = any(verdicts.says_no_pun(row.others.get(name)) for row in reading.rows)
+        may_be_read = columns.may_tell_pun(name) or verdicts.is_named(name) or says_no_pun
+        names[name] = f"given_{name}" if name in _TAKEN or (file.chosen and may_be_read) else name
     split = {item.id: part for part in ("train", "dev", "test") for item in getattr(corpus.folds[0], part)}
     as_text = all(row.text for row in reading.rows)
     # With a split and a group on every text there is no search for near-duplicates, so its result is written.
@@ -65,7 +74,11 @@ def _records(reading: LoadedFile, as_cells: bool) -> list[dict[str, Any]]:
             record["group"] = item.example.group if all_grouped else row.group
         if corpus.language != "en" or not file.detected:
             record["language"] = corpus.language
-        others = {names[name]: value for name, value in row.others.items() if name in names}
+        others = {
+            names[name]: value
+            for name, value in row.others.items()
+            if name in names and not isinstance(value, Unreadable)
+        }
         records.append(record | others)
     return records
 
@@ -83,7 +96,8 @@ def _table(records: Sequence[dict[str, Any]], separator: str) -> str:
     for record in records:
         cells = (record.get(name, "") for name in names)
         writer.writerow(
-            _as_text(c if isinstance(c, str) else json.dumps(c, ensure_ascii=False)) for c in cells
+            _as_text(c if isinstance(c, str) else json.dumps(c, ensure_ascii=False, default=str))
+            for c in cells
         )
     return out.getvalue()
 
@@ -101,36 +115,43 @@ def _conll(records: Sequence[dict[str, Any]], rows: Sequence[TextRow]) -> str:
     return "\n".join(lines)
 
 
+def _refusal(path: Path, message: str) -> CorpusError:
+    return CorpusError(f"{harmless(str(path))}: {message}")
+
+
 def require_writable(path: Path) -> None:
-    copy, suffix = UserFile(path), path.suffix.lower()
-    if READERS.get(suffix) not in (tables.read, json_files.read, conll.read) or suffix == ".conllu":
-        raise copy.error("cannot write this kind of file. Name a .csv, .tsv, .jsonl, .json or .conll file.")
+    suffix = path.suffix.lower()
+    if READERS.get(suffix) not in (delimited.read, json_files.read, conll.read) or suffix == ".conllu":
+        raise _refusal(
+            path, "cannot write this kind of file. Name a .csv, .tsv, .jsonl, .json or .conll file."
+        )
     if path.exists():
-        raise copy.error("the file exists. Name a new one.")
+        raise _refusal(path, "the file exists. Name a new one.")
     if not path.parent.is_dir():
-        raise copy.error("its folder does not exist. Make it first.")
+        raise _refusal(path, "its folder does not exist. Make it first.")
 
 
 def write(reading: LoadedFile, path: Path) -> None:
     """In the format that the suffix names. The copy is kept only if it reads back as the same texts."""
     require_writable(path)
-    copy, suffix = UserFile(path), path.suffix.lower()
+    suffix = path.suffix.lower()
     form = READERS[suffix]
-    records = _records(reading, as_cells=form is tables.read)
-    if form is tables.read:
+    records = _records(reading, as_cells=form is delimited.read)
+    if form is delimited.read:
         content = _table(records, "\t" if suffix == ".tsv" else ",")
     elif form is conll.read:
         content = _conll(records, reading.rows)
     else:
-        lines = [json.dumps(record, ensure_ascii=False) for record in records]
+        lines = [json.dumps(record, ensure_ascii=False, default=str) for record in records]
         content = "[\n" + ",\n".join(lines) + "\n]\n" if suffix == ".json" else "\n".join(lines) + "\n"
     wanted = [(item.id, item.example.tokens, item.example.gold) for item in reading.corpus.items]
-    file = path.open("x", encoding="utf-8", errors="backslashreplace", newline="")
+    copy = PunFile(path, content.encode(errors="backslashreplace"))
+    if [(row.id, row.tokens, row.gold) for row in reader.read(copy)] != wanted:
+        raise copy.error("this format cannot hold these texts as they are. Name a .jsonl file.")
+    file = path.open("xb")
     try:
         with file:
-            file.write(content)
-        if [(row.id, row.tokens, row.gold) for row in reader.read(copy)] != wanted:
-            raise copy.error("this format cannot hold these texts as they are. Name a .jsonl file.")
+            file.write(copy.content)
     except BaseException:
         path.unlink()
         raise

@@ -10,11 +10,12 @@ from pathlib import Path
 
 from corpora.corpus import Corpus, CorpusError, CorpusWarning, Fold, Item, Metric
 from corpora.files import columns
-from corpora.files import rows as reader
+from corpora.files import corpus as reader
 from corpora.files.cells import decoded
-from corpora.files.file import BadRow, UserFile, most
-from corpora.files.rows import TextRow
-from corpora.files.tools import lower_keys
+from corpora.files.corpus import TextRow
+from corpora.files.file import BadRow, listed, most, read_bytes
+from corpora.files.records import Unreadable, as_fields
+from corpora.files.texts import PunFile
 from corpora.languages import language_code
 from corpora.quoting import quoted
 from corpora.records import Example
@@ -35,7 +36,7 @@ class LoadedFile:
     """A corpus with how it was read. Its items are in the order of `rows`."""
 
     corpus: Corpus
-    file: UserFile
+    file: PunFile
     rows: Sequence[TextRow]
 
 
@@ -51,7 +52,14 @@ def read_file(
 ) -> LoadedFile:
     """`needs` are the parts that the file's own split must have."""
     named = {"pun" if role == "answer" else role: name for role, name in columns.parse(chosen).items()}
-    file = UserFile(path, encoding, named, language_code(language or ""), skip_bad_rows)
+    file = PunFile(
+        path,
+        read_bytes(path),
+        encoding,
+        skip_bad_rows=skip_bad_rows,
+        chosen=named,
+        language=language_code(language or ""),
+    )
     rows = list(_with_good_fields(file, reader.read(file)))
     file.refuse_bad_rows(len(rows))
     if not rows:
@@ -60,11 +68,14 @@ def read_file(
     if not any(row.gold for row in rows):
         raise file.error("no text has a pun. Mark the pun in each text that has one.")
     size, marked = sum(len(row.tokens) for row in rows), sum(len(row.gold) for row in rows)
-    is_judged = "labels" in file.columns and size >= _TOKENS_TO_JUDGE_LABELS and "pun" not in named
+    is_judged = (
+        "labels" in file.columns and size >= _TOKENS_TO_JUDGE_LABELS and not named.keys() & {"pun", "types"}
+    )
     if is_judged and marked > size / 2:
         raise file.error(
-            "most tokens are marked as puns. Give the others the label 0 or O, and each token its own. "
-            f"If they are right, say so with {file.flag('pun', file.columns['labels'])}."
+            "most tokens are marked as puns. If the classes are swapped, name the pun's, as in "
+            f"{file.flag('types', '0')}. If they are right, say so with "
+            f"{file.flag('pun', file.columns['labels'])}."
         )
     if "split" not in named and not any(row.split for row in rows):
         _refuse_other_split(file, rows)
@@ -92,7 +103,7 @@ def read_file(
     return LoadedFile(replace(corpus, breakdowns=titles, skipped=len(file.faults)), file, rows)
 
 
-def _refuse_other_split(file: UserFile, rows: Sequence[TextRow]) -> None:
+def _refuse_other_split(file: PunFile, rows: Sequence[TextRow]) -> None:
     """A seeded split would train on what such a column holds out."""
     for name in dict.fromkeys(name for row in rows for name in row.others):
         cells = (str(row.others.get(name) or "").strip().lower() for row in rows)
@@ -103,20 +114,25 @@ def _refuse_other_split(file: UserFile, rows: Sequence[TextRow]) -> None:
             )
 
 
-def _slices(file: UserFile, rows: Sequence[TextRow], name: str) -> list[str]:
+def _slices(file: PunFile, rows: Sequence[TextRow], name: str) -> list[str]:
     """Each text's value in a column, or in a field of its spans. Several are joined with a plus."""
     holders = [
-        [{"split": row.split, "group": row.group} | dict(row.others), *map(lower_keys, row.spans)]
+        [
+            {"split": row.split, "group": row.group} | dict(row.others),
+            *(as_fields(span.items()) for span in row.spans),
+        ]
         for row in rows
     ]
     names = dict.fromkeys(
         key for found in holders for fields in found for key, v in fields.items() if v != ""
     )
     if name not in names:
-        raise file.error(f"--breakdown names {quoted(name)}. Choose a column from: {columns.listed(names)}.")
+        raise file.error(f"--breakdown names {quoted(name)}. Choose a column from: {listed(names)}.")
     slices = []
     for row, (fields, *spans) in zip(rows, holders, strict=True):
         cells = [span[name] for span in spans if name in span] or [decoded(fields.get(name))]
+        if isinstance(cells[0], Unreadable):
+            raise file.error(cells[0].reason, row.line)
         values = [value for cell in cells for value in (cell if isinstance(cell, list) else [cell])]
         if len(values) == len(row.tokens) > 1 and not spans:
             values = [values[index] for index in row.gold]
@@ -133,7 +149,7 @@ def _name(path: Path, taken_names: Collection[str]) -> str:
     return f"{name}-file" if name.lower() in taken_names else name or "corpus"
 
 
-def _with_good_fields(file: UserFile, rows: Sequence[TextRow]) -> Iterator[TextRow]:
+def _with_good_fields(file: PunFile, rows: Sequence[TextRow]) -> Iterator[TextRow]:
     """Where some texts have an id and a split, as `check --out` writes, new ones may have neither."""
     may_grow = any(row.id and row.split for row in rows)
     given = [name for name in ("id", "split") if any(getattr(row, name) for row in rows)]
@@ -175,7 +191,7 @@ def _warn(message: str) -> None:
     warnings.warn(message, CorpusWarning, stacklevel=2)
 
 
-def _given_split(file: UserFile, items: Sequence[Item], parts: Sequence[int], needs: Collection[str]) -> Fold:
+def _given_split(file: PunFile, items: Sequence[Item], parts: Sequence[int], needs: Collection[str]) -> Fold:
     train, dev, test = (
         tuple(item for item, part in zip(items, parts, strict=True) if part == wanted) for wanted in range(3)
     )
@@ -193,7 +209,7 @@ def _given_split(file: UserFile, items: Sequence[Item], parts: Sequence[int], ne
     return Fold(0, train, dev, test)
 
 
-def _seeded_split(file: UserFile, items: Sequence[Item]) -> Fold:
+def _seeded_split(file: PunFile, items: Sequence[Item]) -> Fold:
     sizes = Counter(item.example.group for item in items)
     if len(sizes) < 3:
         raise file.error(

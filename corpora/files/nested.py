@@ -1,49 +1,37 @@
 """Objects within a record, as columns of their own: `output.pun`, or spaCy's `spans.gold`."""
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from corpora.files import columns, spans
+from corpora.files import spans
 from corpora.files.cells import decoded
-from corpora.files.file import BadRow, Record, UserFile
-from corpora.files.tools import lower_keys
+from corpora.files.file import UserFile
+from corpora.files.records import Record, as_fields
 from corpora.limits import MAX_ANSWER_COLUMNS
 from corpora.quoting import quoted
 
 _DEEPEST = 4
 
-
-def _are_rivals(groups: Mapping[str, Any]) -> bool:
-    """Groups of spans are one annotation, unless one is a model's or two give a text the same label."""
-    with suppress(BadRow):  # `marks` meets it again
-        labels = Counter(
-            x for group in groups.values() for x in {span.label for span in spans.parse(group or [])}
-        )
-        return any(map(columns.is_prediction, groups)) or max(labels.values(), default=0) > 1
-    return False
+Objects = Sequence[Mapping[str, Any]]
 
 
-def _is_parted(file: UserFile, name: str, objects: Sequence[Mapping[str, Any]]) -> bool:
-    if name == "details" or (name in file.chosen.values() and not file.ids):
-        return False
-    if not all(map(spans.are_spans, objects)):
-        return bool(file.ids)
-    if len({key for groups in objects for key in groups}) < 2:
-        return False
-    return bool(file.ids) or any(map(_are_rivals, objects))
+def are_span_groups(objects: Objects) -> bool:
+    """Whether they hold spans alone, in more than one group."""
+    return all(map(spans.are_spans, objects)) and len({key for groups in objects for key in groups}) > 1
 
 
-def as_columns(file: UserFile, records: Sequence[Record]) -> None:
-    """Any part of a file of answers could hold them. In a corpus, only groups of spans could."""
+def as_columns(file: UserFile, records: Sequence[Record], is_parted: Callable[[str, Objects], bool]) -> None:
+    """`is_parted` is asked of each column that holds objects, with its name and those objects."""
     for _ in range(_DEEPEST):
         objects: dict[str, dict[int, dict[str, Any]]] = defaultdict(dict)
         for index, record in enumerate(records):
             for name, cell in record.fields.items():
-                if (file.ids or columns.is_usual(name)) and spans.is_named_parts(value := decoded(cell)):
-                    objects[name][index] = lower_keys(value)
-        parted = [name for name, found in objects.items() if _is_parted(file, name, list(found.values()))]
+                if isinstance(cell, str) and not cell.lstrip().startswith("{"):
+                    continue
+                if spans.is_named_parts(value := decoded(cell)):
+                    objects[name][index] = as_fields(value.items())
+        parted = [name for name, found in objects.items() if is_parted(name, list(found.values()))]
         if not parted:
             return
         for name in parted:

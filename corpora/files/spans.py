@@ -1,14 +1,13 @@
 """Spans, as annotation tools and models write them, and the tokens that they cover."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Mapping, Sequence
-from functools import cached_property
-from itertools import accumulate, zip_longest
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate, product, zip_longest
 from typing import Any, NamedTuple
 
-from corpora.files.cells import is_label, marks_pun, names_pun
-from corpora.files.columns import OFFSETS, listed
-from corpora.files.file import BadRow, UserFile
+from corpora.files.columns import OFFSETS
+from corpora.files.file import BadRow, UserFile, listed
+from corpora.files.labels import Labels, names_pun, usual_meaning
 from corpora.files.subwords import Piece, letters
 from corpora.limits import MAX_PUNS
 from corpora.quoting import quoted
@@ -58,9 +57,12 @@ def items(value: object) -> list[Any]:
 
 
 def _offset(value: object) -> int | None:
-    """A table has it as text, and pandas may write 3.0."""
-    digits = str(value).strip().removesuffix(".0")
-    return int(digits) if digits.isdecimal() and len(digits) < 10 else None
+    """A table has it as text, and may write it as 3.0 or 3.0E+00."""
+    try:
+        number = float(str(value))
+    except ValueError:
+        return None
+    return int(number) if number.is_integer() and number >= 0 else None
 
 
 def _span(item: Any) -> Span:
@@ -95,151 +97,108 @@ def pieces(text: str, tokens: Sequence[Any]) -> list[Piece]:
     return [(piece, span.start, span.end) for piece, span in found if piece.strip()]
 
 
+class Place(NamedTuple):
+    """The tokens that a span covers. It `fits` if they are whole, or are the text that it gives."""
+
+    tokens: Sequence[str]
+    indices: range
+    fits: bool
+    doubt: str = ""
+
+
 class Spanned:
     """A text with the offsets of its tokens."""
 
     def __init__(self, text: str, pieces: Sequence[Piece]) -> None:
-        self.text, self._has_emoji = text, max(text, default="") > "\uffff"
-        self.tokens = [piece[0] for piece in pieces]
-        self._starts, self._ends = [piece[1] for piece in pieces], [piece[2] for piece in pieces]
+        self.text = text
+        self.tokens = [token for token, _, _ in pieces]
+        self._starts = [start for _, start, _ in pieces]
+        self._ends = [end for _, _, end in pieces]
+        self._countings: dict[tuple[bool, bool], dict[int, int]] = {}
 
-    @cached_property
-    def _countings(self) -> list[dict[int, int]]:
-        """From other tools' offsets to ours. Browsers count an emoji twice, and Windows a line end."""
-        ways = [(True, False)] if self._has_emoji else []
-        ways += [(False, True), (True, True)] if "\n" in self.text else []
-        widths = (
-            (1 + (emoji and char > "\uffff") + (line_end and char == "\n") for char in self.text)
-            for emoji, line_end in ways
+    def _offsets(self, span: Span, in_utf16: bool, in_crlf: bool) -> tuple[int, int] | None:
+        """From another tool's offsets to ours. Browsers count an emoji twice, and Windows a line end."""
+        if not (in_utf16 or in_crlf):
+            return (span.start, span.end) if span.start < span.end <= len(self.text) else None
+        way = (in_utf16, in_crlf)
+        if way not in self._countings:
+            widths = (1 + (in_utf16 and char > "\uffff") + (in_crlf and char == "\n") for char in self.text)
+            self._countings[way] = {theirs: ours for ours, theirs in enumerate(accumulate(widths, initial=0))}
+        ours = self._countings[way]
+        is_within = span.start < span.end and span.start in ours and span.end in ours
+        return (ours[span.start], ours[span.end]) if is_within else None
+
+    def _offsets_by_text(self, span: Span, in_utf16: bool) -> tuple[int, int]:
+        """A span that gives its text shows by itself how it counts."""
+        for in_crlf, utf16 in product((False, True), (in_utf16, not in_utf16)):
+            offsets = self._offsets(span, utf16, in_crlf)
+            if offsets and span.spells(self.text[offsets[0] : offsets[1]]):
+                return offsets
+        raise BadRow(
+            f"the span from {span.start} to {span.end} covers {quoted(self.text[span.start : span.end])}, "
+            f"but gives its text as {quoted(span.text)}. "
+            "Correct it, or put the text that it was made on in the field `text`."
         )
-        return [{theirs: ours for ours, theirs in enumerate(accumulate(way, initial=0))} for way in widths]
 
-    def _readings(self, span: Span) -> list[tuple[int, int]]:
-        """The best fit first. Without the span's text to check against, only UTF-16 is tried beside ours."""
-        found = [(span.start, span.end)] if span.end <= len(self.text) else []
-        countings = self._countings if span.text is not None else self._countings[: self._has_emoji]
-        found += [
-            (way[span.start], way[span.end]) for way in countings if {span.start, span.end} <= way.keys()
-        ]
-        found = [(a, b) for a, b in dict.fromkeys(found) if a < b and span.spells(self.text[a:b])]
-        return sorted(found, key=self._fit, reverse=True)
-
-    def _touched(self, start: int, end: int) -> range:
-        return range(bisect_right(self._ends, start), bisect_left(self._starts, end))
-
-    def _fit(self, reading: tuple[int, int]) -> int:
-        """2 for just whole tokens, 1 for those with blanks around them, and 0 where a token is cut."""
-        (start, end), touched = reading, self._touched(*reading)
-        if not (touched and start <= self._starts[touched[0]] and self._ends[touched[-1]] <= end):
-            return 0
-        return 2 if self.text[start:end] == self.text[start:end].strip() else 1
-
-    def fits(self, span: Span) -> bool:
-        return any(span.text is not None or self._fit(reading) for reading in self._readings(span))
-
-    def covered(self, span: Span, doubts: list[str]) -> range:
-        readings, name = self._readings(span), f"the span from {span.start} to {span.end}"
-        if not readings and span.text is not None:
+    def place(self, span: Span, in_utf16: bool) -> Place:
+        if span.text is None:
+            start, end = self._offsets(span, in_utf16, in_crlf=False) or (0, 0)
+        else:
+            start, end = self._offsets_by_text(span, in_utf16)
+        touched = range(bisect_right(self._ends, start), bisect_left(self._starts, end))
+        if not touched:
             raise BadRow(
-                f"{name} covers {quoted(self.text[span.start : span.end])}, but gives its text as "
-                f"{quoted(span.text)}. Correct it, or put the text that it was made on in the field `text`."
+                f"the span from {span.start} to {span.end} covers nothing in a text of {len(self.text):,} "
+                "characters. Count from 0, and end it after its last character."
             )
-        if not (readings and (touched := self._touched(*readings[0]))):
-            raise BadRow(
-                f"{name} covers nothing in a text of {len(self.text):,} characters. "
-                "Count from 0, and end it after its last character."
+        if start > self._starts[touched[0]] or end < self._ends[touched[-1]]:
+            doubt = "a span cuts a token, so it is widened to the whole token."
+            return Place(self.tokens, touched, fits=span.text is not None, doubt=doubt)
+        if span.text is None and (start, end) != (span.start, span.end):
+            return Place(
+                self.tokens, touched, fits=True, doubt="an emoji is counted as two characters (UTF-16)."
             )
-        if not self._fit(readings[0]):
-            doubts.append("a span cuts a token, so it is widened to the whole token.")
-        elif span.text is None and readings[0] != span[:2]:
-            doubts.append("a span fits only if an emoji counts as two characters (UTF-16), so it is read so.")
-        elif span.text is None and len(readings) > 1 and self._fit(readings[1]) == self._fit(readings[0]):
-            doubts.append(
-                "an emoji is counted as one character, though some tools count two. Check the span."
-            )
-        return touched
+        return Place(self.tokens, touched, fits=True)
 
 
-class Case(NamedTuple):
-    """A span, with the text and the tokens that its record gives, if it does."""
+class SpanLabels:
+    """Which of a column's spans mark a pun. `unclear` says why that cannot be told."""
 
-    span: Span
-    text: Spanned | None
-    tokens: Sequence[str]
-
-
-class Units:
-    """What a column's spans count, and which of them mark a pun. `unclear` says why that cannot be told."""
-
-    def __init__(self, file: UserFile, cases: Sequence[Case]) -> None:
-        self._file, self.unclear = file, ""
+    def __init__(self, file: UserFile, labels: Labels, spans: Sequence[Span]) -> None:
+        self._labels = labels
         # A `type` is the kind of pun, unless it tells puns from other things.
-        self._by_type = any(str(case.span.fields.get("type")).lower() == "pun" for case in cases)
-        self._labels = self._pun_labels({self._label(case.span) for case in cases} - {""})
-        # Tools that count tokens differ in whether the last is within the span.
-        self._last = int(any(case.span.start == case.span.end for case in cases))
-        unit = file.chosen.get("unit")
-        self.counts_tokens = unit != "characters" if unit else self._counts_tokens(cases)
+        self._by_type = any(str(span.fields.get("type")).lower() == "pun" for span in spans)
+        found = {self._label(span) for span in spans} - {""}
+        self.unclear = ""
+        if labels.types:
+            self._of_puns = set(filter(labels.is_chosen, found))
+            self.are_foreign = bool(found) and not self._of_puns
+            return
+        # A model's spans cover the rest of the text too, as LABEL_0.
+        found = {label for label in found if label == "0" or usual_meaning(label) is not False}
+        named = set(filter(names_pun, found))
+        self._of_puns = named or found
+        self.are_foreign = bool(found) and not any(map(labels.is_label, found))
+        # Beside PUN, another label is no pun. Beside "homographic", it may be another kind of pun.
+        is_clear = named == found or any("pun" in label.lower() or "play" in label.lower() for label in named)
+        if not is_clear and len(found) > 1 and not found <= {"LABEL_1", "LABEL_2"}:
+            self.unclear = (
+                f"the spans have the labels {listed(sorted(found))}, and none is PUN. Name the pun's, "
+                f"as in {file.flag('types', '+'.join(sorted(found)[:20]))}."
+            )
 
     def _label(self, span: Span) -> str:
         return span.label or (str(span.fields.get("type") or "") if self._by_type else "")
 
-    def _pun_labels(self, labels: set[str]) -> set[str]:
-        if wanted := self._file.chosen.get("types"):
-            return {label for label in labels if label.lower() in wanted.split("+")}
-        # A model's spans cover the rest of the text too, as LABEL_0.
-        labels = {label for label in labels if not is_label(label) or label == "0" or marks_pun(label)}
-        named = set(filter(names_pun, labels))
-        # Beside PUN, another label is no pun. Beside "homographic", it may be another kind of pun.
-        is_clear = named == labels or any(
-            "pun" in label.lower() or "play" in label.lower() for label in named
-        )
-        if not is_clear and len(labels) > 1 and not labels <= {"LABEL_1", "LABEL_2"}:
-            self.unclear = (
-                f"the spans have the labels {listed(sorted(labels))}, and none is PUN. Name the pun's, "
-                f"as in {self._file.flag('types', '+'.join(sorted(labels)[:20]))}."
-            )
-        return named or labels
+    def marks_pun(self, span: Span) -> bool:
+        label = self._label(span)
+        return not label or label in self._of_puns
 
-    def _counts_tokens(self, cases: Sequence[Case]) -> bool:
-        as_tokens = as_characters = differing = 0
-        for span, text, tokens in cases:
-            tokens = tokens or (text.tokens if text else ())
-            covered = tokens[span.start : span.end + self._last]
-            as_tokens += span.end + self._last <= len(tokens) and span.spells(covered)
-            as_characters += text is not None and text.fits(span)
-            differing += text is not None and letters(covered) != letters(text.text[span.start : span.end])
-        has_tokens = any(case.tokens for case in cases)
-        if not any(case.text for case in cases):
-            return True
-        if 2 * as_tokens <= len(cases) or as_characters > as_tokens or not differing:
-            return False
-        if has_tokens and as_tokens > as_characters:
-            return True
-        if has_tokens or 2 * as_characters <= len(cases):
-            characters, tokens = (self._file.flag("unit", unit) for unit in ("characters", "tokens"))
-            self.unclear = (
-                f"the spans could count characters or tokens. Choose with {characters} or {tokens}."
-            )
-        return False
-
-    def puns(self, spans: Sequence[Span], doubts: list[str]) -> list[Span]:
-        for label in filter(None, map(self._label, spans)):
-            if is_label(label) or "types" in self._file.chosen:
+    def doubts(self, spans: Sequence[Span]) -> Iterator[str]:
+        for label in map(self._label, spans):
+            if not label or self._labels.types or self._labels.is_label(label):
                 continue
-            if label in self._labels:
-                doubts.append(f"spans have the label {quoted(label)}, which is read as PUN.")
+            if label in self._of_puns:
+                yield f"spans have the label {quoted(label)}, which is read as PUN."
             else:
-                doubts.append("a span has a label other than the pun's, and is passed over.")
-        return [span for span in spans if self._label(span) in self._labels or not self._label(span)]
-
-    def token_range(self, span: Span, tokens: Sequence[str]) -> range:
-        covered = range(span.start, span.end + self._last)
-        if not (
-            covered and covered.stop <= len(tokens) and span.spells(tokens[covered.start : covered.stop])
-        ):
-            raise BadRow(
-                f"the span from token {span.start} to {span.end} does not fit its {len(tokens):,} tokens. "
-                "Count them from 0. Spans that count characters need the text beside them."
-            )
-        return covered
+                yield "a span has a label other than the pun's, and is passed over."

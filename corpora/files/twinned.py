@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from corpora.corpus import Fold, Item
+from corpora.files.corpus import TextRow
 from corpora.files.load import LoadedFile
-from corpora.files.rows import TextRow
 from corpora.tokens import tokenize
 from corpora.twins import twins_of
 

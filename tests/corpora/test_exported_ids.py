@@ -32,10 +32,14 @@ def test_a_guess_at_one_id_cannot_be_tested_without_the_others(corpus):
     assert exported_id(swapped, first) != exported_id(corpus, first)
 
 
-def test_folds_order_and_labels_change_no_id(corpus):
+def test_folds_part_order_and_labels_change_no_id(corpus):
     unlabelled = [replace(item, example=replace(item.example, gold=())) for item in reversed(corpus.items)]
     item = corpus.items[0]
-    for other in (protocols.cross_validated(corpus, 3), with_items(corpus, unlabelled)):
+    for other in (
+        protocols.cross_validated(corpus, 3),
+        protocols.dev_part(corpus),
+        with_items(corpus, unlabelled),
+    ):
         assert exported_id(other, item) == exported_id(corpus, item)
 
 

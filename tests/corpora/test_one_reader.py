@@ -276,7 +276,7 @@ def test_the_gold_never_scores_in_place_of_a_poor_system(score, column, answer):
         pytest.param("a,sew" + "," * 500, id="too wide"),
         pytest.param(('{"id": "a", "pun": ' + "9" * 5000 + "}\n") * 2, id="huge number"),
         "a,soul\nb,sole\nd,shellfish\n",
-        "a,1\nb,1\nc,0\n",
+        "a,yes\nb,soul\nc,sole\n",
         "Traceback (most recent call last):\n",
     ],
 )
@@ -396,6 +396,12 @@ UNCLEAR = {
             for x, y, z in ("abc", "fgh", "klm")
         ),
         [["b", "g", "l"], ["c", "h", "m"]],
+    ),
+    "emoji.jsonl": (
+        lines(
+            {"text": f"🍇{text}", "spans": [[4, 5]]} for text in ("年年有鱼啊", "我们来电了", "他没面子吧")
+        ),
+        [["鱼", "电", "子"], ["有", "来", "面"]],
     ),
     "kinds.jsonl": (
         lines(

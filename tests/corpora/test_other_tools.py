@@ -285,7 +285,6 @@ CHOICES = {
     "two spans": (marked("a big pun here", [2, 5], [10, 14]), "big here", "^$"),
     "code points": (marked("🍇 a whine here", [4, 9]), "whine", "^$"),
     "UTF-16": (marked("🍇 a whine here", [5, 10]), "whine", "UTF-16"),
-    "either": (marked("🍇年年有鱼啊", [4, 5]), "鱼", "some tools count two"),
     "other label": (marked("Ann can whine", [0, 3, "PER"], [8, 13, "pun"]), "whine", "passed over"),
     "only label": (
         marked("Ann can whine", [8, 13, "Trocadilho"]),

@@ -203,7 +203,7 @@ REFUSED = {
     "short-row.tsv": ("text\tpun\na\ta\nb\n", "line 3: the row has 1 fields"),
     "quote.csv": ('text,pun\na,a\n"b,\nc,\n', "line 3: a quoted field does not end"),
     "headless.csv": ("a pun,pun\n", "no header with the columns 'text' and 'pun'"),
-    "twice.csv": ("text,pun,Pun\n", "line 1: two columns are named 'pun'"),
+    "twice.csv": ("text,pun,Pun\na b,a,b\n", "line 2: two columns are named 'pun'"),
     "empty-text.csv": ("text,pun\n ,pun\n", "line 2: the text is empty"),
     "no-puns.csv": ("text,pun\nplain,\n", "no text has a pun"),
     "table.txt": ("Text\tPun\nOwls give two hoots\thoots\n", "end in .tsv"),

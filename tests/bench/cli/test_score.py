@@ -53,6 +53,8 @@ def test_answer_files_as_people_save_them(cli, toy_files, content):
         (b"t0 t0_2", "answered twice"),
         (b"t59 t59_1", "no test text with the id 't59'"),
         (b'{"id": "t1", "marked": [3]}', "from 0 to 2"),
+        (b'{"id": "t1", "marked": [NaN]}', "Give indices"),
+        (b'{"id": "t1", "marked": [null]}', "Give indices"),
         (b'{"id": "t1", "marked": [0], "scores": [1]}', "one score per token"),
         (b'{"id": "t1", "marked": [0], "scores": [1, 0, NaN]}', "finite"),
         (b'{"id": "t1", "marked": [0], "answer": 1}', "one of the marked"),

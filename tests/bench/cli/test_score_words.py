@@ -110,7 +110,7 @@ def test_numbers_need_to_be_explained(score, form):
         (json.dumps(JOKER * 2), (), "record 5: 'en_9' is answered twice"),
         (json.dumps(JOKER)[:-1], (), "not valid JSON"),
         ('["sole"]', (), "record 1: not a JSON object"),
-        ('{"id": "en_9", "pun": true}', (), "must be words"),
+        ('{"id": "en_9", "pun": true}\n{"id": "en_10", "pun": "draining"}', (), "must be words"),
         ("en_9\nen_10", (), "Put each after its id"),
         ("en_9 en_9_99", (), "name no word"),
         ('{"id": "en_9", "answer": 6}', ("--numbers", "1"), "count from 0"),

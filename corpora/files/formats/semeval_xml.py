@@ -1,4 +1,4 @@
-"""SemEval's XML, with the `text-id word-id` lines of the gold file beside it."""
+"""SemEval's XML: a <text> of <word>s, each with an id."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -6,8 +6,11 @@ from typing import Any
 
 from defusedxml import DefusedXmlException, ElementTree
 
-from corpora.files.file import BadRow, Record, UserFile
-from corpora.quoting import harmless, quoted
+from corpora.files.file import UserFile
+from corpora.files.records import Record, TokenLine, Wanted, as_fields
+from corpora.quoting import quoted
+
+FORM = "SemEval XML"
 
 
 @dataclass
@@ -15,7 +18,6 @@ class _XmlText:
     line: int
     fields: dict[str, Any]
     words: dict[str, str] = field(default_factory=dict)
-    pun_words: set[str] = field(default_factory=set)
 
 
 class _Collector:
@@ -41,7 +43,8 @@ class _Collector:
         elif tag == "text":
             self.texts.append(_XmlText(self.line, {"language": self.language, **attributes}))
         elif tag == "word":
-            self.word_id, self.pieces = attributes["id"], []
+            self.word_id = attributes["id"]
+            self.pieces = []
 
     def data(self, piece: str) -> None:
         self.pieces.append(piece)
@@ -51,25 +54,25 @@ class _Collector:
             return
         if not self.texts:
             raise self.file.error("<word> is outside a text. Put it in a <text>.", self.line)
-        text, word = self.texts[-1], "".join(self.pieces)
+        text = self.texts[-1]
+        word = "".join(self.pieces)
         if self.word_id in text.words:
             raise self.file.error(f"the word id {quoted(self.word_id)} is repeated. Rename one.", self.line)
         text.words[self.word_id] = word.strip() or word
 
 
-def read(file: UserFile) -> Iterator[Record]:
-    file.form = "SemEval XML"
-    texts = _parse(file)
-    _mark_puns(file, {text.fields["id"]: text for text in reversed(texts)})
-    for text in texts:
-        labels = [int(word_id in text.pun_words) for word_id in text.words]
-        yield Record(text.line, text.fields | {"tokens": list(text.words.values()), "labels": labels})
+def read(file: UserFile, wanted: Wanted) -> Iterator[Record]:
+    """A record has its attributes as fields, and its `tokens`. Their ids are in its `token_lines`."""
+    file.form = FORM
+    for text in _parse(file):
+        ids = [TokenLine(text.line, [word_id], index) for index, word_id in enumerate(text.words)]
+        yield Record(text.line, as_fields(text.fields.items()) | {"tokens": list(text.words.values())}, ids)
 
 
 def _parse(file: UserFile) -> list[_XmlText]:
     collector = _Collector(file)
     try:
-        collector.parser.feed(file.whole())
+        collector.parser.feed(file.text)
         collector.parser.close()
     except DefusedXmlException:
         raise file.error(
@@ -80,24 +83,3 @@ def _parse(file: UserFile) -> list[_XmlText]:
         cause = str(error).partition(": line")[0]
         raise file.error(f"not well-formed XML ({cause}). Correct it there.", error.position[0]) from None
     return collector.texts
-
-
-def _mark_puns(file: UserFile, texts: dict[str, _XmlText]) -> None:
-    paths = [file.path.with_suffix(suffix) for suffix in (".gold", ".GOLD")]
-    path = next(filter(lambda path: path.exists(), paths), None)
-    if path is None:
-        raise file.error(
-            f"no gold file. Put {harmless(paths[0].name)} beside it, with 'text-id word-id' lines."
-        )
-    gold = UserFile(path, file.encoding)
-    for number, line in gold.lines():
-        with gold.row(number):
-            match line.split():
-                case [text_id, word_id] if text_id in texts and word_id in texts[text_id].words:
-                    texts[text_id].pun_words.add(word_id)
-                case [_, *_]:
-                    raise BadRow(
-                        f"{quoted(line.strip())} names no word of {harmless(file.path.name)}. "
-                        "Give a text's id and the id of its pun word, as in SemEval's subtask 2."
-                    )
-    gold.refuse_bad_rows(0)
