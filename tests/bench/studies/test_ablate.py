@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
+import punbench
 from bench.results import presets
 from bench.results.gold import GoldText
 from bench.results.predictions import Prediction
@@ -110,3 +111,51 @@ def test_each_row_of_pivots_study_is_another_system():
 def test_a_locator_without_a_study_is_refused(cli):
     result = cli("ablate", "--locator", "random")
     assert result.code == 2 and "Choose from: vechtomova, moe" in result.err
+
+
+KNOBS = """
+from dataclasses import dataclass
+from locators import Location
+
+class Knobs:
+    @dataclass(frozen=True)
+    class Settings:
+        place: int = 2
+        layers: tuple[int, ...] = (1,)
+
+    def __init__(self, settings):
+        self.settings = settings
+
+    def fit(self, train, dev): ...
+
+    def locate(self, texts):
+        return [Location([1.0] * len(t.tokens), [self.settings.place % len(t.tokens)]) for t in texts]
+
+class Fixed(Knobs):
+    deterministic = True
+"""
+
+
+def test_vary_changes_one_setting_at_a_time_and_tests_each_change(cli, toy_files):
+    Path("knobs.py").write_text(KNOBS, "utf-8")
+    flags = "--locator knobs:Fixed --vary place=0 --vary layers=[1,2] --corpus toy.jsonl --part test"
+    result = cli("ablate", *flags.split())
+    (table,) = stored("knobs%3AFixed")
+    assert [(row["name"], row["f1"], row["p"] < 0.05) for row in table["rows"]] == [
+        ("whole", 0.75, False),
+        ("place=0", 0.25, True),
+        ("layers=[1,2]", 0.75, False),
+    ]
+    assert table["seeds"] == 1 and "--vary place=0 --vary 'layers=[1,2]'" in result.out
+    assert "no setting 'plaec'" in cli("ablate", "--locator", "knobs:Fixed", "--vary", "plaec=0").err
+    assert "SETTING=A,B" in cli("ablate", "--locator", "random", "--vary", "seed").err
+
+
+def test_vary_runs_on_dev_with_three_seeds_and_keeps_an_earlier_study(cli, toy_files):
+    found = punbench.ablate("random", {"seed": [10, 20]}, "sample-en", out="study")
+    assert found.variant.tolist() == ["whole", "seed=10", "seed=20"] and found.p.notna().all()
+    page = Path("study/ablation-random.md").read_text("utf-8")
+    assert "dev texts" in page and "mean over 3 seeds" in page
+    once = cli("ablate", *["--locator", "random", "--vary", "seed=5", "--corpus", "sample-en", "--seeds", "1", "--out", "study"])
+    assert "| p |" not in once.out and "one draw" in once.out
+    assert Path("study/.previous/replaced-1/ablation-random.md").read_text("utf-8") == page

@@ -155,3 +155,15 @@ def test_an_installed_pipeline_adds_parts_of_speech_and_entities(cli, folder, mo
     out = cli("analyze", folder, "--locators", "last-word").out
     assert "| part of speech: PROPN | 1 (100.0%) |" in out and "| named entity: GPE | 1 (100.0%) |" in out
     assert model.__version__ in out
+
+
+def test_a_row_with_seeds_shows_their_mean(cli, folder):
+    run = store.read(Path("run"))
+    row = run.row("last-word", "three")
+    (first,) = run.predictions(row)
+    run.put(row | {"seeds": 2}, run.gold("three"), [first, [Prediction(found.id, 0) for found in first]])
+    run.save()
+    printed = cli("analyze", "run", "--locators", "last-word").out
+    # The first seed marks three tokens, of which two are among the three gold ones. The second marks none.
+    assert "is 0.333 ± 0.471 over 2 seeds" in printed
+    assert "| pun | 1 (33.3%) | 2 (66.7%) | 0.333 | 0.333 | 0.333 |" in printed
