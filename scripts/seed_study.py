@@ -82,9 +82,7 @@ def simulated(trials: int = 1000) -> None:
     print(as_markdown(Grid.of_texts(["two equal rows", "texts", *map(str, _DEVIATIONS)], lines)))
     for shared in (0, 0.7, 0.9):
         found = share_called(trials, 1200, 0.01, cases["3 seeds each"], gap=0.05, shared=shared)
-        print(
-            f"A gap of 0.05 at a deviation of 0.01, on 1,200 texts that correlate by {shared}: found in {found:.1%}"
-        )
+        print(f"A gap of 0.05, at a deviation of 0.01 and a correlation of {shared}: found in {found:.1%}")
 
 
 def _shares(pairs: Sequence[Sequence[np.ndarray]], kind: Repeats, folds: np.ndarray) -> list[str]:

@@ -157,7 +157,7 @@ def as_latex(tables: Sequence[Grid]) -> str:
         for place, piece in enumerate(_pieces(table.columns)):
             used[stem] += 1
             label = stem if used[stem] == 1 else f"{stem}:{used[stem]}"
-            above = [] if place else [f"% {terminal(note)}" for note in table.notes]
+            above = [] if place else [f"% {latex(note)}" for note in table.notes]
             floats.append("\n".join([*above, _float(table._replace(columns=piece), caption, label)]))
             if not place:
                 caption = rf"Table~\ref{{{label}}}, continued."

@@ -136,7 +136,7 @@ def test_rounding_keeps_p_on_its_side_of_the_level():
 def test_any_measure_stands_beside_or_in_place_of_f1():
     run = folder(("a", key("two", plain=10), [30], {}), ("a", ONE, [30], {}))
     assert "| one, R (95%) | two, R (95%) | two, pairs (95%) |\n" in table(run, measures="recall,pairs")
-    markdown, latex, sheet = papers(run, measures=["f1", "coverage"])
+    markdown, latex, sheet = papers(run, measures=["f1", "coverage"], intervals=True)
     assert "| a | 0.750 (0.600 to 0.875) | 1.000 (1.000 to 1.000) | 0.667 (" in markdown
     assert "a & 0.750 (0.600 to 0.875) & 1.000 (1.000 to 1.000)" in latex
     record = next(csv.DictReader(sheet.splitlines()))

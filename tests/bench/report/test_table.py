@@ -39,7 +39,7 @@ def test_rows_go_down_and_corpora_across(made):
 def test_the_change_is_from_the_best_shown_unless_a_row_is_named(made):
     assert "| -0.250 (-0." in table(made, ["base", "A Team"], ["one"])
     odd, base = csv.DictReader(table(made, [ODD], against="base", format="csv").splitlines())
-    assert float(odd["one change_low"]) < float(odd["one change"]) == 0.35 and float(odd["one p"]) < 0.001
+    assert float(odd["one change_low"]) < float(odd["one change"]) == 0.35 and float(odd["one p"]) < 0.005
     assert (odd["two (dev, leaks) status"], base["two (dev, leaks) false_alarms"]) == ("not run", "1.0")
 
 

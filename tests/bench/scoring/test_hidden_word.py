@@ -49,7 +49,7 @@ def run():
             Prediction(text.id, 0, [] if at is None else [at], at, sounds_like=word)
             for text, at, word in each
         ]
-        made.put(unscored(name, "toy", ""), GOLD, [found])
+        made.put(unscored(name, "toy", "") | {"deterministic": True}, GOLD, [found])
     return made
 
 

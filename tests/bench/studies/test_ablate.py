@@ -156,6 +156,7 @@ def test_vary_runs_on_dev_with_three_seeds_and_keeps_an_earlier_study(cli, toy_f
     assert found.variant.tolist() == ["whole", "seed=10", "seed=20"] and found.p.notna().all()
     page = Path("study/ablation-random.md").read_text("utf-8")
     assert "dev texts" in page and "mean over 3 seeds" in page
-    once = cli("ablate", *["--locator", "random", "--vary", "seed=5", "--corpus", "sample-en", "--seeds", "1", "--out", "study"])
+    flags = "--locator random --vary seed=5 --corpus sample-en --seeds 1 --out study"
+    once = cli("ablate", *flags.split())
     assert "| p |" not in once.out and "one draw" in once.out
     assert Path("study/.previous/replaced-1/ablation-random.md").read_text("utf-8") == page
