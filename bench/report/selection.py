@@ -8,7 +8,6 @@ from bench import UsageError
 from bench.report import columns
 from bench.results.store import Run
 from bench.scoring import measures
-from bench.scoring.answer_key import renew_keys
 from bench.scoring.table import (
     Line,
     Table,
@@ -115,6 +114,8 @@ def select(
     chosen_corpora = named(corpora, corpus_order(run), "corpus")
     shown = chosen_corpora or corpus_order(run)
     if breakdown or any(name.startswith(("hidden_word", "detection")) for name in wanted):
+        from bench.scoring.answer_key import renew_keys  # brings the readers, which a bare GPU image lacks
+
         renew_keys(run, shown)
     chosen = named(locators, row_names(run), "row")
     names = list(chosen or _default_rows(run, shown, wanted))
