@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from bench.results import store
+from bench.results import layout, store
+from bench.results.gold import Gold
 from bench.results.store import Run
 
 
@@ -18,3 +19,10 @@ def read(part: str = "test") -> Run:
     for row in run.rows:
         row["published"] = True
     return run
+
+
+def key(corpus: str, part: str) -> Gold | None:
+    """The answer key that the published rows of a corpus were scored by, if it has any."""
+    if not layout.find(folder(part), layout.gold_file(corpus)).is_file():
+        return None
+    return Run(folder(part), {}).gold(corpus)

@@ -1,14 +1,14 @@
 """From a corpus to its answer key, and back."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from operator import attrgetter
 from pathlib import Path
 
 from bench import UsageError
-from bench.results import migrations, presets
+from bench.results import migrations, presets, published
 from bench.results.files import digest
 from bench.results.gold import FORMAT, POSITION, POSITION_TITLE, Gold, GoldText
 from bench.results.presets import Preset
@@ -44,21 +44,40 @@ def _position(example: Example) -> str | None:
     return "last" if words and words[-1] in example.gold else "earlier"
 
 
-def _texts(corpus: Corpus) -> Iterator[GoldText]:
-    # Where a corpus does not say which texts are twins, a twin is any text of the same group.
-    family = _joke if any(item.twin_of for item in corpus.items) else attrgetter("example.group")
+def hidden_words_of(corpus: Corpus) -> dict[str, tuple[Sequence[str], bool]]:
+    """For each scored text: its hidden words, and whether training never paired one of them with its pun."""
     pairs = cache(hidden_words.pairs)
+    found: dict[str, tuple[Sequence[str], bool]] = {}
     for fold in corpus.folds:
-        trained, scored = set(map(family, fold.train)), corpus.scored(fold)
+        scored = corpus.scored(fold)
         hides = any(pairs(item.example) for item in scored)
         seen = {pair for item in (*fold.train, *fold.dev) for pair in pairs(item.example)} if hides else set()
         for item in scored:
-            example, tags = item.example, [item.tags.get(tag) for tag in corpus.breakdowns]
-            tags += [] if POSITION in corpus.breakdowns else [_position(example)]
-            hidden = sorted({word for _, word in pairs(example)})
+            hidden = sorted({word for _, word in pairs(item.example)})
+            found[item.id] = hidden, bool(hidden) and seen.isdisjoint(pairs(item.example))
+    return found
+
+
+def _published_hidden_words(source: Source, data: str) -> dict[str, tuple[Sequence[str], bool]]:
+    """Those of a published key of these very folds. Working them out loads a whole dictionary of lemmas."""
+    key = published.key(source.name, source.part) if source.name in catalog.CORPORA else None
+    if not key or (key.digest, key.format) != (data, FORMAT) or source.sample:
+        return {}
+    return {text.id: (text.hidden, text.is_unseen_pair) for text in key.texts}
+
+
+def _texts(corpus: Corpus, hidden: Mapping[str, tuple[Sequence[str], bool]]) -> Iterator[GoldText]:
+    # Where a corpus does not say which texts are twins, a twin is any text of the same group.
+    family = _joke if any(item.twin_of for item in corpus.items) else attrgetter("example.group")
+    for fold in corpus.folds:
+        trained = set(map(family, fold.train))
+        for item in corpus.scored(fold):
+            example = item.example
+            tags = [item.tags.get(tag) for tag in corpus.breakdowns]
+            if POSITION not in corpus.breakdowns:
+                tags.append(_position(example))
             known = item.id, fold.index, example.group, len(example.tokens), example.gold
-            is_unseen = bool(hidden) and seen.isdisjoint(pairs(example))
-            yield GoldText(*known, family(item) in trained, item.twin_of, tags, hidden, is_unseen)
+            yield GoldText(*known, family(item) in trained, item.twin_of, tags, *hidden[item.id])
 
 
 def _detections(corpus: Corpus, texts: Sequence[GoldText]) -> dict[str, list[bool | None]]:
@@ -72,12 +91,13 @@ def _detections(corpus: Corpus, texts: Sequence[GoldText]) -> dict[str, list[boo
 
 
 def gold_of(corpus: Corpus, source: Source) -> Gold:
-    texts, breakdowns = list(_texts(corpus)), dict(corpus.breakdowns)
+    data = digest([fold_digest(fold) for fold in corpus.folds])
+    texts = list(_texts(corpus, _published_hidden_words(source, data) or hidden_words_of(corpus)))
+    breakdowns = dict(corpus.breakdowns)
     breakdowns.setdefault(POSITION, POSITION_TITLE)
     # The participants never had a dev part.
     teams = participants(corpus) if source.part == "test" else {}
     field = {team: [found.get(text.id) for text in texts] for team, found in teams.items()}
-    data = digest([fold_digest(fold) for fold in corpus.folds])
     tested = _test_digest(corpus)
     about = corpus.name, corpus.language, corpus.metric, source
     gold = Gold(*about, data, tested, texts, field, len(corpus.items), breakdowns, corpus.skipped)

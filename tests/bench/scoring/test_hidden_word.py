@@ -7,11 +7,12 @@ from pathlib import Path
 import pytest
 
 from bench.report import publish
+from bench.results import published
 from bench.results.locking import locked
 from bench.results.predictions import Prediction
 from bench.results.row import unscored
 from bench.results.sources import Source
-from bench.scoring.answer_key import gold_of
+from bench.scoring.answer_key import gold_of, hidden_words_of
 from corpora import Example, catalog
 from corpora.corpus import Corpus, Fold, Item
 from tests.bench.made_up import folder, table
@@ -120,3 +121,9 @@ def test_a_pun_is_last_if_only_punctuation_follows_it(run):
     ]
     mute = records(run, breakdown="position")["mute"]
     assert (mute["toy, earlier f1"], mute["toy, last f1"]) == ("0.5", "1.0")
+
+
+@pytest.mark.parametrize("name", ["semeval-het", "puntuguese-grouped"])
+def test_the_published_keys_that_lend_their_hidden_words_have_those_of_the_corpus(public, name):
+    stored = {text.id: (text.hidden, text.is_unseen_pair) for text in published.key(name, "test").texts}
+    assert stored == hidden_words_of(public(name)) and any(hidden for hidden, _ in stored.values())
