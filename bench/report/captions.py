@@ -34,7 +34,7 @@ def _caveats(tables: Sequence[Table]) -> Iterator[str]:
     if any(entry.paper for _, _, entry in notes.built_in(lines)):
         yield "Published systems are reimplemented."
     if any(any(notes.favours(table)) for table in tables):
-        yield "Some systems or their designers saw these texts."
+        yield "These texts may have shaped some systems."
     if any(line.is_one_draw for line in lines):
         yield "Single training runs get no significance test."
     if any(line.row and line.row.get("unanswered") for line in lines):

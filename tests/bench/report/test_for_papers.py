@@ -87,7 +87,7 @@ def test_a_caption_is_short_and_the_rest_stands_in_comments():
         format="latex",
     )
     assert len(caption(latex).split()) <= 70
-    assert all(words in caption(latex) for words in ("twins in train", "reimplemented", "saw these texts"))
+    assert all(words in caption(latex) for words in ("twins in train", "reimplemented", "may have shaped"))
     assert re.search(r"^% .*features of vechtomova-best were chosen", latex, re.MULTILINE)
 
 
