@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from corpora.files import columns
+from corpora.files import columns, verdicts
 from corpora.files.file import BadRow, most
 from corpora.files.formats.conll import UD_COLUMNS, UD_FORM
 from corpora.files.labels import is_ignored, names_pun
@@ -43,7 +43,10 @@ def _fields(file: PunFile, record: Record, labels: dict[str, list[Any]], main: i
     is_labelled = any(labels[str(main)]) or any(_are_labels(file, record.token_lines, main))
     if file.form == UD_FORM and not is_labelled and record.fields.get("pun", "no").strip().lower() != "no":
         return record.fields
-    return {name: cell for name, cell in record.fields.items() if name != "pun"} | labels
+    fields = {name: cell for name, cell in record.fields.items() if name != "pun"}
+    if verdicts.verdict(record.fields.get("pun")) is not None:
+        fields.setdefault("has_pun", record.fields["pun"])
+    return fields | labels
 
 
 def _labels(file: PunFile, record: Record, column: int) -> list[Any]:

@@ -286,10 +286,13 @@ def read(file: PunFile) -> list[TextRow]:
     named = columns.roles(names, file.chosen)
     for role in named.keys() & {"id", "group"}:
         _restore_whole_numbers(records, named[role])
+    # Files that were joined may name their texts differently.
+    shapes = {tuple(record.fields) for record in records}
+    roles_of = {shape: columns.roles(shape, file.chosen) for shape in shapes}
     entries = []
     for record in records:
         with file.row(record.line):
-            entries.append(TextRecord.of(file, record, named))
+            entries.append(TextRecord.of(file, record, roles_of[tuple(record.fields)]))
     if not entries:
         return []
     found = _candidates(file, entries, names, named)
@@ -311,7 +314,7 @@ def read(file: PunFile) -> list[TextRow]:
     rows = []
     for entry, mark in marks.read(file, entries, found):
         with file.row(entry.record.line):
-            row = _row(file, entry, mark, named)
+            row = _row(file, entry, mark, roles_of[tuple(entry.record.fields)])
             for name in of_verdicts:
                 _check_verdict(file, name, entry.record.fields.get(name), mark)
             rows.append(row)

@@ -52,9 +52,10 @@ class Units:
         return left[0]
 
     def _offered(self, chosen: str) -> list[str]:
-        """`characters` as a choice says only that they are not tokens, where no more was in doubt."""
+        """The choice `characters` rules out tokens. It leaves the others, for spans that fit only those."""
         units = ["characters"]
-        if any(span.text is None and max(entry.text, default="") > "\uffff" for entry, span in self._cases):
+        unchecked = {entry.text for entry, span in self._cases if span.text is None}
+        if any(max(text, default="") > "\uffff" for text in unchecked):
             units.append("utf-16")
         if any(entry.is_borrowed for entry, _ in self._cases):
             units.append("spaced")

@@ -4,11 +4,14 @@ import re
 from collections.abc import Iterable
 
 from corpora.files import columns
+from corpora.files.marks import is_empty
 
 _YES = re.compile(r"1|1[.,]0+|true|t|yes|y|sim|verdadeiro|label_1|pun|(has|is)[-_ ]?pun")
 _NO = re.compile(r"0|0[.,]0+|false|f|no|n|não|falso|label_0")
 _NO_PUN = re.compile(r"no[nt]?[-_ ]?(a[-_ ])?pun")
-_NAME = re.compile(r"(?<![a-z])((is|has|contains)_?(it_)?(a_)?(pun|wordplay)|detected)\??$|^pun\?$")
+_NAME = re.compile(
+    r"(?<![a-z])((is|has|contains)_?(it_)?(a_)?(pun|wordplay)|pun_(label|present|flag)|detected)\??$|^pun\?$"
+)
 
 
 def verdict(cell: object) -> bool | None:
@@ -35,4 +38,7 @@ def is_named(name: str) -> bool:
 
 def are_both(cells: Iterable[object]) -> bool:
     """Whether a column has yes and no, and nothing else."""
-    return {verdict(cell) for cell in cells if cell not in ("", None)} == {True, False}
+    return {verdict(cell) for cell in cells if verdict(cell) is not None or not is_empty(cell)} == {
+        True,
+        False,
+    }

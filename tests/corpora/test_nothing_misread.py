@@ -112,6 +112,7 @@ def test_the_samples_with_bad_rows(name, rows):
 def test_a_row_that_says_no_pun_and_marks_one_is_bad(name, yes, no):
     rows = [{"text": j.text, "pun": j.pun, name: yes if j.pun else no} for j in JOKES]
     assert puns(loaded(save("a.csv", table(rows)))[0]) == RIGHT
+    rows[0][name] = "NA"
     rows[2]["pun"] = "stops"
     assert bad_rows(save("a.csv", table(rows)), "pun=pun") == [4]
 
@@ -243,6 +244,8 @@ def conll(line, tag="B-PUN"):
         "{n}\t{a}:{b}\t{token}\t{tag}",
         "doc_{id} {n} {token} NN {tag}",
         "{id}_{n}\t{token}\t{tag}",
+        "start={a}|end={b}\t{token}\t{tag}",
+        "{n}\t{a}\t{b}\t{token}\t_\t_\t_\t_\t_\t{tag}",
     ],
 )
 def test_numbers_offsets_and_ids_are_not_the_tokens(line):
@@ -251,6 +254,17 @@ def test_numbers_offsets_and_ids_are_not_the_tokens(line):
         RIGHT,
         [j.tokens for j in JOKES],
     )
+
+
+def test_offsets_alone_are_no_text():
+    assert "no column before the last holds words" in refusal(save("a.conll", conll("{a}-{b} {tag}")))
+
+
+def test_comments_say_which_column_is_the_text_and_whether_it_has_a_pun():
+    texts = re.sub(r"noun(?= [a-m])", "verb", conll("noun {token} {tag}")).split("\n\n")
+    content = "\n\n".join(f"# text = {j.text}\n{text}" for j, text in zip(JOKES, texts, strict=True))
+    assert puns(loaded(save("a.conll", content))[0]) == RIGHT
+    assert bad_rows(save("a.conll", f"# pun = no\n{content}")) == [1]
 
 
 def test_tags_before_the_tokens_are_refused_with_both_readings():
@@ -335,6 +349,16 @@ def test_the_keys_of_an_object_are_the_ids(cli):
         assert ids(save("a.json", FRAME.set_index("id").to_json(orient=orient))) == list("abcd")
         assert ids(save("a.json", FRAME.drop(columns="id").to_json(orient=orient))) == list("1234")
     assert "the key 'a' is repeated" in refusal(save("a.json", json.dumps(keyed).replace('"b"', '"a"')))
+
+
+def test_a_key_without_a_record_is_a_bad_row():
+    keyed = {j.id: {"text": j.text, "pun": j.pun} for j in JOKES} | {"b": None}
+    assert bad_rows(save("a.json", json.dumps(keyed))) == [2]
+
+
+def test_joined_files_may_name_their_texts_differently():
+    rows = ({"text" if j.id < "c" else "sentence": j.text, "pun": j.pun} for j in JOKES)
+    assert puns(loaded(save("a.jsonl", lines(rows)))[0]) == RIGHT
 
 
 def test_lists_of_unequal_length_are_not_filled_with_no_pun():

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby, islice, pairwise
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from corpora.files.file import BadRow, UserFile, most
@@ -13,9 +13,10 @@ UD_COLUMNS = 10
 _FIELD = re.compile(r"#\s*(?:sent_)?(\w+)\s*=(.*)")
 # A word's number, a range of words that are written as one, or an empty node.
 _NUMBER = re.compile(r"([0-9]{1,9})(?:([-.])([0-9]{1,9}))?")
-_LAST_NUMBER = re.compile(r"(?<![0-9])[0-9]{1,9}$")
+_DIGITS = re.compile(r"[0-9]+")
 _TAG = re.compile(r"(?i:[BIESLU]-\w+|[OBI]|true|false|LABEL_\d)|\d(\.0)?|-100")
 _LINES_TO_TELL_FORMAT = 100
+_START_OF_LINE = re.compile(r"^.{1,1000}", re.MULTILINE)
 
 
 class _Line(NamedTuple):
@@ -69,7 +70,7 @@ class _Layout:
 
 def is_conll(file: UserFile, wanted: Wanted) -> bool:
     """Whether its lines end in a tag, and start with no id or header."""
-    lines = (line[0] for line in re.finditer(r".+", file.text))
+    lines = (line[0] for line in _START_OF_LINE.finditer(file.text))
     rows = (line.split() for line in lines if line.strip() and not line.startswith(("#", "-DOC")))
     top = list(islice(rows, _LINES_TO_TELL_FORMAT))
     if not top or not _is_tag(top[0][-1]) or wanted.is_header([cell.lower() for cell in top[0]]):
@@ -130,46 +131,46 @@ def _sentences(file: UserFile, lines: Sequence[_Line], layout: _Layout) -> Itera
         comments = {}
 
 
-def _tells_places(columns: Sequence[Sequence[str]]) -> bool:
-    """Whether a column, given sentence by sentence, holds numbers, offsets or ids in place of words."""
-    if all(re.search(r"\d", cell) and not any(map(str.isalpha, cell)) for cells in columns for cell in cells):
-        return True
-    steps = [step for cells in columns for step in pairwise(cells)]
-    return bool(steps) and all(before == after or _counts_on(before, after) for before, after in steps)
+def _has_no_letters(column: Sequence[Sequence[str]]) -> bool:
+    return not any(char.isalpha() for cells in column for cell in cells for char in cell)
 
 
-def _counts_on(before: str, after: str) -> bool:
-    """Such as from s1_9 to s1_10."""
-    number = _LAST_NUMBER.search(before)
-    if number is None or not after.startswith(before[: number.start()]):
-        return False
-    return after[number.start() :].lstrip("0") == str(int(number[0]) + 1)
+def _tells_places(column: Sequence[Sequence[str]]) -> bool:
+    """Whether a column, given sentence by sentence, holds numbers, offsets or ids, such as s1_9 and s1_10."""
+    shapes = [{_DIGITS.sub("0", cell) for cell in cells} for cells in column if len(cells) > 1]
+    return _has_no_letters(column) or (bool(shapes) and all(len(found) == 1 for found in shapes))
+
+
+def _spells_comments(sentences: Sequence[_Sentence], index: int) -> bool:
+    stated = [sentence for sentence in sentences if "text" in sentence.comments]
+    return most(
+        "".join(sentence.column(index)) == "".join(sentence.comments["text"].split()) for sentence in stated
+    )
 
 
 def _token_column(file: UserFile, sentences: Sequence[_Sentence], layout: _Layout, wanted: Wanted) -> int:
-    """From 0. It is the first that holds words, and never the last, which holds tags."""
+    """From 0. It is the one that spells the `# text` comments, or else the first that holds words."""
     if wanted.token_column:
         if wanted.token_column not in map(str, range(1, layout.width + 1)):
             raise file.error(f"its columns have no names. Give their numbers, from 1 to {layout.width}.")
         return int(wanted.token_column) - 1
-    if file.form == UD_FORM or layout.width == 2:
-        return int(layout.is_numbered)
     columns = {index: [sentence.column(index) for sentence in sentences] for index in range(layout.width - 1)}
-    worded = [index for index, column in columns.items() if not _tells_places(column)] or [
-        int(layout.is_numbered)
-    ]
-    in_lower_case = [
-        index
-        for index in worded
-        if most(re.search("[a-z]", cell) for cells in columns[index] for cell in cells)
-    ]
-    first = worded[0]
-    is_in_capitals = most(cell.isupper() for cells in columns[first] for cell in cells)
-    if is_in_capitals and in_lower_case:
+    for index in columns:
+        if _spells_comments(sentences, index):
+            return index
+    lettered = [index for index, column in columns.items() if not _has_no_letters(column)]
+    if not lettered:
         raise file.error(
-            f"column {first + 1} could hold the tokens, or their tags. Choose the tokens with "
-            f"{file.flag('text', str(first + 1))} or {file.flag('text', str(in_lower_case[0] + 1))}."
+            f"no column before the last holds words. Name the tokens' with {file.flag('text', 'N')}."
         )
+    first, *others = [index for index in lettered if not _tells_places(columns[index])] or lettered
+    if file.form != UD_FORM and most(cell.isupper() for cells in columns[first] for cell in cells):
+        for other in others:
+            if most(cell.islower() for cells in columns[other] for cell in cells):
+                raise file.error(
+                    f"column {first + 1} could hold the tokens, or their tags. Choose the tokens with "
+                    f"{file.flag('text', str(first + 1))} or {file.flag('text', str(other + 1))}."
+                )
     return first
 
 

@@ -17,6 +17,7 @@ _SEPARATORS = "\t,;|"
 _QUOTED = r'"(?:[^"]|"")*+"|"(?:[^"\\]|\\.)*+"'
 # What a spreadsheet saves for a formula that failed. #N/A is also typed, for a missing value.
 _ERRORS = {"#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!"}
+_ERRORS |= {"#VALOR!", "#NOME?", "#NÚM!"}  # in Portuguese
 
 
 def read(file: UserFile, wanted: Wanted) -> Iterator[Record]:

@@ -92,9 +92,7 @@ def _rows(file: UserFile, whole: Any, wanted: Wanted) -> list[Any]:
     if len(held) == 1 and not has_key:
         return _wrapped(file, fields, fields[held[0]], wanted)
     if _is_keyed(whole, wanted) or (not has_key and any(map(wanted.is_id, whole))):
-        rows = [
-            row if isinstance(row, dict) or not wanted.ids else {"prediction": row} for row in whole.values()
-        ]
+        rows = [_keyed_row(row, wanted) for row in whole.values()]
         is_numbering = set(whole) == set(map(str, range(len(whole))))
         return _with_ids(rows, list(whole), is_numbering, wanted)
     if whole and all(isinstance(column, dict) for column in whole.values()):
@@ -113,6 +111,17 @@ def _is_keyed(value: object, wanted: Wanted) -> bool:
     """Whether it is an object whose values are records."""
     return isinstance(value, dict) and most(
         isinstance(row, dict) and any(map(wanted.is_key, as_fields(row.items()))) for row in value.values()
+    )
+
+
+def _keyed_row(value: Any, wanted: Wanted) -> Any:
+    """Under an id that the caller knows, a bare value is enough."""
+    if isinstance(value, dict | Unreadable):
+        return value
+    return (
+        {"prediction": value}
+        if wanted.ids
+        else Unreadable("its value is not an object. Fill it in or remove it.")
     )
 
 
