@@ -41,6 +41,11 @@ _ODDS_OF_USUAL = 50
 _ODDS_OF_ANY = 1_000
 _FEWEST_WORDS_OF_ANY = 6
 _CHARACTERS_OF_A_PART = 1_000
+# Common words that no neighbouring language has. They settle most sentences much quicker than the model.
+_TELLTALES = {
+    "en": re.compile(r"(?i)\b(?:the|and|with|that|you|she|his|have|had|not|would|were|they|this|it)\b"),
+    "pt": re.compile(r"(?i)\b(?:não|uma|ele|você|muito|também|então|são|com|em|às)\b"),
+}
 
 
 def language_code(tag: str) -> str:
@@ -128,6 +133,8 @@ class LanguagesOfParts:
 
     def of_part(self, text: str, expected: str) -> str:
         text = _without_names(text[:_CHARACTERS_OF_A_PART])
+        if [code for code, words in _TELLTALES.items() if words.search(text)] == [expected]:
+            return expected
         shares = language_shares(text)
         if expected not in shares:
             return expected
