@@ -33,7 +33,7 @@ def _between(opening: str, closing: str) -> str:
     return rf"{opening}(?:(?!{opening}|{closing}).)*+{closing}"
 
 
-_TAG = r"</?[a-zA-Z][\w.:-]*+(?:\s(?:[^<>{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+)?/?>"
+_TAG = r"</?[a-zA-Z][\w.:-]*+(?:\s(?:=\"[^\"\n]*+\"|[^<>{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+)?/?>"
 _UNSAID = re.compile(
     "|".join(
         [
@@ -49,7 +49,8 @@ _UNSAID = re.compile(
             r"\$(?=[^\s$\d])(?=[^$\n]*[\\^_=])[^$\n]*+(?<!\s)\$",
             # MDX's statements, down to the last line that is indented or closes a bracket.
             r"^(?:import\b[^\n]*?(?:['\"];?|\{) *$|export (?:const|let|var|default|function|\{)[^\n]*)"
-            r"(?:\n[ \t})\]][^\n]*)*+",
+            r"(?:(?:(?<=[{(\[,])\n+|\n)[ \t})\]][^\n]*)*+",
+            r"^[ \t]*+\{[^\n]*=>[^\n]*\} *$",
             r"!\[\[[^\[\]\n]*\]\]|\[\[_?TOC_?\]\]|^\[TOC\]|^\*\[[^\]\n]+\]:[^\n]*|^--8<--[^\n]*",
             r"^[ \t]*+:(?:class|name|open|sync|width|align|alt):[^\n]*",
         ]
@@ -85,6 +86,9 @@ _REWRITES = [
         (_ATTRIBUTES, ""),
         (r"\{~~[^{}\n]*?~>|\{(?:\+\+|==)|(?:\+\+|==|~~)\}", ""),
         (r"(==|\^\^|\+\+)(?=[\w*_\"“])([^=^+]{1,500}+)(?<!\s)\1", r"\2"),
+        # A figure's caption, and Docsify's boxes.
+        (r"^!\[([^\[\]\n]*[.!?])\]\([^()\n]*\) *$", rf"{ASIDE}\1"),
+        (r"^[!?]> ", ""),
         # A definition, and a line of verse.
         (r"^([ \t>]*+)[:~] +", rf"\1{PARAGRAPH}"),
         (r"^([ \t>]*+)\| +(?=[^|\n]*$)", r"\1"),

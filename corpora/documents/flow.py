@@ -8,12 +8,11 @@ from corpora.documents.paragraphs import Block, Kind, TextLine, tidied
 
 @dataclass
 class _OpenBlock:
-    """`rows` has the number and the pieces of each line. `asides` wait for the block's end."""
+    """`rows` has the number and the pieces of each line."""
 
     kind: Kind = Kind.TEXT
     rows: list[tuple[int, list[str]]] = field(default_factory=list)
     is_flowed: bool = True
-    asides: list[Block] = field(default_factory=list)
 
 
 class Flow:
@@ -21,7 +20,8 @@ class Flow:
 
     def __init__(self) -> None:
         self._open = [_OpenBlock()]
-        self._finished: list[list[Block]] = [[]]
+        self._finished: list[Block] = []
+        self._asides: list[Block] = []
 
     def add(self, text: str, number: int = 0) -> None:
         """`number` is that of the file's line. A word that markup cuts stays on the line of its start."""
@@ -46,27 +46,29 @@ class Flow:
         block = self._open[-1]
         self._open[-1] = _OpenBlock(next_kind)
         rows = (TextLine(tidied("".join(pieces)), number) for number, pieces in block.rows)
-        if lines := tuple(line for line in rows if line.text):
-            self._finished[-1].append(Block(lines, block.kind, block.is_flowed or block.kind is Kind.HEADING))
-        self._finished[-1] += block.asides
+        lines = tuple(line for line in rows if line.text)
+        found = [Block(lines, block.kind, block.is_flowed or block.kind is Kind.HEADING)] if lines else []
+        if len(self._open) > 1:
+            self.add_aside(found)
+        else:
+            self._finished += found + self._asides
+            self._asides = []
 
     def start_aside(self) -> None:
         self._open.append(_OpenBlock())
-        self._finished.append([])
 
     def end_aside(self) -> None:
         self.end_block()
         self._open.pop()
-        self.add_aside(self._finished.pop())
 
     def add_aside(self, blocks: Iterable[Block]) -> None:
-        self._open[-1].asides += (block._replace(kind=Kind.ASIDE) for block in blocks)
+        self._asides += (block._replace(kind=Kind.ASIDE) for block in blocks)
 
     def blocks(self) -> list[Block]:
         while len(self._open) > 1:
             self.end_aside()
         self.end_block()
-        return self._finished[0]
+        return self._finished
 
 
 def numbered(blocks: Iterable[Block]) -> Iterator[Block]:

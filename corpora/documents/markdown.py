@@ -76,12 +76,12 @@ def _parser() -> MarkdownIt:
     return parser
 
 
-def _is_code(text: str) -> bool:
+def _is_code(text: str, is_in_box: bool) -> bool:
     """For an indented block."""
     if signs.ends_sentence(text.rstrip("*_").rstrip(")")):
         return False
     is_fragment = signs.starts_in_lower_case(text) and len(text.split()) < _FEWEST_WORDS_OF_PROSE
-    return is_fragment or bool(_SIGN_OF_CODE.search(text) and "](" not in text)
+    return (is_fragment and not is_in_box) or bool(_SIGN_OF_CODE.search(text) and "](" not in text)
 
 
 def _parts(source: _Source) -> Iterator[_Source]:
@@ -133,9 +133,12 @@ def _blocks(text: str) -> Iterator[Block]:
     sources = _Sources()
     parser.block.parse(text, parser, references, sources)
     sources.found.reverse()
+    is_in_box = False
     while sources.found:
         source = sources.found.pop()
-        if source.is_outermost and is_indented[source.number - 1] and _is_code(source.text):
+        if not is_indented[source.number - 1]:
+            is_in_box = source.text.startswith((ASIDE, PARAGRAPH))
+        elif source.is_outermost and _is_code(source.text, is_in_box):
             continue
         for part in _parts(source):
             rows = (TextLine(tidied(row), number) for number, row in _rows(parser, part, references))

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from corpora.documents import layout, signs
 from corpora.documents.paragraphs import Block, Kind, Paragraph, TextLine
@@ -22,10 +22,17 @@ _MOST_INTERRUPTIONS = 6
 _SHORTEST_BROKEN_LINE = 25
 _MOST_VERSES = 14
 _NEARLY_FULL = 0.7
+_LONGEST_HEADER = 80
 
 
-def _is_page_number(line: TextLine) -> bool:
-    return bool(_PAGE_NUMBER.fullmatch(line.text))
+def _page_numbers(lines: Sequence[TextLine]) -> set[TextLine]:
+    """Also a header in capitals with its number, if a sentence goes on right below it."""
+    numbers = {line for line in lines if _PAGE_NUMBER.fullmatch(line.text)}
+    for line, after in pairwise(lines):
+        is_header = line.text.isupper() and line is not lines[0] and _NUMBER_AT_EDGE.search(line.text)
+        if is_header and signs.starts_in_lower_case(after.text):
+            numbers.add(line)
+    return numbers
 
 
 def _stands_out(line: TextLine, lines: Sequence[TextLine]) -> bool:
@@ -51,10 +58,10 @@ def cut_at_breaks(blocks: Iterable[Block]) -> Iterator[Block]:
     """A page number or a form feed becomes a block of its own."""
     for block in blocks:
         is_one_text = block.kind is not Kind.TEXT or (block.is_flowed and len(block.lines) > 1)
-        if is_one_text or not any(map(_is_page_number, block.lines)):
+        if is_one_text or not (numbers := _page_numbers(block.lines)):
             yield block
             continue
-        runs = [(is_break, list(lines)) for is_break, lines in groupby(block.lines, _is_page_number)]
+        runs = [(is_break, list(lines)) for is_break, lines in groupby(block.lines, numbers.__contains__)]
         for index, (is_break, lines) in enumerate(runs):
             if is_break:
                 yield Block(lines[:1], Kind.PAGE_BREAK)
@@ -85,18 +92,32 @@ def _running_heads(paragraphs: Sequence[Paragraph]) -> dict[int, str]:
     return {index: title for index, title in at_edges.items() if counts[title] > 1}
 
 
-def _is_furniture(paragraph: Paragraph) -> bool:
-    """Whether it would be a page's, if it stood in the middle of a sentence."""
-    if paragraph.kind is Kind.PAGE_BREAK or _RULE.fullmatch(paragraph.lines[0].text):
+def _is_furniture(paragraph: Paragraph, last: str) -> bool:
+    """Whether it would be a page's, if it cut into the sentence that the line `last` leaves open."""
+    text = paragraph.lines[0].text
+    if paragraph.kind is Kind.PAGE_BREAK or _RULE.fullmatch(text):
         return True
-    return signs.looks_like_title(title) if (title := _title(paragraph)) else False
+    if len(paragraph.lines) > 1 or paragraph.kind not in (Kind.TEXT, Kind.HEADING):
+        return False
+    if text.isupper():
+        return not last.isupper() and len(text) <= _LONGEST_HEADER
+    title = _title(paragraph)
+    return bool(title) and (title != text or signs.looks_like_title(title))
 
 
-def _are_notes_and_header(between: Sequence[Paragraph]) -> bool:
+def _cutting_in(between: Sequence[Paragraph], last: str) -> Iterator[Paragraph]:
+    """What is worth reading of it. A title is a page's only if a number or a break says so."""
+    is_new_page = any(one.kind is Kind.PAGE_BREAK for one in between)
+    for one in between:
+        if not (_is_furniture(one, last) and (is_new_page or _NUMBER_AT_EDGE.search(one.lines[0].text))):
+            yield one._replace(kind=Kind.ASIDE)
+
+
+def _are_notes_and_header(between: Sequence[Paragraph], last: str) -> bool:
     """Whole sentences may stand at the foot of one page, and only a title at the top of the next."""
     top = next(index for index, one in enumerate(between) if one.kind is Kind.PAGE_BREAK)
-    notes = (signs.ends_sentence(one.lines[-1].text) or _is_furniture(one) for one in between[:top])
-    titles = (bool(_title(one)) or _is_furniture(one) for one in between[top:])
+    notes = (signs.ends_sentence(one.lines[-1].text) or _is_furniture(one, last) for one in between[:top])
+    titles = (bool(_title(one)) or _is_furniture(one, last) for one in between[top:])
     return all(notes) and all(titles)
 
 
@@ -108,12 +129,12 @@ def _goes_on(lines: Sequence[TextLine], after: Paragraph, between: Sequence[Para
     is_text = len(lines) > 1 or len(last) >= _SHORTEST_BROKEN_LINE or signs.is_unfinished(last)
     if after.kind is not Kind.TEXT or not (is_text or (is_new_page and is_lower)):
         return False
-    if not all(one.kind is Kind.ASIDE or _is_furniture(one) for one in between):
-        return is_new_page and is_lower and _are_notes_and_header(between)
+    if not all(one.kind is Kind.ASIDE or _is_furniture(one, last) for one in between):
+        return is_new_page and is_lower and _are_notes_and_header(between, last)
     if is_lower:
         # A list may be typed without capitals, and with blank lines.
         return is_new_page or signs.is_unfinished(last) or not all(one.text.islower() for one in lines[:3])
-    if _is_furniture(after) or signs.is_chapter(after.lines[0].text):
+    if _is_furniture(after, last) or signs.is_chapter(after.lines[0].text):
         return False
     if is_new_page:
         return len(lines) > 1 or not signs.looks_like_title(last)
@@ -170,7 +191,7 @@ def rejoined(paragraphs: Sequence[Paragraph]) -> Iterator[Paragraph]:
             following = paragraphs[index : index + _MOST_INTERRUPTIONS + 1]
             if (step := _next_part(lines, following)) is None:
                 break
-            asides += [one._replace(kind=Kind.ASIDE) for one in following[:step] if not _is_furniture(one)]
+            asides += _cutting_in(following[:step], lines[-1].text)
             lines += following[step].lines
             index += step + 1
         yield first if len(lines) == len(first.lines) else Paragraph(lines, kind=first.kind)

@@ -36,6 +36,7 @@ _QUESTION = re.compile(
     rf"[?？][!?{CLOSING_QUOTES} ]*$|\?(?:[\"”’»'],? | ?[—–-]{{0,2}} ?[a-z])[\w ,-]{{1,40}}\.$"
 )
 _BROKEN_WORD = re.compile(r"([^\W\d_]+)([-\u2010\u00ad¬])$")
+_OLD_BREAK = re.compile(r"\b([^\W\d_]{2,30})- (?!(?:and|or|to|ou)\b)([^\W\d_A-Z]{2,30})")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _PRONOUN = re.compile(r"[mts]e|[nv]os|lhes?|[ln]?[oa]s?")
 _CLOSING_SIGN = re.compile(r"[,.;:!?](?:\s|$)")
@@ -113,7 +114,21 @@ def _up_to_next(text: str, after: str, language: str) -> str:
     return f"{text} "
 
 
+def _cut_at_old_breaks(line: TextLine, language: str) -> Iterator[TextLine]:
+    """Text that was copied from a PDF has its lines joined, and their hyphens left in: inter- est."""
+    from wordfreq import zipf_frequency
+
+    start = 0
+    for broken in _OLD_BREAK.finditer(line.text) if language in USUAL else ():
+        if zipf_frequency(broken[1] + broken[2], language) > _RARE_WORD:
+            yield line.part(start, broken.start(2))
+            start = broken.start(2)
+    yield line.part(start) if start else line
+
+
 def _joined(lines: Sequence[TextLine], language: str) -> Passage:
+    if any("- " in line.text for line in lines):
+        lines = [part for line in lines for part in _cut_at_old_breaks(line, language)]
     pieces = [_up_to_next(line.text, after.text, language) for line, after in pairwise(lines)]
     starts = list(accumulate(map(len, pieces), initial=0))
     return Passage("".join(pieces) + lines[-1].text.removesuffix("\u00ad"), starts, lines, language)

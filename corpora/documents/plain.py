@@ -10,19 +10,25 @@ from corpora.documents.paragraphs import Block, Paragraph, TextLine, tidied
 _LINE = re.compile(r".*\n|.+")
 _ITALICS = re.compile(r"(?<![^\W_])_+|_++(?![^\W_])")
 # The number of a note or a page, as in [3] and [Pg 12].
-_MARK = re.compile(r"(?<=\S)\[\d{1,3}\]|\[(?i:pg|page|p[aá]g|p)\.? ?\d+\]|\{\d{1,4}\}")
+_MARK = re.compile(
+    r"(?<=\S)\[\d{1,3}\]|(?<=[^\W\d_]{3}|..[.,;!?”\"])[¹²³⁰⁴-⁹]+|^[¹²³⁰⁴-⁹]+"
+    r"|\[(?i:pg|page|p[aá]g|p)\.? ?\d+\]|\{\d{1,4}\}"
+)
+_QUOTED_IN_MAIL = re.compile(r"^(?:> ?)+")
 _NUMBER_IN_MARGIN = re.compile(r"^ {0,8}\d{1,3}(?: {3,}|\t)(?=\w)|(?<=\S)(?: {3,}+|\t++)\d{1,4}\s*$")
 
 
 def _blocks(rows: Iterable[str]) -> Iterator[Block]:
     lines: list[TextLine] = []
     for number, row in enumerate(rows, 1):
-        line = TextLine(row, number).part(0)
-        if FORM_FEED in row[: line.column]:
-            lines.append(TextLine(FORM_FEED, number))
-        if line.text:
-            lines.append(line)
-        elif lines:
+        column = 0
+        for part in row.split(FORM_FEED):
+            if column:
+                lines.append(TextLine(FORM_FEED, number))
+            if part.strip():
+                lines.append(TextLine(part, number, column=column).part(0))
+            column += len(part) + 1
+        if lines and not row.strip():
             yield Block(tuple(lines))
             lines = []
     if lines:
@@ -35,8 +41,9 @@ def as_typed(rows: Iterable[str]) -> list[Paragraph]:
 
 
 def _without_marks(row: str) -> str:
-    text = tidied(_MARK.sub("", _ITALICS.sub("", _NUMBER_IN_MARGIN.sub("", row))))
-    return FORM_FEED + text if row.lstrip(" ").startswith(FORM_FEED) else text
+    for pattern in (_QUOTED_IN_MAIL, _NUMBER_IN_MARGIN, _ITALICS, _MARK):
+        row = pattern.sub("", row)
+    return FORM_FEED.join(map(tidied, row.split(FORM_FEED)))
 
 
 def read(text: str) -> list[Paragraph]:

@@ -28,10 +28,13 @@ _ROLE = regex.compile(
     r": +(?!\p{Ll})"
 )
 _ENTRANCE = re.compile(r"(?:Enter|Re-enter|Exit|Exeunt|Entram?|Sai|Saem)\b|(?:INT|EXT)\.|\[[^\]]*$")
+_TALK = re.compile(r"\?|\b(?:I|(?i:you|we|eu|você|tu))\b")
 _PIECE = re.compile(r"\S+(?: \S+)*")
 # Among this few speeches, nobody need speak twice.
 _FEW_SPEECHES = 5
 _LABELLED_IF_PLAY = 0.3
+
+_Cast = dict[tuple[str, bool], Counter[str]]
 
 
 class _Label(NamedTuple):
@@ -41,7 +44,7 @@ class _Label(NamedTuple):
 
 
 def _label(text: str) -> _Label | None:
-    if found := speakers.label(text):
+    if (found := speakers.label(text)) and not text[0].islower():
         return _Label(_COLON, found["name"], found.end())
     if (found := _ROLE.match(text)) and speakers.is_name(found["name"]):
         return _Label(_COLON, found["name"], found.end())
@@ -71,18 +74,19 @@ def _style(label: _Label) -> tuple[str, bool]:
     return label.form, label.name.isupper()
 
 
-def _cast(blocks: Sequence[Block]) -> dict[tuple[str, bool], Counter[str]]:
+def _cast(blocks: Sequence[Block]) -> _Cast:
     """For each style that sets off speakers here, how often each of them speaks.
 
     Prose and glossaries have lines that look the same, but few, or never with the same name twice.
     """
     by_style = defaultdict[tuple[str, bool], Counter[str]](Counter)
+    has_talk = False
     for block in blocks:
-        for label in _labels(block).values():
+        labels = _labels(block)
+        for label in labels.values():
             by_style[_style(label)][label.name] += 1
-    has_question = any(block.lines[-1].text.endswith("?") for block in blocks[:-1]) or any(
-        line.text.endswith("?") for block in blocks for line in block.lines[:-1]
-    )
+        if labels and not has_talk:
+            has_talk = any(_TALK.search(line.text) for line in block.lines)
     cast = {}
     for (form, in_capitals), names in by_style.items():
         speeches = names.total()
@@ -91,12 +95,16 @@ def _cast(blocks: Sequence[Block]) -> dict[tuple[str, bool], Counter[str]]:
         if 3 * sum(regulars) >= speeches:
             is_play = is_common or (in_capitals and (form == _COLON or len(regulars) > 1))
         elif form == _COLON:
-            is_play = speeches <= _FEW_SPEECHES and (in_capitals or (is_common and has_question))
+            is_play = speeches <= _FEW_SPEECHES and (in_capitals or (is_common and has_talk))
         else:
             is_play = speeches <= _FEW_SPEECHES and in_capitals and is_common and form != _ALONE
         if is_play:
             cast[form, in_capitals] = names
     return cast
+
+
+def _names(block: Block, cast: _Cast) -> dict[int, _Label]:
+    return {index: label for index, label in _labels(block).items() if _style(label) in cast}
 
 
 def _speech(lines: Sequence[TextLine], kind: Kind, is_flowed: bool) -> Iterator[Block]:
@@ -108,8 +116,8 @@ def _speech(lines: Sequence[TextLine], kind: Kind, is_flowed: bool) -> Iterator[
         yield Block(direction, Kind.ASIDE, is_flowed=True)
 
 
-def _turns(block: Block, cast: dict[tuple[str, bool], Counter[str]]) -> Iterator[Block]:
-    labels = {index: label for index, label in _labels(block).items() if _style(label) in cast}
+def _turns(block: Block, cast: _Cast) -> Iterator[Block]:
+    labels = _names(block, cast)
     starts = sorted({0, *labels})
     for start, end in zip(starts, [*starts[1:], len(block.lines)], strict=True):
         first, *others = block.lines[start:end]
@@ -127,6 +135,13 @@ def _turns(block: Block, cast: dict[tuple[str, bool], Counter[str]]) -> Iterator
             yield from _speech([first, *others], block.kind, block.is_flowed)
 
 
+def _is_action(blocks: Sequence[Block], cast: _Cast) -> bool:
+    """Whether the middle one of three stands between one speaker's question and another's answer."""
+    if len(blocks) < 3 or not blocks[0].lines[-1].text.endswith("?"):
+        return False
+    return not _names(blocks[1], cast) and 0 in _names(blocks[2], cast)
+
+
 def _is_bracketed(block: Block) -> bool:
     """As in: [Illustration: The mill.]"""
     text = " ".join(line.text for line in block.lines) if block.lines[0].text.startswith("[") else ""
@@ -136,9 +151,11 @@ def _is_bracketed(block: Block) -> bool:
 def without_speakers(blocks: Sequence[Block]) -> Iterator[Block]:
     """Each speech is a block. A document without speakers stays as it is."""
     cast = _cast(blocks)
-    for block in blocks:
+    for index, block in enumerate(blocks):
         if block.kind not in (Kind.TEXT, Kind.ENTRY):
             yield block
+        elif cast and index and _is_action(blocks[index - 1 : index + 2], cast):
+            yield from _speech(block.lines, Kind.ASIDE, is_flowed=True)
         elif cast:
             yield from _turns(block, cast)
         elif _is_bracketed(block):

@@ -1,7 +1,7 @@
 """Live captions roll up, grow, or light one word at a time, so a cue shows again what the last one showed.
 
 One rule covers them: words that end a cue and start the next are said once. People repeat themselves too,
-so in a file whose captions are not live, only whole lines count, word for word and without a pause.
+so in a file whose captions are not live, only lines or phrases count, word for word and without a pause.
 """
 
 import string
@@ -67,7 +67,10 @@ def _exact_overlap(before: Caption, after: Caption) -> int:
     gap = after.start - before.end
     if gap > (_NO_GAP if old == new else _SHORT_GAP) or (gap >= 0 and _is_reply(before, old)):
         return 0
-    for size in sorted(_last_lines(before), reverse=True):
+    sizes = set(_last_lines(before))
+    if old and not _is_finished(old[-1]):
+        sizes |= set(range(_WORDS_OF_A_REPLY + 1, min(len(old), _MOST_WORDS_ON_SCREEN)))
+    for size in sorted(sizes, reverse=True):
         if size <= len(new) and old[-size] == new[0] and old[-size:] == new[:size]:
             return size if size > _WORDS_OF_A_REPLY or gap <= _NO_GAP else 0
     return 0

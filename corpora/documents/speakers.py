@@ -13,10 +13,12 @@ _WORD = r"[\p{Lu}\d#][\w'’#-]{0,24}+"
 _BETWEEN = r"(?:,? | ?[&/] ?| (?:and|e|d[aeo]s?|v[ao]n|of|on|the) )"
 # As in: MAN #2; COOK, WAITER; Dr. J. Hale; Ana de Sá; 1ST CITIZEN.
 NAME = rf"(?=\d{{0,2}}\.? ?\p{{L}})(?:(?:{TITLE}|\p{{Lu}}\.) ?){{0,3}}{_WORD}(?:{_BETWEEN}{_WORD}){{0,4}}"
-# As in: (ON RADIO); [aside]; (she/her).
-MANNER = r"(?:,? *(?:\([^()]{0,80}\)|\[[^\[\]]{0,80}\])){0,2}"
+# As in: (ON RADIO); [aside]; (she/her); MARIA, entrando.
+MANNER = r"(?:(?<=\p{Lu}{2}), \p{Ll}[\w ]{0,40}\w)?(?:,? *(?:\([^()]{0,80}\)|\[[^\[\]]{0,80}\])){0,2}"
+# Captions for the deaf may have these in lower case.
+_ROLE = r"(?:man|woman|boy|girl|both|all|narrator|announcer|speaker|homem|mulher|narradora?|todos)(?: #?\d+)?"
 _LABEL = regex.compile(
-    rf"(?:(?P<name>{NAME})(?P<manner>{MANNER})|[\[(](?P<name>[^\[\]()]{{1,40}})(?P<manner>[\])]))"
+    rf"(?:(?P<name>{NAME}|{_ROLE})(?P<manner>{MANNER})|[\[(](?P<name>[^\[\]()]{{1,40}})(?P<manner>[\])]))"
     r" *:(?: +|$|(?=\p{Lu}))"
 )
 # A colon follows these in ordinary sentences too.
@@ -25,7 +27,10 @@ _NO_NAMES = regex.compile(
     r"|notice|reminder|moral|result|yes|no|well|oh|ah|p\.? ?s|first|second|third|(?:step|rule|tip) .*"
     r"|nota|aviso|atenção|dica|exemplo|cuidado|olha|sim|não|bem|(?:passo|regra) .*|mrs?|dr|sra?|\p{Lu})"
 )
-_BRACKETS = re.compile(r"\[[^\[\]]{0,600}\]|\([^()]{0,600}\)|(?<![\w*])\*[^*\n]{1,40}\*(?![\w*])")
+_BRACKETS = re.compile(
+    r"\[[^\[\]]{0,600}\]|\([^()]{0,600}\)|(?<![\w*])\*[^*\n]{1,40}\*(?![\w*])"
+    r"|\[(?:Exit|Exeunt)\b[^.\n]{0,40}\."  # older plays do not close these
+)
 _ACTION = re.compile(
     r"(?i)(?:\w+ )?(?:\w+(?:s|ing|ly|ndo)|laughter|applause|pause|beat|aside|inaudible|music|parte|pausa|ri)"
 )

@@ -13,13 +13,14 @@ from corpora.documents.paragraphs import Paragraph
 from corpora.documents.speakers import NAME
 
 _TIME = r"(?:\d{1,3}:)?\d{1,3}:\d\d?(?:[.,:]\d{1,6})?"
-_SPAN = rf"(?P<start>{_TIME}) *(?:[-–—]+ ?>|→|,) *(?P<end>{_TIME})"
+_SECONDS = r"\d{1,5}\.\d{1,3}s"
+_SPAN = rf"(?P<start>{_TIME}|{_SECONDS}) *(?:[-–—]+ ?>|→|,) *(?P<end>{_TIME}|{_SECONDS})"
 _TIMING = re.compile(
     rf"[\s\ufeff]*+(?P<bracket>\[)?{_SPAN}(?(bracket)\])(?:\s+[a-zA-Z]+\d?:\S+)*+(?(bracket)|(?!\S))(?P<said>.*)"
 )
 # A transcript gives only the start, alone, after the speaker's name or in brackets before the words.
 _STAMPS = [
-    regex.compile(rf"\s*(?P<name>{NAME})? *[\[(]?(?P<start>{_TIME})[\])]?:?\s*$"),
+    regex.compile(rf"\s*+(?:\[?(?P<name>{NAME})\]?)? *+[\[(]?(?P<start>{_TIME})[\])]?:?\s*$"),
     regex.compile(rf"\s*(?:(?P<name>{NAME}) )?[\[(](?P<start>{_TIME})[\])]:?(?P<said>.*)"),
     regex.compile(r"\s*(?P<start>\d\d:\d\d:\d\d(?:[.,]\d+)?)(?: -)?\s(?P<said>.*)"),
 ]
@@ -44,7 +45,7 @@ def _milliseconds(time: str) -> int:
     >>> _milliseconds("01:02.5"), _milliseconds("1:00:02")
     (62500, 3602000)
     """
-    fields = re.split(r"[:.,]", time)
+    fields = re.split(r"[:.,]", time.removesuffix("s"))
     fraction = fields.pop() if len(fields) > 3 or "." in time or "," in time else "0"
     seconds = 0
     for field in fields:

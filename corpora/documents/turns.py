@@ -22,7 +22,7 @@ _NAME_ALONE = regex.compile(speakers.NAME)
 _LEADING_SOUND = re.compile(r"(?:\[[^\[\]]*\]|\([^()]*\)) +(?!:)")
 # A meeting shows whatever name its guests typed.
 _ANY_LABEL = regex.compile(r"(?P<name>[^\s:][^:]{0,40})(?P<manner>):(?: +|$)")
-_SPACE_BEFORE_STOP = re.compile(r"  +(?=[,.;:!?])")
+_SPACE_BEFORE_STOP = re.compile(r"(?<! ) {2,}+(?=[,.;:!?])")
 _LABELLED_IF_MEETING = 0.6
 
 
@@ -71,11 +71,13 @@ def _cast(cues: Sequence[Cue]) -> set[str]:
     """The names among the words before a colon. In doubt they are none, and are read with their sentence."""
     first_words = defaultdict[str, set[str]](set)
     sure = set()
-    likely = set()
+    earlier = "."
     # The words before a colon in each cue's first line.
     openers = []
     for cue in cues:
         for index, said in enumerate(_marked(cue)):
+            follows_stop = signs.ends_sentence(earlier) or earlier.endswith(("]", ")", "♪"))
+            earlier = said.line.text
             if not (label := _label(said.line.text)):
                 continue
             name = label["name"]
@@ -86,14 +88,13 @@ def _cast(cues: Sequence[Cue]) -> set[str]:
             first_words[name].add(rest.partition(" ")[0])
             if label.re is _ANY_LABEL:
                 continue
-            if _stands_out(label, rest, said.speaker == "") or len(first_words[name]) > 1:
+            starts_sentence = follows_stop and rest[:1].isupper() and not rest.isupper()
+            if starts_sentence or len(first_words[name]) > 1 or _stands_out(label, rest, said.speaker == ""):
                 sure.add(name)
-            elif not signs.starts_in_lower_case(rest):
-                likely.add(name)
     regulars = {name for name in openers if len(first_words[name]) > 1 and speakers.is_name(name)}
     if regulars and len(openers) >= _LABELLED_IF_MEETING * len(cues):
         sure |= set(openers) if len(openers) == len(cues) else regulars
-    return sure | likely if len(sure | likely) > 1 else sure
+    return sure
 
 
 def _name_above(cue: Cue) -> str:
@@ -149,5 +150,14 @@ def captions(cues: Sequence[Cue]) -> list[Caption]:
     """Without names, sounds, and the cues that have nothing else."""
     cues = _with_colons(cues)
     cast = _cast(cues)
-    found = (_caption(cue, cast) for cue in cues)
-    return [caption for caption in found if caption.said or caption.asides]
+    found = []
+    follows_song = False
+    for cue in cues:
+        caption = _caption(cue, cast)
+        if caption.said:
+            if follows_song and caption.said[0].speaker is None:
+                caption.said[0] = caption.said[0]._replace(speaker="")
+            follows_song = bool(_MUSIC_AT_END.search(cue.lines[-1].text))
+        if caption.said or caption.asides:
+            found.append(caption)
+    return found

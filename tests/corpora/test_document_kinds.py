@@ -45,7 +45,7 @@ def srt(*cues, length=2_000, gap=0):
     return "\n".join(blocks)
 
 
-@pytest.mark.parametrize("name", [name for name in RIGHT if not name.endswith(".xlsx")])
+@pytest.mark.parametrize("name", RIGHT)
 def test_the_files_of_each_kind(name):
     found = texts(KINDS / name, RIGHT[name]["language"])
     assert [text for text in found if text != "Herbs"] == RIGHT[name]["passages"]  # a box's title
@@ -163,6 +163,10 @@ CAPTIONS = {
         ),
         [SOLE.upper(), LEFT.upper()],
     ),
+    "a phrase that two chunks share": (
+        srt("The cobbler gave his sole to", "gave his sole to the job.", LEFT, WHINE),
+        [SOLE, LEFT, WHINE],
+    ),
     "a word a cue": (srt(*f"{SOLE} {LEFT}".split(), length=300), [SOLE, LEFT]),
     "people who repeat themselves": (
         srt("No.", "No.", f"ANN: {LEFT}", f"BOB: {LEFT}", SOLE, (20_000, 22_000, SOLE)),
@@ -196,6 +200,7 @@ def test_a_word_of_a_live_caption_is_where_it_first_appears():
         ("[SPEAKER_00] ", "[SPEAKER_01] "),
         ("SPEAKER_00: ", "SPEAKER_01: "),
         ("(Speaker 1): ", "(Speaker 2): "),
+        ("man: ", "woman 2: "),
         ("JOÃO: ", "D. INÊS: "),
         ("McCOY: ", "O'HARA & SON:\n"),
         ("Dr. Ana de Sá (she/her): ", "Tom: "),
@@ -239,6 +244,8 @@ SAID = {
         srt("The baker (who kneaded a rest) went home.", f"({WHINE})", f"[{SOLE}]", LEFT),
         ["The baker (who kneaded a rest) went home.", WHINE, SOLE, LEFT],
     ),
+    "a song": (srt("♪ His sole to the job ♪", LEFT), ["His sole to the job", LEFT]),
+    "a name that stands once": (srt(f"Tom: {SOLE}", LEFT), [SOLE, LEFT]),
     "a sign": (srt("LONDON, 1942", SOLE), ["LONDON, 1942", SOLE]),
     "a long pause": (srt("The cobbler gave his", "sole to the job.", gap=12_000), [SOLE]),
     "a blank line in a cue": (
@@ -265,6 +272,8 @@ def test_what_is_said_in_subtitles(read, content, right):
         "{2}  0:0{0}\n{3}\n\n",
         "{2} (00:0{0}):\n{3}\n\n",
         "0:0{0}\n{3}\n",
+        "[{2}] 10:02:0{0}\n{3}\n\n",
+        "[{0}.00s -> {1}.00s] {3}\n",
     ],
 )
 def test_transcripts_with_times(read, form):
@@ -283,6 +292,7 @@ def test_transcripts_with_times(read, form):
         ("a.txt", "{NAME} [aside]. {}"),
         ("a.txt", "{NAME} (wearily): {}"),
         ("a.txt", "{NAME} — {}"),
+        ("a.txt", "{NAME}, entrando — {}   [Exit."),
         ("a.txt", "{NAME}\t{}"),
         ("a.txt", "{NAME}:\n{}"),
         ("a.txt", "{NAME}\n\n{}"),
@@ -301,6 +311,15 @@ def test_speakers_in_plays_and_interviews(read, name, form, between):
     pairs = zip(["Miller", "First Carter"] * 2, speeches, strict=True)
     content = between.join(form.format(speech, Name=who, NAME=who.upper()) for who, speech in pairs)
     assert read(name, content) == [RIDDLE, MILL, LEFT]
+
+
+def test_the_action_of_a_screenplay_is_no_answer(read):
+    page = f"MILLER: Why did you leave the orchard?\n\n{LEFT}\n\nCARTER: The work was fruitless.\n"
+    assert read("a.txt", page) == [RIDDLE, LEFT]
+
+
+def test_a_name_that_stands_once_is_read_by_itself(read):
+    assert read("a.txt", f"Host: {LEFT}\nGuest: {SOLE}") == ["Host", LEFT, "Guest", SOLE]
 
 
 def test_a_stage_direction_is_no_answer_and_no_part_of_a_sentence(read):
@@ -356,6 +375,10 @@ def test_paragraphs_that_only_look_like_a_play_or_one_sentence(read, lines):
         "\n12\n\fThe Old Bank\n",
         "\n\n\fTHE OLD BANK        13\n\n",
         "\n\n14    A Short Tale\n\n",
+        "\n\n12 The old bank\n\n",
+        "\n\n14\n\nTHE OLD BANK.\n\n",
+        "\nTHE OLD BANK 13\n",
+        "\fTHE OLD BANK 13\n",
         "\n\n----------\n\n",
         "\n\n--- Page 2 ---\n\n",
     ],
@@ -384,6 +407,13 @@ PAGES = {
         [SOLE, LEFT, WHINE],
     ),
     "a heading after a page's number": (f"{SOLE}\n\n12\n\nThe Market\n\n{LEFT}", [SOLE, "The Market", LEFT]),
+    "a title with no sign of a page": (
+        BANKER.replace("lost ", "lost\n\nThe Market\n\n"),
+        [BANKER, "The Market"],
+    ),
+    "hyphens of lines that were joined": (BANKER.replace("interest", "inter- est"), [BANKER]),
+    "the numbers of notes": (f"{SOLE}¹ {WHINE}[2]\n\n¹ {LEFT}", [SOLE, WHINE, LEFT]),
+    "a quoted mail": ("> " + BANKER.replace("lost ", "lost\n> "), [BANKER]),
     "double spacing": (BANKER.replace("had ", "had\n\n").replace("and ", "and\n\n"), [BANKER]),
     "hyphens": (
         "The well\u2010\nread baker knead\u2010\ned the ﬁne dough with inter¬\nest and pa\u200btience.",
@@ -459,6 +489,8 @@ def test_portuguese_hyphens_at_the_ends_of_lines(read):
         '{{{{< note title="x" >}}}}\n{}\n{{{{< /note >}}}}',
         '{{% hint style="info" %}}\n{}\n{{% endhint %}}',
         "{}\n{{: .notice}}",
+        "![{}](a.png){{#fig-a}}",
+        'export const a = {{\n  b: 1,\n\n  c: 2\n}}\n\n<Note title="x > y">{}</Note>',
         "Title\n:   {}",
         "| Title |\n|---|\n| | {} |",
         "[^a]: {}",
@@ -517,6 +549,7 @@ MARKDOWN = {
         [WHINE, "Fruitless.", LEFT],
     ),
     "a heading with a name": (f"# The market {{#sec-market}}\n\n{WHINE}", ["The market", WHINE]),
+    "a few words in a box": ("!!! note\n\n    we left early\n\n    x = 1", ["we left early"]),
     "TOML": (f'+++\ntitle = "A tale"\n[extra]\ntags = [\n  "a",\n]\n+++\n{WHINE}', [WHINE]),
     "a rule before a colon": (
         f"---\nWarning: the grape may whine.\n\n---\n\n{LEFT}",
