@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from corpora.documents import prose
+from corpora.documents import prose, signs
 from corpora.documents.pages import FORM_FEED
 from corpora.documents.paragraphs import Block, Paragraph, TextLine, tidied
 
@@ -41,7 +41,10 @@ def as_typed(rows: Iterable[str]) -> list[Paragraph]:
 
 
 def _without_marks(row: str) -> str:
-    for pattern in (_QUOTED_IN_MAIL, _NUMBER_IN_MARGIN, _ITALICS, _MARK):
+    verse, has_number = _NUMBER_IN_MARGIN.subn("", row)
+    if has_number and not signs.looks_like_title(verse.strip()):  # a page's header is known by its number
+        row = verse
+    for pattern in (_QUOTED_IN_MAIL, _ITALICS, _MARK):
         row = pattern.sub("", row)
     return FORM_FEED.join(map(tidied, row.split(FORM_FEED)))
 

@@ -27,7 +27,9 @@ _ROLE = regex.compile(
     rf"(?P<name>\p{{Lu}}[\w'’-]*+(?: [\w'’#-]++){{1,3}})(?<!said|says|ed|is|was|disse|diz|ou|[ei]u){MANNER}"
     r": +(?!\p{Ll})"
 )
-_ENTRANCE = re.compile(r"(?:Enter|Re-enter|Exit|Exeunt|Entram?|Sai|Saem)\b|(?:INT|EXT)\.|\[[^\]]*$")
+_ENTRANCE = re.compile(
+    r"(?:Enter|Re-enter|Exit|Exeunt|Entram?|Sai|Saem)\b|(?:INT|EXT)\.|(?:CUT|FADE) [A-Z]+[:.]|\[[^\]]*$"
+)
 _TALK = re.compile(r"\?|\b(?:I|(?i:you|we|eu|você|tu))\b")
 _PIECE = re.compile(r"\S+(?: \S+)*")
 # Among this few speeches, nobody need speak twice.
@@ -97,7 +99,7 @@ def _cast(blocks: Sequence[Block]) -> _Cast:
         elif form == _COLON:
             is_play = speeches <= _FEW_SPEECHES and (in_capitals or (is_common and has_talk))
         else:
-            is_play = speeches <= _FEW_SPEECHES and in_capitals and is_common and form != _ALONE
+            is_play = speeches <= _FEW_SPEECHES and in_capitals and is_common and (form != _ALONE or has_talk)
         if is_play:
             cast[form, in_capitals] = names
     return cast
