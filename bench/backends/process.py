@@ -52,6 +52,7 @@ class Process:
         with ExitStack() as stack:
             temporary = TemporaryDirectory(prefix="punbench-", ignore_cleanup_errors=True)
             self.folder = Path(stack.enter_context(temporary))
+            (self.folder / "answered").touch()
             path = dict.fromkeys([*search_path(), *further])
             started = subprocess.Popen(
                 [sys.executable, "-c", _START, str(self.folder), *path],
@@ -65,6 +66,7 @@ class Process:
             stack.enter_context(ended_together(started))
             self._cleanup = stack.pop_all()
         self._time_to_exit_s = _TIME_TO_EXIT_S
+        self._calls = 0
 
     def __enter__(self) -> Self:
         return self
@@ -78,20 +80,23 @@ class Process:
             self._process.stdin.close()
             self._process.wait(self._time_to_exit_s)
 
-    def _interrupt(self, reply: Path) -> None:
+    def _has_answered(self) -> bool:
+        """Each whole reply adds a byte to a file. Windows may refuse to open a file just renamed."""
+        return (self.folder / "answered").stat().st_size == self._calls
+
+    def _interrupt(self) -> None:
         """As Ctrl-C does. On Windows, the console has already passed that on."""
         self._time_to_exit_s = _TIME_TO_STOP_S
         if sys.platform != "win32":
             self._process.send_signal(signal.SIGINT)
-        self._wait_for(reply, until=time.monotonic() + _TIME_TO_STOP_S)
-        if not reply.exists():
+        self._wait(until=time.monotonic() + _TIME_TO_STOP_S)
+        if not self._has_answered():
             self._process.kill()
             self._process.wait()
-        reply.unlink(missing_ok=True)
 
-    def _wait_for(self, reply: Path, until: float = math.inf) -> None:
+    def _wait(self, until: float = math.inf) -> None:
         pause_s = _SHORTEST_POLL_S
-        while self._process.poll() is None and not reply.exists() and time.monotonic() < until:
+        while self._process.poll() is None and not self._has_answered() and time.monotonic() < until:
             time.sleep(pause_s)
             pause_s = min(1.5 * pause_s, _LONGEST_POLL_S)
             with suppress(OSError, ValueError):  # there is none yet, or it is being written
@@ -99,20 +104,19 @@ class Process:
 
     def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
         """Whatever the function raises, or an end of the process, is raised here as `Unfinished`."""
-        reply = self.folder / "reply"
+        self._calls += 1
         if self._process.poll() is None:
             (self.folder / "call").write_bytes(pickle.dumps((function, arguments)))
             try:
                 with suppress(OSError):  # it has just ended, which is told below
                     self._process.stdin.write(b"\n")
-                self._wait_for(reply)
+                self._wait()
             except BaseException:
-                self._interrupt(reply)
+                self._interrupt()
                 raise
-        if not reply.exists():
+        if not self._has_answered():
             raise Unfinished("failed", f"The locator's process {self._how_it_ended()} before it answered.")
-        result = pickle.loads(reply.read_bytes())
-        reply.unlink()
+        result = pickle.loads((self.folder / "reply").read_bytes())
         if isinstance(result, Unfinished | KeyboardInterrupt):
             raise result
         return result
@@ -156,5 +160,6 @@ def serve() -> None:
             reply = _reply((folder / "call").read_bytes())
             if os.getpid() != this_process:  # a fork that the code made, and left with sys.exit
                 return
-            (folder / "partial").write_bytes(reply)
-            (folder / "partial").replace(folder / "reply")
+            (folder / "reply").write_bytes(reply)
+            with (folder / "answered").open("ab") as answered:
+                answered.write(b".")
