@@ -32,7 +32,7 @@ def test_the_tutorial_prints_what_it_shows(public, cli, tmp_path, monkeypatch, c
                 # Columns are as wide as the longest published name.
                 assert line.split() in map(str.split, done.out.splitlines()), done.out
     assert "\\begin{tabular}" in done.out and "Ours" in done.out
-    assert (tmp_path / "dev" / "errors.html").exists()
+    assert all((tmp_path / name).exists() for name in ("dev/errors.html", "f1.pdf"))
 
     monkeypatch.syspath_prepend(tmp_path)
     try:
@@ -70,7 +70,7 @@ def test_the_example_puts_a_new_row_beside_the_published_ones(public, tmp_path, 
     assert len(list(filter(None, example.splitlines()))) <= 10
     exec(example, {"__name__": "__main__"})
     lines = capsys.readouterr().out.splitlines()
-    assert any(line.startswith("| pivot (published) |") and "0.947" in line for line in lines)
+    assert any(line.startswith("| pivot (published) |") and "0.944" in line for line in lines)
     assert any(line.startswith("| Longest |") for line in lines)
     assert [path.name for path in tmp_path.iterdir()] == ["cache"]
 
