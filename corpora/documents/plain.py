@@ -11,7 +11,7 @@ _LINE = re.compile(r".*\n|.+")
 _ITALICS = re.compile(r"(?<![^\W_])_+|_++(?![^\W_])")
 # The number of a note or a page, as in [3] and [Pg 12].
 _MARK = re.compile(
-    r"(?<=\S)\[\d{1,3}\]|(?<=[^\W\d_]{3}|..[.,;!?”\"])[¹²³⁰⁴-⁹]+|^[¹²³⁰⁴-⁹]+"
+    r"(?:^|(?<=\S))\[\d{1,3}\]|(?<=[^\W\d_]{3}|..[.,;!?”\"])[¹²³⁰⁴-⁹]+|^[¹²³⁰⁴-⁹]+"
     r"|\[(?i:pg|page|p[aá]g|p)\.? ?\d+\]|\{\d{1,4}\}"
 )
 _QUOTED_IN_MAIL = re.compile(r"^(?:> ?)+")

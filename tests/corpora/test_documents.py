@@ -64,9 +64,15 @@ def test_the_samples_as_editors_save_them(saved, name, ending, saved_as, encodin
 
 
 @pytest.mark.parametrize("saved_as", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be"])
-@pytest.mark.parametrize("text", ["O café não é bom.", "— Olá! “Até já”…", "It’s a little whine."])
+@pytest.mark.parametrize(
+    "text", ["O café não é bom.", "— Olá! “Até já”…", "It’s a little whine.", "CONTRAÇÃO DE ACANHAS"]
+)
 def test_the_usual_encodings_need_no_flag(saved, text, saved_as):
     assert " ".join(one for _, one in numbered(saved("a.txt", text.encode(saved_as)))) == text
+
+
+def test_a_stray_zero_and_a_terminals_colours_are_no_part_of_the_text(saved):
+    assert numbered(saved("a.txt", WHINE.replace("grape", "\x1b[32mgrape\x1b[0m\0"))) == [(1, WHINE)]
 
 
 def test_a_named_encoding_is_obeyed(saved):
