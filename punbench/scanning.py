@@ -5,6 +5,7 @@ import warnings
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -108,12 +109,17 @@ class Scanner:
         self._top = top
         self._keeps_guesses = top is not None and threshold is None
         self._detects_language = not lang
-        self._loader = Loader(lang, locator, model, {}, None, device)
+        self._new_loader = partial(Loader, lang, locator, model, {}, None, device)
         self._candidates: list[_Candidate] = []
         self.files: list[str] = []
         self.languages: list[str] = []
         self.notices: list[str] = []
         self.passages_read = 0
+
+    @cached_property
+    def _loader(self) -> Loader:
+        """Made once a document is read, so that refusing one does not wait for the locator's imports."""
+        return self._new_loader()
 
     def _prepare(self, loaded: Loaded, threshold: float | None) -> None:
         """Without a threshold, it is the locator's own for documents."""
@@ -164,10 +170,8 @@ class Scanner:
         report: Callable[[float], None] = lambda share_done: None,
     ) -> None:
         """Raises `UnsupportedLanguage` if the locator can read no part of it."""
-        self.files.append(file or "")
-        if not paragraphs:
-            return
         language = self._loader.language_of(excerpt(paragraphs))
+        self.files.append(file or "")
         found_passages = passages(paragraphs, language, may_change=self._detects_language)
         size = sum(len(line.text) + 1 for paragraph in paragraphs for line in paragraph.lines)
         done = 0

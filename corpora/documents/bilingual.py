@@ -2,18 +2,31 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
 
 from corpora.documents.turns import Caption, Said
 from corpora.languages import language_shares
 
 _SCREENS_READ = 100
+# In milliseconds. Two files that were merged are seldom timed quite alike.
+_AT_ONCE = 500
 # The upper lines are in their own language by these odds, and so are the lower ones.
 _ODDS = 100
 
 
 def _shares(lines: Sequence[Said]) -> dict[str, float]:
     return language_shares(" ".join(said.line.text for said in lines))
+
+
+def _screens(captions: Sequence[Caption]) -> list[list[Caption]]:
+    """The captions that come on screen together."""
+    screens: list[list[Caption]] = []
+    for caption in captions:
+        first = screens[-1][0] if screens else None
+        if first and abs(caption.start - first.start) <= _AT_ONCE and caption.start < first.end:
+            screens[-1].append(caption)
+        else:
+            screens.append([caption])
+    return screens
 
 
 def _two_languages(screens: Sequence[Sequence[Said]]) -> tuple[str, str] | None:
@@ -30,7 +43,7 @@ def _two_languages(screens: Sequence[Sequence[Said]]) -> tuple[str, str] | None:
 
 def tracks(captions: Sequence[Caption]) -> list[Sequence[Caption]]:
     """The captions of each language, so that a sentence goes on in its own."""
-    screens = [list(group) for _, group in groupby(captions, lambda caption: caption.start)]
+    screens = _screens(captions)
     lines_by_screen = [[said for caption in screen for said in caption.said] for screen in screens]
     if not (languages := _two_languages(lines_by_screen)):
         return [captions]

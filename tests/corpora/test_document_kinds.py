@@ -594,6 +594,16 @@ BILINGUAL = {
         ),
         [("en", WHINE), ("en", SOLE), ("pt", TRAIN), ("pt", RAIN)],
     ),
+    "in cues of their own": (
+        "a.srt",
+        srt(
+            (0, 2000, "The crushed grape"),
+            (80, 2000, "O comboio saiu da estação"),
+            (2000, 4000, "let out a little whine."),
+            (2040, 4100, "às oito da manhã."),
+        ),
+        [("en", WHINE), ("pt", TRAIN)],
+    ),
     "in two columns": (
         "a.md",
         f"| {WHINE} | {TRAIN} |\n|-|-|\n| {LEFT} | {RAIN} |",
