@@ -48,10 +48,12 @@ def test_the_row_and_its_reports(server, cli, run, rows, tmp_path):
     assert f"|model:org/tiny|prompt:{row['facts']['prompt']}|" in row["signature"]
     folder = Path("reports/latest")
     pages = [(folder / f"leaderboard.{kind}").read_text("utf-8") for kind in ("md", "csv", "tex")]
-    for page in (*pages, done.out, cli("table", folder).out):
+    assert "1 refused, 1 cut off, 0 too long, 1 unreadable, 2 not in text" in done.out
+    for page in (*pages, cli("table", folder).out):
         assert "1 refused, 1 cut off, 0 too long, 1 unreadable, 2 not in text" in page
         assert "prompts org/tiny. Public texts may be in that model's training data" in page
-    header, _, *lines = (line.split(" | ") for line in pages[0].splitlines() if line.startswith("| "))
+    in_full = (folder / "tables/toy.md").read_text("utf-8")
+    header, _, *lines = (line.split(" | ") for line in in_full.splitlines() if line.startswith("| "))
     local, served = (dict(zip(header, line, strict=True)) for line in lines[:2])
     assert served["refused / cut off / too long / unreadable / not in text"] == "1 / 1 / 0 / 1 / 2"
     assert served["server texts/s"] and not (served["CPU texts/s"] or served["GPU texts/s"])
