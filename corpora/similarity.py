@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -30,10 +31,22 @@ def _words(text: Text) -> list[str]:
 
 
 def tfidf_vectors(texts: Sequence[Text]) -> csr_matrix:
-    """Unit-length TF-IDF vectors of lower-cased words, one row per text."""
-    from sklearn.feature_extraction.text import TfidfVectorizer
+    """Unit-length TF-IDF vectors of lower-cased words, one row per text.
 
-    return TfidfVectorizer(analyzer=_words, sublinear_tf=True).fit_transform(texts)
+    They are those of scikit-learn's `TfidfVectorizer(sublinear_tf=True)`, whose import alone takes longer
+    than the whole search of a public corpus.
+    """
+    words = [_words(text) for text in texts]
+    column_of = {word: column for column, word in enumerate(sorted(set(chain.from_iterable(words))))}
+    columns = [column_of[word] for word in chain.from_iterable(words)]
+    starts = np.cumsum([0, *map(len, words)])
+    vectors = csr_matrix((np.ones(len(columns)), columns, starts), shape=(len(texts), len(column_of)))
+    vectors.sum_duplicates()
+    idf = np.log((len(texts) + 1) / (vectors.getnnz(axis=0) + 1)) + 1
+    vectors.data = (np.log(vectors.data) + 1) * idf[vectors.indices]
+    lengths = np.sqrt(vectors.power(2).sum(axis=1).A1)
+    vectors.data /= np.repeat(lengths, np.diff(vectors.indptr))
+    return vectors
 
 
 class NearDuplicates:
@@ -110,7 +123,7 @@ class NearDuplicates:
         except TooCrowded:
             left = everything
         for first, second, _ in self.pairs(left, everything):
-            _join(labels, first, second)
+            join(labels, first, second)
         return np.unique(labels, return_inverse=True)[1]
 
     def _short_clusters(self, texts: np.ndarray) -> np.ndarray:
@@ -119,11 +132,11 @@ class NearDuplicates:
         rarest_first = self._vectors[texts][:, ::-1]
         for first, second in Signatures(rarest_first, NEAR_DUPLICATE_COSINE, labels, steps).pairs():
             near = self._cosines(texts[first], texts[second]).round(_DIGITS) >= NEAR_DUPLICATE_COSINE
-            _join(labels, first[near], second[near])
+            join(labels, first[near], second[near])
         return labels
 
 
-def _join(labels: np.ndarray, first: np.ndarray, second: np.ndarray) -> None:
+def join(labels: np.ndarray, first: np.ndarray, second: np.ndarray) -> None:
     """Link the pairs, in place. A cluster's label is the number of its first text."""
     if len(first):
         old, ends = np.unique(labels[np.concatenate([first, second])], return_inverse=True)

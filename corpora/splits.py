@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from scipy.cluster.hierarchy import DisjointSet
+import numpy as np
 
 from corpora.corpus import CorpusError, Fold, Item
-from corpora.similarity import clusters
+from corpora.similarity import clusters, join
 
 SPLIT_SEED = 0
 
@@ -24,17 +24,23 @@ def shuffled(names: Iterable[str], salt: str) -> list[str]:
 
 def with_groups(items: Sequence[Item]) -> list[Item]:
     """Join the groups that the items came with to their near-duplicates, under opaque names."""
-    joined = DisjointSet(range(len(items)))
     first_of_group: dict[str, int] = {}
     first_of_cluster: dict[int, int] = {}
+    links = []
     for index, cluster in enumerate(clusters([item.example for item in items])):
-        joined.merge(index, first_of_cluster.setdefault(cluster, index))
+        links.append((index, first_of_cluster.setdefault(cluster, index)))
         if group := items[index].example.group:
-            joined.merge(index, first_of_group.setdefault(group, index))
-    names: dict[int, str] = {}
-    for members in joined.subsets():
-        names.update(dict.fromkeys(members, digest(min(items[index].id for index in members))))
-    return [replace(item, example=replace(item.example, group=names[i])) for i, item in enumerate(items)]
+            links.append((index, first_of_group.setdefault(group, index)))
+    labels = np.arange(len(items))
+    join(labels, *np.transpose(links))
+    ids: dict[int, list[str]] = defaultdict(list)
+    for item, label in zip(items, labels.tolist(), strict=True):
+        ids[label].append(item.id)
+    names = {label: digest(min(members)) for label, members in ids.items()}
+    return [
+        replace(item, example=replace(item.example, group=names[label]))
+        for item, label in zip(items, labels.tolist(), strict=True)
+    ]
 
 
 def partition(

@@ -9,7 +9,6 @@ from types import ModuleType, SimpleNamespace
 import pytest
 import typer
 
-from bench.backends import provenance
 from bench.cli import main
 from corpora import catalog
 from corpora.corpus import CorpusUnavailable
@@ -38,12 +37,9 @@ def bytecode_for_new_processes():
 
 @pytest.fixture(scope="session", autouse=True)
 def start_up_once():
-    """A command builds its options and looks up its libraries' versions once. Tests give hundreds."""
-    look_up = provenance._version
-    version = cache(lambda library, *search_path: look_up(library))
+    """A command builds its options once. Tests give hundreds."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(typer.main, "get_command", cache(typer.main.get_command))
-        patch.setattr(provenance, "_version", lambda library: version(library, *sys.path))
         yield
 
 

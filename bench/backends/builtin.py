@@ -2,10 +2,9 @@
 
 import gc
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
-from bench.backends import fitting, local, provenance
+from bench.backends import fitting, hardware, provenance
 from bench.backends.fitting import Fit
 from bench.backends.interface import Backend
 from bench.backends.outcomes import Finished
@@ -27,9 +26,9 @@ class BuiltIn(Backend):
 
     def execute(self, fit: Fit, code_digest: str) -> Finished:
         try:
-            finished = local.execute(fit)
+            answers, fit_s = fitting.fit_and_answer(fit)
         finally:
             if registry.entry(self.name).encoder:
                 gc.collect()  # a network in a reference cycle must be gone before the next is built
         is_as_keyed = provenance.is_as_imported(self._modules) and self.code_digest() == code_digest
-        return replace(finished, reusable=is_as_keyed)
+        return Finished(answers, fit_s, hardware.device_name(fit.fingerprint, fit.settings), is_as_keyed)

@@ -1,6 +1,7 @@
 """Whose a file is, and what a built-in locator's answers depend on: our files, and the libraries."""
 
 import dis
+import os
 import platform
 import sys
 import sysconfig
@@ -8,7 +9,6 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
-from importlib import metadata
 from importlib.util import resolve_name
 from pathlib import Path
 from types import CodeType
@@ -51,50 +51,60 @@ def _imports(source: bytes, package: str) -> set[str]:
     return set(imported_by(compile(source, "", "exec"), package))
 
 
-def _files_of(module: str) -> Iterator[Path]:
-    """Its file, and those of the packages around it. Its last part may be a name within a module."""
+def _places_of(module: str) -> Iterator[str]:
+    """Where its code may lie, and that of the packages around it. It may end in a name within a module."""
     package, *parts = module.split(".")
-    place = HOME / package
-    candidates = [place / "__init__.py"]
-    for part in parts:
-        place /= part
-        candidates += [place.with_suffix(".py"), place / "__init__.py"]
-    if package == "locators" and parts:  # such a folder has data, and modules that are found by name
-        candidates += (HOME / package / parts[0]).rglob("*")
-    for path in candidates:
-        if path.is_file() and not (path.parent.name == "__pycache__" or path.name.startswith(".")):
-            yield path
+    yield f"{package}/__init__.py"
+    if package == "locators" and parts:  # a folder there has data, and modules that are found by name
+        yield from (f"{package}/{parts[0]}", f"{package}/{parts[0]}.py")
+        return
+    for size in range(1, len(parts) + 1):
+        place = "/".join([package, *parts[:size]])
+        yield from (f"{place}/__init__.py", f"{place}.py")
 
 
-def _dependencies(roots: Sequence[str]) -> tuple[set[Path], set[str]]:
+def _files_at(place: Path) -> Iterator[Path]:
+    if place.is_file():
+        yield place
+    for folder, inner, names in os.walk(place):
+        inner[:] = [name for name in inner if name != "__pycache__"]
+        yield from (Path(folder, name) for name in names if not name.startswith("."))
+
+
+def _dependencies(roots: Sequence[str]) -> tuple[list[Path], set[str]]:
     """Our files and the libraries that these modules import, directly or not."""
-    files: set[Path] = set()
+    files: list[Path] = []
     libraries = set(_LIBRARIES)
+    places: set[str] = set()
     modules = list(roots)
-    for module in modules:
+    while modules:
+        module = modules.pop()
         if (package := module.partition(".")[0]) not in _PACKAGES:
             libraries.add(package)
             continue
-        for path in set(_files_of(module)) - files:
-            files.add(path)
-            if path.suffix == ".py":
-                within = ".".join(path.parent.relative_to(HOME).parts)
-                modules += _imports(path.read_bytes(), within).difference(modules)
+        for place in set(_places_of(module)) - places:
+            places.add(place)
+            for path in _files_at(HOME / place):
+                files.append(path)
+                if path.suffix == ".py":
+                    modules += _imports(path.read_bytes(), ".".join(path.parts[len(HOME.parts) : -1]))
     return files, libraries
 
 
-def _version(library: str) -> str:
-    try:
-        return metadata.version(library)
-    except metadata.PackageNotFoundError:
-        return ""
+@cache
+def _version(library: str, search_path: tuple[str, ...]) -> str:
+    """Asked once, since a process keeps the library that it has imported."""
+    from importlib import metadata
+
+    found = metadata.distributions(name=library, path=list(search_path))
+    return next((distribution.version for distribution in found), "")
 
 
 def code_digest(modules: Sequence[str]) -> str:
     """Of all the code and shipped data behind these modules of ours, as it stands on disk."""
     files, libraries = _dependencies(modules)
-    contents = {path.relative_to(HOME).as_posix(): checksum(path.read_bytes()) for path in files}
-    versions = {name: _version(name) for name in libraries - sys.stdlib_module_names}
+    contents = {"/".join(path.parts[len(HOME.parts) :]): checksum(path.read_bytes()) for path in files}
+    versions = {name: _version(name, tuple(sys.path)) for name in libraries - sys.stdlib_module_names}
     return digest([platform.python_version(), versions, contents])
 
 

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import psutil
 
-from bench.backends import fitting, local
+from bench.backends import fitting, hardware
 from bench.backends.outcomes import Unfinished
 from bench.results import machine
 from bench.results.speed_records import Record
@@ -180,7 +180,7 @@ def _measure(family: Sequence[Recipe], work: Workload, options: Options) -> list
     if options.random_weights and registry.entry(base).encoder:
         settings = _with_random_weights(settings)
     facts = fitting.fingerprint(base, settings, work.language)
-    device = local.device_used(facts, settings)
+    device = hardware.device_used(facts, settings)
     imports_s = time.perf_counter() - began
     # Fine-tuning changes the weights, and not the time that they take.
     untuned = settings | ({"epochs": 0} if _has_epochs(base, settings) else {})

@@ -3,6 +3,7 @@ import random
 import numpy as np
 import pytest
 from scipy.sparse.csgraph import connected_components
+from sklearn.feature_extraction.text import TfidfVectorizer
 
 from corpora import Example, Text, signatures, similarity
 from corpora.corpus import CorpusError, Item
@@ -12,6 +13,12 @@ from corpora.splits import holdout, with_groups
 
 def texts(*lines):
     return [Text(line.split(), "en") for line in lines]
+
+
+def test_the_vectors_are_scikit_learns():
+    sample = [*random_texts(200, 50), *texts("...", "Pão pão PÃO", "")]
+    theirs = TfidfVectorizer(analyzer=similarity._words, sublinear_tf=True).fit_transform(sample)
+    assert abs(tfidf_vectors(sample) - theirs).max() < 1e-14
 
 
 def random_texts(count, vocabulary):

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from bench import UsageError
-from bench.backends import fitting, local
+from bench.backends import fitting, hardware
 from bench.backends.fitting import Fit, Unparsed, is_plain
 from bench.backends.interface import Backend, Description, Observed, Result, describe
 from bench.backends.outcomes import Finished, Unfinished
@@ -134,7 +134,10 @@ class UsersCode(Backend):
 
     def execute(self, fit: Fit, code_digest: str) -> Finished:
         with self.own_process(fit.seed, keeps_stdout=True) as process:
-            return process.call(local.execute, fit)
+            answers, fit_s = process.call(fitting.fit_and_answer, fit)
+            if fit.fingerprint["device"] == "cpu":  # which this process can name without another import
+                return Finished(answers, fit_s, hardware.device_name(fit.fingerprint, fit.settings))
+            return Finished(answers, fit_s, process.call(hardware.device_name, fit.fingerprint, fit.settings))
 
     def observed(self, details: Sequence[Sequence[Mapping[str, Any]]]) -> Observed:
         return Observed({}, {"date": datetime.now(UTC).isoformat(timespec="seconds")})

@@ -11,7 +11,7 @@ import torch
 
 distributed = pytest.importorskip("distributed")
 
-from bench.backends import local  # noqa: E402
+from bench.backends import hardware  # noqa: E402
 from bench.backends.choice import backend_of  # noqa: E402
 from bench.results import machine  # noqa: E402
 from bench.running import workers  # noqa: E402
@@ -140,4 +140,4 @@ def test_local_workers_see_every_card_if_one_is_named(monkeypatch, device, dealt
 def test_a_figure_names_the_card_that_was_used(monkeypatch):
     monkeypatch.setattr("locators.neural.devices.choose_device", str)
     monkeypatch.setattr("torch.cuda.get_device_name", {"cuda:0": "Old", "cuda:1": "New"}.get)
-    assert machine.device_name(local.device_used({"device": "cuda"}, {"device": "cuda:1"})) == "New"
+    assert machine.device_name(hardware.device_used({"device": "cuda"}, {"device": "cuda:1"})) == "New"

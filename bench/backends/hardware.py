@@ -1,10 +1,8 @@
-"""A fit on this machine's own hardware."""
+"""The hardware that a fit ran on."""
 
 from collections.abc import Mapping
 from typing import Any
 
-from bench.backends.fitting import Fit, fit_and_answer
-from bench.backends.outcomes import Finished
 from bench.results import machine
 
 
@@ -17,6 +15,5 @@ def device_used(facts: Mapping[str, Any], settings: Mapping[str, Any]) -> str:
     return str(choose_device(settings.get("device", "auto")))
 
 
-def execute(fit: Fit) -> Finished:
-    answers, fit_s = fit_and_answer(fit)
-    return Finished(answers, fit_s, machine.device_name(device_used(fit.fingerprint, fit.settings)))
+def device_name(facts: Mapping[str, Any], settings: Mapping[str, Any]) -> str:
+    return machine.device_name(device_used(facts, settings))
