@@ -57,6 +57,8 @@ def _say_scores(done: "Done") -> None:
         for line in ["", *columns.for_terminal(table), *notes.limits(table.gold), *notes.troubles(table)]:
             say(line)
         own_lines += [line for line in table.lines if line.row and not line.row.get("published")]
+    for caveat in dict.fromkeys(caveat for row in done.rows for caveat in row.get("caveats", ())):
+        say(caveat)
     for line in notes.one_draw(own_lines):
         say()
         say(line)

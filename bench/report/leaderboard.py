@@ -277,7 +277,11 @@ def render_csv(tables: Sequence[Table], throughput: Throughput) -> str:
     records = []
     for table in tables:
         source = table.gold.source
-        about = {"part": source.part, "sample": source.sample or None, "folds": source.folds or None}
+        about: dict[str, Any] = {
+            "part": source.part,
+            "sample": source.sample or None,
+            "folds": source.folds or None,
+        }
         about |= {
             "leaks": measures.leaks(table.gold),
             "table_notes": " ".join(notes.standalone(table, tables)),
