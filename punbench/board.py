@@ -31,7 +31,8 @@ def score(
 ) -> Results:
     """Score the answers of a system outside Python, as the command `score` does.
 
-    Several `files` are that system's seeds. With `out`, the row joins that folder, which is returned.
+    Several `files` are that system's seeds, or its folds if they share no text. With `out`, the row joins
+    that folder, which is returned.
     The other keywords are flags of `score`: `name`, `preset`, `part`, `folds`, `numbers`, `lang`, `encoding`,
     `skip_bad_rows` and `breakdown`.
     """

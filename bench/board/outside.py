@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,11 +23,12 @@ from corpora import catalog
 from corpora.files.columns import as_flag, for_each_file
 
 _LONGEST_NAME = 60
+Answers = Mapping[str, Prediction]
 
 
 @dataclass(frozen=True)
 class Submission:
-    """The flags of `score`. Each of the `files` is a seed. What is left empty comes from `out`."""
+    """The flags of `score`. The `files` are seeds or folds. What is left empty comes from `out`."""
 
     files: Sequence[Path]
     corpus: str
@@ -51,7 +53,7 @@ class Scored(NamedTuple):
     rendered: bool = True
 
 
-def in_table_order(gold: Gold, answers: Mapping[str, Prediction]) -> list[Prediction]:
+def in_table_order(gold: Gold, answers: Answers) -> list[Prediction]:
     """A text without a line is unanswered."""
     return [answers.get(text.id, Prediction(text.id, 0))._replace(fold=text.fold) for text in gold.texts]
 
@@ -80,11 +82,24 @@ def _source(given: Submission, columns: Mapping[str, str]) -> Source:
 
 def _row_name(given: Submission) -> str:
     if given.out and len(given.files) > 1 and not given.name:
-        raise UsageError("Several files are the seeds of one system. Name it with --name.")
+        raise UsageError("Several files are the seeds or folds of one system. Name it with --name.")
     name = given.name or given.files[0].stem
     if given.out and len(name) > _LONGEST_NAME:
         raise UsageError(f"The row's name is over {_LONGEST_NAME} characters. Shorten it with --name.")
     return name
+
+
+def _seeds(files: Sequence[str], read: Sequence[Answers]) -> list[tuple[str, Answers]]:
+    """Each seed's answers, with where they are from. Files that share no text are the folds of one seed."""
+    apart = [one.keys().isdisjoint(other) for one, other in combinations(read, 2)]
+    if not any(apart):
+        return list(zip(files, read, strict=True))
+    if not all(apart):
+        raise UsageError(
+            "Some of these files answer the same texts, as seeds do, and some other texts, as folds do. "
+            "Join the folds of each seed into one file."
+        )
+    return [(", ".join(files), {text_id: found for answers in read for text_id, found in answers.items()})]
 
 
 def _not_in_text(answers: Sequence[Prediction], tell: Callable[[str], None]) -> int:
@@ -142,10 +157,13 @@ def score(given: Submission, tell: Callable[[str], None], render: Render | None)
     if len(gold.texts) < len(whole.test_items()):
         tell(f"Scoring the {len(gold.texts):,} texts that the preset {preset.name} holds out.")
 
+    read = [
+        read_answers(file, whole, given.numbers.lower(), of_answers, given.skip_bad_rows)
+        for file in given.files
+    ]
     by_seed = []
     unanswered = 0
-    for file in given.files:
-        answers = read_answers(file, whole, given.numbers.lower(), of_answers, given.skip_bad_rows)
+    for file, answers in _seeds(list(map(str, given.files)), read):
         if missing := sum(text.id not in answers for text in gold.texts):
             tell(f"{missing:,} of {len(gold.texts):,} texts have no line in {file}, and count as unanswered.")
         if given.out and answers and missing == len(gold.texts):

@@ -31,7 +31,7 @@ def score(
     files: Annotated[
         list[Path],
         Argument(
-            metavar="FILE...", help="The answers, in any form of a corpus file. Several files are seeds."
+            metavar="FILE...", help="The answers, in any form of a corpus file. Several are seeds, or folds."
         ),
     ],
     corpus: common.OneCorpus,

@@ -33,8 +33,10 @@ def ablate(
         Option(metavar="SETTING=A,B", help="Try these values, one at a time. May be repeated."),
     ] = None,
     corpus: Annotated[str, Option(help="A corpus's name or a file, in place of the study's.")] = "",
-    preset: common.PresetName = presets.DEFAULT,
-    out: Annotated[Path, Option(help="The folder to write the tables to.")] = common.LATEST,
+    preset: common.PresetName = "",
+    out: Annotated[
+        Path | None, Option(help="The folder to write the tables to. Default: reports/latest.")
+    ] = None,
     assignments: common.Assignments = None,
     seeds: Annotated[
         int | None, Option(min=1, max=100, help="Fits of each row. Default: 3, or 1 without chance.")
@@ -57,7 +59,7 @@ def ablate(
         locator=locator,
         vary=vary or [],
         source=source if corpus else None,
-        preset=preset,
+        preset=preset or ("" if out else presets.DEFAULT),
         assignments=assignments or [],
         seeds=seeds,
         part=part,
@@ -66,6 +68,6 @@ def ablate(
         scheduler=scheduler,
     )
     with workers.interruptible():
-        tables, page = ablation.ablate(request, out, tell)
+        tables, page = ablation.ablate(request, out or common.LATEST, tell)
     print(page, end="")
     raise Exit(int(any("f1" not in row for table in tables for row in table["rows"])))

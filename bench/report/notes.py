@@ -119,10 +119,15 @@ def seeds(table: Table) -> Iterator[str]:
         yield f"{whose} are means over {number} seeds."
 
 
-def one_draw(lines: Iterable[Line], with_remedy: bool = True) -> Iterator[str]:
+def can_be_repeated(lines: Iterable[Line]) -> bool:
+    """Whether the user ran a row that is one draw. Nothing that they do gives a published row a test."""
+    return any(line.is_one_draw and not row.get("published") for line, row in _ours(lines))
+
+
+def one_draw(lines: Sequence[Line], with_remedy: bool = True) -> Iterator[str]:
     if names := {line.name for line in lines if line.is_one_draw}:
         said = f"One draw of training, so no paired test: {listed(names)}."
-        yield f"{said} {HOW_TO_GET_TESTS}" if with_remedy else said
+        yield f"{said} {HOW_TO_GET_TESTS}" if with_remedy and can_be_repeated(lines) else said
 
 
 def _shaped_the_design(gold: Gold) -> bool:

@@ -188,6 +188,7 @@ def table(run: Run, options: Options) -> str:
     tables = list({one.table.name: one.table for one in shown}.values())
     if not options.locators:
         chosen = chosen._replace(names=[name for name in chosen.names if _is_worth_a_line(name, shown)])
+        tables = [table.only(chosen.names) for table in tables]
 
     with_intervals = options.intervals
     if with_intervals is None:

@@ -54,7 +54,7 @@ _MOST_LINES = 4
 # Shapes, and not colours, so that they can be told apart in grey.
 _MARKERS: dict[str, dict[str, Any]] = {
     "best": {"marker": "*", "markersize": 6, "markerfacecolor": "black"},
-    "tied with it": {"marker": "o", "markersize": 3.2, "markerfacecolor": "black"},
+    "≈ best": {"marker": "o", "markersize": 3.2, "markerfacecolor": "black"},
     "worse": {"marker": "o", "markersize": 3.2, "markerfacecolor": "white"},
     "not tested": {"marker": "s", "markersize": 2.8, "markerfacecolor": "0.7"},
 }
@@ -99,7 +99,7 @@ def _inches(texts: Iterable[str]) -> float:
 def _verdict(table: Table, line: Line, measure: str) -> str:
     marks = columns.marks(table, line.name, measure)
     if marks:
-        return "best" if BEST in marks else "tied with it"
+        return "best" if BEST in marks else "≈ best"
     return "worse" if line.name in columns.changes(table, measure) else "not tested"
 
 

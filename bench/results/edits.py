@@ -38,7 +38,9 @@ def _copy(folder: Path, contents: Mapping[str, bytes], kind: str, why: str) -> N
     for name, content in contents.items():
         files.write_atomically(copies / layout.portable(name), content)
     warnings.warn(
-        f"{', '.join(contents)} in {folder} {why}. A copy is kept in {copies}", UsageWarning, stacklevel=3
+        f"{', '.join(map(layout.portable, contents))} in {folder} {why}. A copy is kept in {copies}",
+        UsageWarning,
+        stacklevel=3,
     )
 
 

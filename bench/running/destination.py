@@ -35,7 +35,10 @@ def aimed(request: Request) -> tuple[Request, Path]:
         request = replace(
             request, preset=request.preset or results["preset"], part=request.part or results["part"]
         )
-        request = _with_the_tables_options(request, held.keys(request.out))
+        keys = held.keys(request.out)
+        if not (request.corpora or request.published):
+            request = replace(request, corpora=[gold.source.name for gold in keys])
+        request = _with_the_tables_options(request, keys)
     out = request.out or store.latest(request.part == "dev", bool(request.sample))
     return replace(request, part=request.part or "test"), out
 

@@ -1,11 +1,11 @@
 """What each part or setting of a locator adds."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from bench import UsageError
-from bench.results import presets
+from bench.results import presets, store
 from bench.results.sources import Source
 from bench.running import workers
 from bench.running.recipes import Recipe, recipes
@@ -20,7 +20,7 @@ class Ablation:
     locator: str
     vary: Sequence[str] = ()
     source: Source | None = None
-    preset: str = presets.DEFAULT
+    preset: str = ""
     assignments: Sequence[str] = ()
     seeds: int | None = None
     part: str = ""
@@ -33,7 +33,7 @@ class Ablation:
         """The locator with its `assignments`, and then these."""
         listed = "" if self.given else self.locator
         assignments = [*self.assignments, *(f"{self.locator}.{assignment}" for assignment in more)]
-        preset = presets.load(self.preset)
+        preset = presets.load(self.preset or presets.DEFAULT)
         found = recipes(listed, preset, assignments, "", self.device, self.given, self.seeds or varied.SEEDS)
         if len(found) > 1:
             raise UsageError("ablate takes one locator. Name it with --locator.")
@@ -54,6 +54,8 @@ class Ablation:
 
 def ablate(request: Ablation, out: Path | None, tell: Callable[[str], None]) -> tuple[list[Record], str]:
     """The study's tables, and its page. With `out`, both are saved there."""
+    if out and not request.preset and store.has_scores(out):
+        request = replace(request, preset=store.read(out).results["preset"])
     if request.vary:
         base = request.recipe()
         chosen = varied.study(base, request.vary, request.recipe, request.source)

@@ -47,7 +47,8 @@ def test_a_command_takes_the_preset_the_part_and_the_folds_of_its_folder(cli, ru
     assert "preset:standard" in rows("dev")["random"]["signature"]
     assert run("random", "--out", "dev", "--part", "test").code == 2
     run("last-word", "--folds", "3", "--out", "folded")
-    assert run("random", "--out", "folded").code == 0 and rows("folded")["random"]["n"] == 60
+    assert cli("run", "--locators", "random", "--out", "folded").code == 0
+    assert [(row["corpus"], row["n"]) for row in store.read(Path("folded")).rows] == [("toy", 60)] * 2
 
 
 def test_a_trial_has_a_folder_of_its_own(run):
@@ -108,6 +109,14 @@ def test_several_files_under_one_name_are_seeds(cli, toy_files, rows):
     assert "0.5000 ± 0.3536" in cli(*command, "--name", "mine").out
     assert (rows("d")["mine"]["f1"], rows("d")["mine"]["f1_by_seed"]) == (0.5, [0.75, 0.25])
     assert punbench.score(["a.jsonl", "b.jsonl"], "toy.jsonl").seeds.f1.tolist() == [0.75, 0.25]
+
+
+def test_files_that_share_no_text_are_the_folds_of_one_seed(cli, toy_files):
+    write_answers("a.jsonl", 2, range(20))
+    write_answers("b.jsonl", 2, range(20, 40))
+    found = json.loads(cli("score", "--corpus", "toy.jsonl", "a.jsonl", "b.jsonl", "--json").out)
+    assert found["f1"] == 0.75 and "seeds" not in found
+    assert "Join the folds" in cli("score", "--corpus", "toy.jsonl", "a.jsonl", "b.jsonl", "a.jsonl").err
 
 
 def test_exported_test_texts_have_ids_and_an_order_that_tell_nothing(cli):

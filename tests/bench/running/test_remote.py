@@ -48,8 +48,7 @@ def test_the_row_and_its_reports(server, cli, run, rows, tmp_path):
     assert f"|model:org/tiny|prompt:{row['facts']['prompt']}|" in row["signature"]
     folder = Path("reports/latest")
     pages = [(folder / f"leaderboard.{kind}").read_text("utf-8") for kind in ("md", "csv", "tex")]
-    assert "1 refused, 1 cut off, 0 too long, 1 unreadable, 2 not in text" in done.out
-    for page in (*pages, cli("table", folder).out):
+    for page in (*pages, done.out, cli("table", folder).out):
         assert "1 refused, 1 cut off, 0 too long, 1 unreadable, 2 not in text" in page
         assert "prompts org/tiny. Public texts may be in that model's training data" in page
     in_full = (folder / "tables/toy.md").read_text("utf-8")

@@ -110,6 +110,8 @@ def test_one_draw_gets_its_figure_and_no_test():
 def test_nothing_is_tied_with_a_best_row_that_is_one_draw():
     run = folder(("best", ONE, [38], CHANCE), ("near", ONE, [37], {}), ("far", ONE, [37], {}))
     assert "★ 0.950" in table(run) and "≈" not in table(run)
+    run.rows[0]["published"] = True
+    assert "no paired test: best." in table(run) and "--seeds" not in table(run)
 
 
 def test_a_gap_that_one_seed_shows_is_gone_among_several():
