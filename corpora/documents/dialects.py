@@ -80,7 +80,9 @@ _REWRITES = [
         (r"\^\[((?:[^\[\]]|\[[^\[\]]*\])*+)\]", rf"{ASIDE}\1{END_OF_ASIDE}"),
         # Citations, check boxes, emoji, roles, and the names of blocks.
         (r" ?\[(?:see |cf\. )?-?@[^\[\]\n]*\](?!\()|(?<=[-*+.] )\[[ xX]\] | \^[a-z\d-]{4,}$", ""),
-        (r"(?<!\S):[a-z][a-z\d_+-]+:(?!\w)|\{[a-z:]+\}(?=`)", ""),
+        (r"(?<!\S):[a-z][a-z\d_+-]+:(?!\w)|\{(?:math|code|cite)[a-z:]*\}(?=`)|^\([\w:.-]+\)= *$", ""),
+        # The words of any other role are part of their sentence.
+        (r"\{[a-z:-]+\}`([^`<\n]*+)[^`\n]*+`", r"\1"),
         (r"\[\[(?:[^\[\]|\n]*\|)?([^\[\]\n]*)\]\]", r"\1"),
         (rf"(?<!!)\[([^\[\]]*+)\](?:{_ATTRIBUTES})", r"\1"),
         (_ATTRIBUTES, ""),

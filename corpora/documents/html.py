@@ -22,6 +22,8 @@ _NUMBER = re.compile(r"(?i)noteref|footnote-(?:ref|back)|backlink|fnanchor|pagen
 _PAGE_BREAK = re.compile(r"(?i)pagebreak")
 _NOTE = re.compile(r"(?i)\b(?:foot|end|side|margin)note\b")
 _MARK_OF_NOTE = re.compile(r"[\s\[(]*[\d*†‡]{1,4}[\s\])]*")
+# A tag that no `>` closes is text. The parser would search the rest of the page again for each one.
+_UNCLOSED_TAG = re.compile(r"""<(?=/?[a-zA-Z])(?!(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|=(?!\s*+["'])|[^<>=])*+>)""")
 
 
 class _Page(HTMLParser):
@@ -92,10 +94,19 @@ class _Page(HTMLParser):
             self.flow.add(row, number)
 
 
+def _well_formed(text: str) -> str:
+    # The parser raises on a marked section that it does not know. A browser takes it for a comment.
+    text = text.replace("<![", "<!-[")
+    # No comment can close after the last `-->`, and nothing at all after the last `>`.
+    for opening, closing, instead in (("<!--", "-->", ""), ("<", ">", "&lt;")):
+        before, last, rest = text.rpartition(closing)
+        text = before + last + rest.replace(opening, instead)
+    return _UNCLOSED_TAG.sub("&lt;", text)
+
+
 def blocks(text: str) -> list[Block]:
     page = _Page()
-    # The parser raises on a marked section that it does not know. A browser takes it for a comment.
-    page.feed(text.replace("<![", "<!-["))
+    page.feed(_well_formed(text))
     page.close()
     return page.flow.blocks()
 

@@ -14,6 +14,10 @@ _MARK = re.compile(
     r"(?:^|(?<=\S))\[\d{1,3}\]|(?<=[^\W\d_]{3}|..[.,;!?”\"])[¹²³⁰⁴-⁹]+|^[¹²³⁰⁴-⁹]+"
     r"|\[(?i:pg|page|p[aá]g|p)\.? ?\d+\]|\{\d{1,4}\}"
 )
+# The date and time before the sender's name, in a chat that was saved.
+_SENT_AT = re.compile(
+    r"^\W{0,2}\d{1,4}[./-]\d\d?[./-]\d{1,4},? \d\d?:\d\d(?::\d\d)?(?:\s?(?i:[ap]m))?\]?(?: -)? (?=[^:]{1,40}: )"
+)
 _QUOTED_IN_MAIL = re.compile(r"^(?:> ?)+")
 _NUMBER_IN_MARGIN = re.compile(r"^ {0,8}\d{1,3}(?: {3,}|\t)(?=\w)|(?<=\S)(?: {3,}+|\t++)\d{1,4}\s*$")
 
@@ -44,11 +48,11 @@ def _without_marks(row: str) -> str:
     verse, has_number = _NUMBER_IN_MARGIN.subn("", row)
     if has_number and not signs.looks_like_title(verse.strip()):  # a page's header is known by its number
         row = verse
-    for pattern in (_QUOTED_IN_MAIL, _ITALICS, _MARK):
+    for pattern in (_SENT_AT, _QUOTED_IN_MAIL, _ITALICS, _MARK):
         row = pattern.sub("", row)
     return FORM_FEED.join(map(tidied, row.split(FORM_FEED)))
 
 
 def read(text: str) -> list[Paragraph]:
-    """Without the underscores of _italics_, and the numbers of notes and verses."""
+    """Without the underscores of _italics_, the numbers of notes and verses, and the dates of messages."""
     return as_typed(_without_marks(row[0]) for row in _LINE.finditer(text))

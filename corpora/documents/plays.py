@@ -16,7 +16,8 @@ _ALONE = "alone"
 # The ways to set off a name, besides a colon. A document keeps to its own.
 _FORMS = {
     "dash": regex.compile(rf"(?P<name>{NAME}){MANNER}\.? ?(?:[—–]|--| -) *(?=[^\p{{Ll}} ])"),
-    "stop": regex.compile(rf"(?P<name>{NAME}){MANNER}\.(?: +(?!\p{{Ll}})|$)"),
+    # A direction may take the place of the stop.
+    "stop": regex.compile(rf"(?P<name>{NAME}){MANNER}(?:\.$|(?:\.|(?<=[\])])) +(?!\p{{Ll}}))"),
     _ALONE: regex.compile(rf"(?P<name>{NAME}){MANNER}$"),
     "space": regex.compile(
         rf"(?P<name>\p{{Lu}}{{2,}}(?: \p{{Lu}}{{2,}})?){MANNER} +(?=\p{{Lu}}[\p{{Ll}} '’])"

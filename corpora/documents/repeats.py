@@ -6,6 +6,7 @@ so in a file whose captions are not live, only lines or phrases count, word for 
 
 import string
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate, pairwise
 
 from rapidfuzz.fuzz import ratio
@@ -122,6 +123,27 @@ def _is_live(captions: Sequence[Caption]) -> bool:
     return repeats >= max(2, (len(captions) - 1) / 2)
 
 
+def _is_same_row(old: Said, new: Said) -> bool:
+    """Whether it only grew or was corrected."""
+    is_longer = new.line.text.startswith(old.line.text)
+    return is_longer or ratio(old.line.text, new.line.text) >= _SIMILAR_IF_CORRECTED
+
+
+def _oldest_row_first(captions: Sequence[Caption]) -> list[Caption]:
+    """Captions that write over their rows in turn, as if they rolled up."""
+    rolled = list(captions[:1])
+    oldest = 0
+    for before, after in pairwise(captions):
+        rows = zip(before.said, after.said, strict=False)
+        changed = [row for row, (old, new) in enumerate(rows) if old.line.text != new.line.text]
+        if len(before.said) != len(after.said) or len(changed) > 1:
+            oldest = 0
+        elif changed and not _is_same_row(before.said[changed[0]], after.said[changed[0]]):
+            oldest = changed[0] + 1
+        rolled.append(replace(after, said=after.said[oldest:] + after.said[:oldest]))
+    return rolled
+
+
 def _screens(captions: Sequence[Caption], is_live: bool) -> list[Caption]:
     """Cues that start together become one. A copy of a cue that is still shown only makes it last longer."""
     screens: list[Caption] = []
@@ -160,8 +182,9 @@ def _new_lines(caption: Caption, words: Sequence[str], repeated: int) -> Iterato
 
 def said_once(captions: Sequence[Caption]) -> list[Caption]:
     """Each word stays in the first cue that has it, and is spelled as in the last."""
-    is_live = _is_live(captions)
-    screens = _screens(captions, is_live)
+    rolled = _oldest_row_first(captions)
+    is_live = _is_live(rolled)
+    screens = _screens(rolled if is_live else captions, is_live)
     overlaps = [0, *(_overlap(before, after, is_live) for before, after in pairwise(screens))]
     later: list[str] = []
     kept = 0

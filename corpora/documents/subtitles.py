@@ -25,6 +25,8 @@ _STAMPS = [
     regex.compile(r"\s*(?P<start>\d\d:\d\d:\d\d(?:[.,]\d+)?)(?: -)?\s(?P<said>.*)"),
 ]
 _NOT_SAID = re.compile(r"\ufeff?(?:WEBVTT|NOTE|STYLE|REGION|X-TIMESTAMP-MAP)(?:$|[ \t=])")
+# Before the first time of a song's lyrics, as in [ar:The Loaves].
+_SETTING = re.compile(r"(?m)^\[[a-z]+:[^\[\]\n]*\] *$")
 _VOICE = re.compile(r"<v(?:\.[\w.-]+)?[ \t]+([^<>]*)>")
 _MARKUP = re.compile(r"<rt>[^<>]*|< ?/? ?[a-zA-Z][^<>]*>|<\d[\d:.]+>|\{(?:\\|[a-zA-Z]:)[^{}]*\}")
 _LINE_BREAK = re.compile(r"\\[Nn]|(?i:<br ?/?>)|(?=<v[ .])")
@@ -130,4 +132,4 @@ def read(text: str) -> list[Paragraph]:
         cues.append(_cue(timing, until, [(index + 1, timing.said), *below]))
     opening = [] if is_webvtt else rows[: timings[0][0] if timings else None]
     del rows
-    return plain.read("\n".join(opening)) + speech.paragraphs(cues)
+    return plain.read(_SETTING.sub("", "\n".join(opening))) + speech.paragraphs(cues)
