@@ -19,7 +19,9 @@ _REMEDY = "Save it as UTF-8, or name its encoding with --encoding, such as cp125
 def encoding_of(content: bytes) -> str:
     encodings = _USUAL + _UNMARKED if b"\0" in content else _USUAL
     # At its usual threshold, it would refuse a text for having many dashes or notes of music.
-    best = from_bytes(content, cp_isolation=encodings, threshold=1, preemptive_behaviour=False).best()
+    fitting = from_bytes(content, cp_isolation=encodings, threshold=1, preemptive_behaviour=False)
+    # Other text is hardly ever valid UTF-8 by chance, though a rare sign may make cp1252 look tidier.
+    best = max(fitting, key=lambda one: one.encoding == "utf_8" and one.multi_byte_usage > 0, default=None)
     if best is None:
         raise Unreadable(f"the file is not text in UTF-8, UTF-16 or cp1252. {_REMEDY}")
     return best.encoding

@@ -52,6 +52,10 @@ _UNSAID = re.compile(
             r"(?:(?:(?<=[{(\[,])\n+|\n)[ \t})\]][^\n]*)*+",
             r"^[ \t]*+\{[^\n]*=>[^\n]*\} *$",
             r"!\[\[[^\[\]\n]*\]\]|\[\[_?TOC_?\]\]|^\[TOC\]|^\*\[[^\]\n]+\]:[^\n]*|^--8<--[^\n]*",
+            # Logseq's properties, the settings of a slide, and LaTeX's formulas and commands.
+            r"^[ \t]*+[\w-]+:: [^\n]*|(?<=^---\n)(?:[a-z][\w-]*: [^\n]*(?<![.!?])\n)++(?=---$)",
+            _between(r"\\begin\{(?:equation|align)", r"\\end\{(?:equation|align)\*?\}"),
+            r"^\\[a-z]{2,}+ *$| ?\\(?:begin|end|[hv]space|cite[pt]?|label|index)\{[^{}\n]*+\}",
             r"^[ \t]*+:(?:class|name|open|sync|width|align|alt):[^\n]*",
         ]
     ),
@@ -84,15 +88,21 @@ _REWRITES = [
         # The words of any other role are part of their sentence.
         (r"\{[a-z:-]+\}`([^`<\n]*+)[^`\n]*+`", r"\1"),
         (r"\[\[(?:[^\[\]|\n]*\|)?([^\[\]\n]*)\]\]", r"\1"),
+        # Directives, LaTeX's emphasis, and spoilers.
+        (r"(?<!\S):{1,2}[a-z][\w-]*+\[([^\[\]\n]*+)\]", r"\1"),
+        (r"\\(?:emph|text[a-z]{2}|underline)\{([^{}]*+)\}", r"\1"),
+        (r">!([^<>]{1,500}?)!<", r"\1"),
+        (r"\|\|(?=\w)([^|\n]{1,500}+)(?<!\s)\|\|", r"\1"),
         (rf"(?<!!)\[([^\[\]]*+)\](?:{_ATTRIBUTES})", r"\1"),
         (_ATTRIBUTES, ""),
         (r"\{~~[^{}\n]*?~>|\{(?:\+\+|==)|(?:\+\+|==|~~)\}", ""),
         (r"(==|\^\^|\+\+)(?=[\w*_\"“])([^=^+]{1,500}+)(?<!\s)\1", r"\2"),
-        # A figure's caption, and Docsify's boxes.
+        # Pandoc's title or MyST's comment, a figure's caption, and Docsify's boxes.
+        (r"(?<!\d\n)^% +", ASIDE),
         (r"^!\[([^\[\]\n]*[.!?])\]\([^()\n]*\) *$", rf"{ASIDE}\1"),
         (r"^[!?]> ", ""),
-        # A definition, and a line of verse.
-        (r"^([ \t>]*+)[:~] +", rf"\1{PARAGRAPH}"),
+        # A definition or an example, and a line of verse.
+        (r"^([ \t>]*+)(?:[:~]|\(@[\w-]*\)|#\.) +", rf"\1{PARAGRAPH}"),
         (r"^([ \t>]*+)\| +(?=[^|\n]*$)", r"\1"),
         # CommonMark would take a one-word speech for the address of a link.
         (r"^([ \t>]*+)\[([^\[\]\n]+)\]:(?= *[^\s/]*[.!?,] *$)", r"\1\\[\2]:"),

@@ -10,7 +10,7 @@ from corpora.documents.paragraphs import Block, Kind, Paragraph, TextLine
 
 FORM_FEED = "\f"
 _PAGE_NUMBER = re.compile(
-    r"\f|\d{1,3}|[ivx]{2,5}|[-–—\[({<~|·•*=]+ ?(?:\d{1,4}|[ivx]{1,5}) ?[-–—\])}>~|·•*=]+"
+    r"\f|\d{1,3}\.?|[ivx]{2,5}|[-–—\[({<~|·•*=]+ ?(?:\d{1,4}|[ivx]{1,5}) ?[-–—\])}>~|·•*=]+"
     r"|\d{1,4} ?(?:/|of|de) ?\d{1,4}"
     r"|[-–—\[(= ]*(?i:page|pg|p|p[aá]g|p[aá]gina)\.? ?\d{1,4}(?: ?(?:/|of|de) ?\d{1,4})?[-–—\])= ]*"
 )
@@ -26,12 +26,14 @@ _LONGEST_HEADER = 80
 
 
 def _page_numbers(lines: Sequence[TextLine]) -> set[TextLine]:
-    """Also a header in capitals with its number, if a sentence goes on right below it."""
+    """Also any number that starts a page, and a numbered header in capitals that cuts into a sentence."""
     numbers = {line for line in lines if _PAGE_NUMBER.fullmatch(line.text)}
     for line, after in pairwise(lines):
         is_header = line.text.isupper() and line is not lines[0] and _NUMBER_AT_EDGE.search(line.text)
         if is_header and signs.starts_in_lower_case(after.text):
             numbers.add(line)
+        if line.text == FORM_FEED and after.text.isdecimal():
+            numbers.add(after)
     return numbers
 
 
@@ -127,10 +129,13 @@ def _goes_on(lines: Sequence[TextLine], after: Paragraph, between: Sequence[Para
     is_lower = signs.starts_in_lower_case(after.lines[0].text)
     is_new_page = any(one.kind is Kind.PAGE_BREAK for one in between)
     is_text = len(lines) > 1 or len(last) >= _SHORTEST_BROKEN_LINE or signs.is_unfinished(last)
-    if after.kind is not Kind.TEXT or not (is_text or (is_new_page and is_lower)):
+    is_cut_by_page = is_new_page and is_lower
+    # A screenplay names the speaker again on the new page.
+    may_go_on = after.kind is Kind.TEXT or (after.kind is Kind.SPEECH and is_cut_by_page)
+    if not may_go_on or not (is_text or is_cut_by_page):
         return False
     if not all(one.kind is Kind.ASIDE or _is_furniture(one, last) for one in between):
-        return is_new_page and is_lower and _are_notes_and_header(between, last)
+        return is_cut_by_page and _are_notes_and_header(between, last)
     if is_lower:
         # A list may be typed without capitals, and with blank lines.
         return is_new_page or signs.is_unfinished(last) or not all(one.text.islower() for one in lines[:3])

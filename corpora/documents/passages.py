@@ -146,7 +146,7 @@ def _is_end(text: str, place: int) -> bool:
     if tag and tag[1].islower():
         return False
     before = text[max(place - 8, 0) : place].rstrip()
-    return not (before[-1:].isalnum() or before.endswith((",", ":", ";")))
+    return not (before[-1:].isalnum() or before.endswith((",", ":", ";", "INT.", "EXT.")))
 
 
 def _for_splitter(text: str) -> str:

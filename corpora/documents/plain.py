@@ -9,14 +9,16 @@ from corpora.documents.paragraphs import Block, Paragraph, TextLine, tidied
 
 _LINE = re.compile(r".*\n|.+")
 _ITALICS = re.compile(r"(?<![^\W_])_+|_++(?![^\W_])")
-# The number of a note or a page, as in [3] and [Pg 12].
+# The mark of a note, a page or a time, as in [3], [Pg 12] and (00:07).
 _MARK = re.compile(
     r"(?:^|(?<=\S))\[\d{1,3}\]|(?<=[^\W\d_]{3}|..[.,;!?”\"])[¹²³⁰⁴-⁹]+|^[¹²³⁰⁴-⁹]+"
-    r"|\[(?i:pg|page|p[aá]g|p)\.? ?\d+\]|\{\d{1,4}\}"
+    r"|\[(?i:pg|page|p[aá]g|p)\.? ?\d+\]|\{\d{1,4}\}|(?<=[^\s\"“'‘(])\[[A-Z]\]"
+    r"|[\[(](?:00|\d\d?:\d\d):\d\d[\])]|\[\d\d?:\d\d\]"
 )
 # The date and time before the sender's name, in a chat that was saved.
 _SENT_AT = re.compile(
-    r"^\W{0,2}\d{1,4}[./-]\d\d?[./-]\d{1,4},? \d\d?:\d\d(?::\d\d)?(?:\s?(?i:[ap]m))?\]?(?: -)? (?=[^:]{1,40}: )"
+    r"^\W{0,2}\d{1,4}[./-]\d\d?[./-]\d{1,4},? \d\d?:\d\d(?::\d\d)?(?:\s?(?i:[ap]m))?\]?"
+    r"(?: -)? (?=[^:]{1,40}: )"
 )
 _QUOTED_IN_MAIL = re.compile(r"^(?:> ?)+")
 _NUMBER_IN_MARGIN = re.compile(r"^ {0,8}\d{1,3}(?: {3,}|\t)(?=\w)|(?<=\S)(?: {3,}+|\t++)\d{1,4}\s*$")

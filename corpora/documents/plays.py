@@ -18,6 +18,7 @@ _FORMS = {
     "dash": regex.compile(rf"(?P<name>{NAME}){MANNER}\.? ?(?:[—–]|--| -) *(?=[^\p{{Ll}} ])"),
     # A direction may take the place of the stop.
     "stop": regex.compile(rf"(?P<name>{NAME}){MANNER}(?:\.$|(?:\.|(?<=[\])])) +(?!\p{{Ll}}))"),
+    "nickname": regex.compile(r"(?P<name>[\p{Ll}@][\w.-]{1,24}): +"),
     _ALONE: regex.compile(rf"(?P<name>{NAME}){MANNER}$"),
     "space": regex.compile(
         rf"(?P<name>\p{{Lu}}{{2,}}(?: \p{{Lu}}{{2,}})?){MANNER} +(?=\p{{Lu}}[\p{{Ll}} '’])"
@@ -31,6 +32,7 @@ _ROLE = regex.compile(
 _ENTRANCE = re.compile(
     r"(?:Enter|Re-enter|Exit|Exeunt|Entram?|Sai|Saem)\b|(?:INT|EXT)\.|(?:CUT|FADE) [A-Z]+[:.]|\[[^\]]*$"
 )
+_KIND_OF_NOTE = re.compile(r"\[(?:(?:Illustration|Sidenote|Footnote(?: \w{1,3})?):)?")
 _TALK = re.compile(r"\?|\b(?:I|(?i:you|we|eu|você|tu))\b")
 _PIECE = re.compile(r"\S+(?: \S+)*")
 # Among this few speeches, nobody need speak twice.
@@ -162,7 +164,9 @@ def without_speakers(blocks: Sequence[Block]) -> Iterator[Block]:
         elif cast:
             yield from _turns(block, cast)
         elif _is_bracketed(block):
-            lines = [block.lines[0].part(1), *block.lines[1:]]
+            first, *others = block.lines
+            opening = _KIND_OF_NOTE.match(first.text)
+            lines = [first.part(opening.end() if opening else 0), *others]
             lines[-1] = lines[-1].part(0, -1)
             yield Block([line for line in lines if line.text] or block.lines, Kind.ASIDE, is_flowed=True)
         else:

@@ -24,7 +24,8 @@ _BRIEF = 700
 _WORDS_OF_A_REPLY = 2
 _MOST_WORDS_ON_SCREEN = 100
 _SIMILAR_IF_CORRECTED = 75
-_PUNCTUATION = string.punctuation + "…“”‘’«»"
+# With the cursors that end a growing line.
+_PUNCTUATION = string.punctuation + "…“”‘’«»█▌▋"
 
 
 def _words(caption: Caption) -> list[str]:

@@ -12,9 +12,9 @@ from corpora.documents.cues import Cue, cue, named
 from corpora.documents.paragraphs import Paragraph
 from corpora.documents.speakers import NAME
 
-_TIME = r"(?:\d{1,3}:)?\d{1,3}:\d\d?(?:[.,:]\d{1,6})?"
+_TIME = r"(?:\d{1,3}[:;])?\d{1,3}[:;]\d\d?(?:[.,:;]\d{1,6})?"
 _SECONDS = r"\d{1,5}\.\d{1,3}s"
-_SPAN = rf"(?P<start>{_TIME}|{_SECONDS}) *(?:[-–—]+ ?>|→|,) *(?P<end>{_TIME}|{_SECONDS})"
+_SPAN = rf"(?P<start>{_TIME}|{_SECONDS}) *(?:[-–—]+(?: ?>)?|→|,) *(?P<end>{_TIME}|{_SECONDS})"
 _TIMING = re.compile(
     rf"[\s\ufeff]*+(?P<bracket>\[)?{_SPAN}(?(bracket)\])(?:\s+[a-zA-Z]+\d?:\S+)*+(?(bracket)|(?!\S))(?P<said>.*)"
 )
@@ -22,8 +22,14 @@ _TIMING = re.compile(
 _STAMPS = [
     regex.compile(rf"\s*+(?:\[?(?P<name>{NAME})\]?)? *+[\[(]?(?P<start>{_TIME})[\])]?:?\s*$"),
     regex.compile(rf"\s*(?:(?P<name>{NAME}) )?[\[(](?P<start>{_TIME})[\])]:?(?P<said>.*)"),
-    regex.compile(r"\s*(?P<start>\d\d:\d\d:\d\d(?:[.,]\d+)?)(?: -)?\s(?P<said>.*)"),
+    regex.compile(
+        r"\s*(?P<start>\d\d:\d\d:\d\d(?:[.,]\d+)?)(?: -)?\s"
+        r"(?:\s*From (?P<name>[^:]{1,40}?)(?: to [^:]{1,60})?:)?(?P<said>.*)"
+    ),
 ]
+# A timetable has these too, but does not start in the first minute.
+_BARE_STAMP = regex.compile(r"\s*(?P<start>(?:\d:)?\d\d?:\d\d)(?: -)?\s(?P<said>.*)")
+_IN_FIRST_MINUTE = re.compile(r"\s*0?0:\d\d[ \t]+\S")
 _NOT_SAID = re.compile(r"\ufeff?(?:WEBVTT|NOTE|STYLE|REGION|X-TIMESTAMP-MAP)(?:$|[ \t=])")
 # Before the first time of a song's lyrics, as in [ar:The Loaves].
 _SETTING = re.compile(r"(?m)^\[[a-z]+:[^\[\]\n]*\] *$")
@@ -31,6 +37,7 @@ _VOICE = re.compile(r"<v(?:\.[\w.-]+)?[ \t]+([^<>]*)>")
 _MARKUP = re.compile(r"<rt>[^<>]*|< ?/? ?[a-zA-Z][^<>]*>|<\d[\d:.]+>|\{(?:\\|[a-zA-Z]:)[^{}]*\}")
 _LINE_BREAK = re.compile(r"\\[Nn]|(?i:<br ?/?>)|(?=<v[ .])")
 _LINES_TO_TELL_FORMAT = 200
+_LINES_OF_A_TITLE = 3
 _STAMPED_IF_TRANSCRIPT = 0.2
 
 
@@ -47,7 +54,7 @@ def _milliseconds(time: str) -> int:
     >>> _milliseconds("01:02.5"), _milliseconds("1:00:02")
     (62500, 3602000)
     """
-    fields = re.split(r"[:.,]", time.removesuffix("s"))
+    fields = re.split(r"[:;.,]", time.removesuffix("s"))
     fraction = fields.pop() if len(fields) > 3 or "." in time or "," in time else "0"
     seconds = 0
     for field in fields:
@@ -60,14 +67,19 @@ def _span(row: str) -> _Timing | None:
     if not found:
         return None
     # As in a timetable: 9:00 -> 10:30 Breakfast.
-    is_time_of_day = re.fullmatch(r"\d+:\d+", found["start"]) and not found["bracket"]
+    is_time_of_day = re.fullmatch(r"\d+[:;]\d+", found["start"]) and not found["bracket"]
     if is_time_of_day and (found["said"].strip() or "-->" not in row):
         return None
     return _Timing(_milliseconds(found["start"]), _milliseconds(found["end"]), found["said"])
 
 
-def _stamp(row: str) -> _Timing | None:
-    for pattern in _STAMPS:
+def _forms_of_stamp(text: str) -> list[regex.Pattern[str]]:
+    is_bare = any(map(_IN_FIRST_MINUTE.match, _first_rows(text)[:_LINES_OF_A_TITLE]))
+    return [*_STAMPS, _BARE_STAMP] if is_bare else _STAMPS
+
+
+def _stamp(row: str, forms: Sequence[regex.Pattern[str]]) -> _Timing | None:
+    for pattern in forms:
         if found := pattern.match(row):
             parts = found.groupdict("")
             said = named(parts.get("name", "")) + parts.get("said", "")
@@ -82,7 +94,8 @@ def _first_rows(text: str) -> list[str]:
 def looks_timed(text: str) -> bool:
     rows = _first_rows(text)
     spans = sum(bool(_span(row)) for row in rows)
-    stamps = sum(bool(_stamp(row)) for row in rows)
+    forms = _forms_of_stamp(text)
+    stamps = sum(bool(_stamp(row, forms)) for row in rows)
     least = _STAMPED_IF_TRANSCRIPT * len(rows)
     return text.lstrip().startswith("WEBVTT") or spans >= max(1, least / 2) or stamps >= max(2, least)
 
@@ -123,7 +136,9 @@ def read(text: str) -> list[Paragraph]:
     rows = text.split("\n")
     is_webvtt = text.lstrip().startswith("WEBVTT")
     timings = [(index, timing) for index, row in enumerate(rows) if (timing := _span(row))]
-    timings = timings or [(index, timing) for index, row in enumerate(rows) if (timing := _stamp(row))]
+    if not timings:
+        forms = _forms_of_stamp(text)
+        timings = [(index, timing) for index, row in enumerate(rows) if (timing := _stamp(row, forms))]
     cues = []
     for place, (index, timing) in enumerate(timings, 1):
         end, after = timings[place] if place < len(timings) else (len(rows), None)

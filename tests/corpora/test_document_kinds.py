@@ -13,6 +13,7 @@ from corpora.documents.reading import read_document
 
 KINDS = Path(__file__).with_name("inputs") / "documents" / "kinds"
 RIGHT = json.loads((KINDS / "right.json").read_text("utf-8"))
+FORMS = json.loads((KINDS.parents[1] / "document_forms.json").read_text("utf-8"))
 WHINE = "The crushed grape let out a little whine."
 SOLE = "The cobbler gave his sole to the job."
 LEFT = "We left early."
@@ -49,6 +50,36 @@ def srt(*cues, length=2_000, gap=0):
 def test_the_files_of_each_kind(name):
     found = texts(KINDS / name, RIGHT[name]["language"])
     assert [text for text in found if text != "Herbs"] == RIGHT[name]["passages"]  # a box's title
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_the_forms_of_other_tools(tmp_path, name):
+    form = FORMS[name]
+    (tmp_path / name).write_bytes(form["content"].encode())
+    found = [text for text in texts(tmp_path / name) if text not in form.get("may_stand_alone", ())]
+    assert found == form["passages"]
+
+
+def test_three_rows_that_are_written_over_in_turn(read):
+    screens = [
+        "The cobbler gave\nhis sole\nto the job.",
+        "The crushed grape\nhis sole\nto the job.",
+        "The crushed grape\nlet out\nto the job.",
+        "The crushed grape\nlet out\na little whine.",
+    ]
+    assert read("a.srt", srt(*screens)) == [SOLE, WHINE]
+
+
+def test_a_refrain_in_the_lower_row_is_read_each_time(read):
+    verses = [WHINE, SOLE, MILL]
+    found = read("a.srt", srt(*(f"{verse}\n{LEFT}" for verse in verses)))
+    assert found == [WHINE, LEFT, SOLE, LEFT, MILL, LEFT]
+
+
+@pytest.mark.parametrize("opening", ["<a ", "<a href='x ", "<!-- "])
+def test_markup_that_is_never_closed_hides_no_text(read, opening):
+    found = read("a.html", f"<p>{opening * 3}<p title='a < b'>{WHINE}</p>")
+    assert found[-1] == WHINE
 
 
 YOUTUBE = """WEBVTT
@@ -400,7 +431,7 @@ PAGES = {
     ),
     "a picture": (
         BANKER.replace("lost ", f"lost\n\n[Illustration: {LEFT}]\n\n"),
-        [BANKER, f"Illustration: {LEFT}"],
+        [BANKER, LEFT],
     ),
     "a header on each page": (
         f"{SOLE}\n\n1\n\fThe old bank\n\n{LEFT}\n\n2\n\fThe old bank\n\n{WHINE}",

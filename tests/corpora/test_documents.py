@@ -71,6 +71,11 @@ def test_the_usual_encodings_need_no_flag(saved, text, saved_as):
     assert " ".join(one for _, one in numbered(saved("a.txt", text.encode(saved_as)))) == text
 
 
+def test_valid_utf_8_with_a_rare_sign_is_not_taken_for_cp1252(saved):
+    text = "The shop█ is shut."
+    assert numbered(saved("a.txt", text.encode())) == [(1, text)]
+
+
 def test_a_stray_zero_and_a_terminals_colours_are_no_part_of_the_text(saved):
     assert numbered(saved("a.txt", WHINE.replace("grape", "\x1b[32mgrape\x1b[0m\0"))) == [(1, WHINE)]
 
