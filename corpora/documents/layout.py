@@ -12,12 +12,15 @@ Lines = Sequence[TextLine]
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)]) +")
 _STOP = re.compile(r"[.!?]")
 _ANSWER = re.compile(r"[AR]:|Because\b|Porque\b")
+# A headline may end so, but among wrapped lines it is more likely a sentence that goes on.
+_PREPOSITION_AT_END = re.compile(r" (?:in|on|at|by|for|from|em|n[ao]|d[ao]|para|por)$")
 # Most lines of wrapped prose visibly run on, and hardly any of a list.
 _RUNNING_ON_IF_WRAPPED = 0.25
 # A block has few line breaks to judge by, so its document counts as this many more.
 _WEIGHT_OF_DOCUMENT = 2
 _USUAL_WIDTHS = range(60, 81)
 _NARROWEST = 20
+_WIDEST = 120
 _NEARLY_FULL = 0.6
 _MOST_LINES_TO_A_STOP = 10
 _LONGEST_VERSE = 80
@@ -48,7 +51,7 @@ def _starts_entry(line: TextLine, after: TextLine) -> bool:
 def _is_filled(lines: Lines) -> bool:
     """Whether a program wrapped these lines, which end a sentence."""
     width = max(len(line.text) for line in lines)
-    if len(lines) < 3 or width > _USUAL_WIDTHS.stop or not signs.ends_sentence(lines[-1].text):
+    if len(lines) < 3 or width > _WIDEST or not signs.ends_sentence(lines[-1].text):
         return False
     return not any(_has_room(line, after, width) for line, after in pairwise(lines))
 
@@ -114,7 +117,8 @@ def _unwrapped(block: Lines, runs_on: Sequence[bool]) -> Iterator[list[TextLine]
     for (line, after), is_unfinished in zip(pairwise(block), runs_on, strict=True):
         is_short = _has_room(line, after, _NEARLY_FULL * width)
         is_alone = len(lines) == 1 or signs.ends_sentence(lines[-2].text)
-        is_mid_sentence = not signs.ends_sentence(line.text) and (". " in line.text or not is_alone)
+        may_be_heading = is_alone and ". " not in line.text and not _PREPOSITION_AT_END.search(line.text)
+        is_mid_sentence = not (signs.ends_sentence(line.text) or may_be_heading)
         if not is_unfinished and (_starts_entry(line, after) or (is_short and not is_mid_sentence)):
             yield lines
             lines = []
