@@ -12,8 +12,6 @@ Lines = Sequence[TextLine]
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)]) +")
 _STOP = re.compile(r"[.!?]")
 _ANSWER = re.compile(r"[AR]:|Because\b|Porque\b")
-# A headline may end so, but among wrapped lines it is more likely a sentence that goes on.
-_PREPOSITION_AT_END = re.compile(r" (?:in|on|at|by|for|from|em|n[ao]|d[ao]|para|por)$")
 # Most lines of wrapped prose visibly run on, and hardly any of a list.
 _RUNNING_ON_IF_WRAPPED = 0.25
 # A block has few line breaks to judge by, so its document counts as this many more.
@@ -117,7 +115,7 @@ def _unwrapped(block: Lines, runs_on: Sequence[bool]) -> Iterator[list[TextLine]
     for (line, after), is_unfinished in zip(pairwise(block), runs_on, strict=True):
         is_short = _has_room(line, after, _NEARLY_FULL * width)
         is_alone = len(lines) == 1 or signs.ends_sentence(lines[-2].text)
-        may_be_heading = is_alone and ". " not in line.text and not _PREPOSITION_AT_END.search(line.text)
+        may_be_heading = is_alone and ". " not in line.text and not signs.ends_in_preposition(line.text)
         is_mid_sentence = not (signs.ends_sentence(line.text) or may_be_heading)
         if not is_unfinished and (_starts_entry(line, after) or (is_short and not is_mid_sentence)):
             yield lines

@@ -128,7 +128,8 @@ def _goes_on(lines: Sequence[TextLine], after: Paragraph, between: Sequence[Para
     last = lines[-1].text
     is_lower = signs.starts_in_lower_case(after.lines[0].text)
     is_new_page = any(one.kind is Kind.PAGE_BREAK for one in between)
-    is_text = len(lines) > 1 or len(last) >= _SHORTEST_BROKEN_LINE or signs.is_unfinished(last)
+    is_open = signs.is_unfinished(last) or (is_new_page and signs.ends_in_preposition(last))
+    is_text = len(lines) > 1 or len(last) >= _SHORTEST_BROKEN_LINE or is_open
     is_cut_by_page = is_new_page and is_lower
     # A screenplay names the speaker again on the new page.
     may_go_on = after.kind is Kind.TEXT or (after.kind is Kind.SPEECH and is_cut_by_page)

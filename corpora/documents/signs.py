@@ -16,6 +16,7 @@ _CONNECTIVE = re.compile(
     r"(?:And|But|Or|Nor|That|Which|Whose|Whom|Of|To|With|Till|Until|Than|Yet|Upon|Into"
     r"|E|Mas|Ou|Nem|Que|De|D[ao]s?|Com|Sem|Pois) "
 )
+_PREPOSITION_AT_END = re.compile(r" (?:in|on|at|by|for|from|em|n[ao]|d[ao]|para|por)$")
 _CHAPTER = re.compile(
     r"(?:(?i:chapter|part|book|volume|act|scene|canto|cap[ií]tulo|parte|livro|ato|acto|cena)"
     r" (?:\d+|[IVXLC]+|[^\W\d_]{3,9}(?:-\w+)?(?=$|[.:]))\b|[IVXL]+\.?$)"
@@ -31,6 +32,11 @@ def ends_sentence(text: str) -> bool:
 
 def ends_mid_phrase(text: str) -> bool:
     return bool(_MID_PHRASE.search(text[-6:]))
+
+
+def ends_in_preposition(text: str) -> bool:
+    """A headline may end so, but in wrapped prose it is more likely a sentence that goes on."""
+    return bool(_PREPOSITION_AT_END.search(text[-6:]))
 
 
 def is_unfinished(text: str) -> bool:

@@ -176,7 +176,7 @@ def read(tmp_path):
 
 @pytest.mark.parametrize("write", WRITERS)
 def test_prose_gives_the_same_sentences_in_any_form(read, write):
-    for seed in (*range(25), 99, 288):  # the last two give a wide page and a very short line
+    for seed in (*range(25), 99, 288, 296):  # the last three give very wide or very short lines
         chance = random.Random(seed)
         story = [list(sentences(chance)) for _ in range(3)]
         content = write([" ".join(paragraph) for paragraph in story], chance)
