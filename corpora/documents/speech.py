@@ -11,6 +11,7 @@ from corpora.documents.turns import Caption
 # After a longer silence, in milliseconds, a sentence is over. A question may wait longer for its answer.
 _LONGEST_PAUSE = 3_000
 _LONGEST_WAIT = 10_000
+_LONGEST_WITHIN_A_SENTENCE = 60_000  # where the next cue starts in lower case
 _MOST_WORDS_TO_A_STOP = 40
 _MOST_UNPUNCTUATED_WORDS = 25
 _MOST_SIGNS = 8
@@ -44,7 +45,7 @@ def _goes_on(lines: Sequence[TextLine], said: str, pause: int, is_punctuated: bo
         is_open = _breaks_off(before, said) or (said.isupper() and not signs.ends_sentence(before))
         return pause <= _LONGEST_PAUSE and is_short and is_open
     if _breaks_off(before, said):
-        return pause <= _LONGEST_WAIT or _is_lower(said)
+        return pause <= (_LONGEST_WITHIN_A_SENTENCE if _is_lower(said) else _LONGEST_WAIT)
     if signs.ends_sentence(before):
         return pause <= _LONGEST_PAUSE
     # A sign or a title is shown alone, and has no stop.

@@ -34,7 +34,9 @@ _NOT_SAID = re.compile(r"\ufeff?(?:WEBVTT|NOTE|STYLE|REGION|X-TIMESTAMP-MAP)(?:$
 # Before the first time of a song's lyrics, as in [ar:The Loaves].
 _SETTING = re.compile(r"(?m)^\[[a-z]+:[^\[\]\n]*\] *$")
 _VOICE = re.compile(r"<v(?:\.[\w.-]+)?[ \t]+([^<>]*)>")
-_MARKUP = re.compile(r"<rt>[^<>]*|< ?/? ?[a-zA-Z][^<>]*>|<\d[\d:.]+>|\{(?:\\|[a-zA-Z]:)[^{}]*\}")
+# A name, and at most attributes. Other words between < and > are speech.
+_TAG = r"(?<!<)< ?/? ?(?:lang [\w-]+|v [^<>]*|[a-zA-Z][\w.#:-]*+(?:[^<>=]*+=[^<>]*+)?) ?/?>"
+_MARKUP = re.compile(rf"<rt>[^<>]*|{_TAG}|<\d[\d:.]+>|\{{(?:\\|[a-zA-Z]:)[^{{}}]*\}}")
 _LINE_BREAK = re.compile(r"\\[Nn]|(?i:<br ?/?>)|(?=<v[ .])")
 _LINES_TO_TELL_FORMAT = 200
 _LINES_OF_A_TITLE = 3

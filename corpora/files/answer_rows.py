@@ -92,8 +92,8 @@ def _by_id(cell: object, own_text: str, texts: ScoredTexts) -> Item:
     item = texts.with_id(cell)
     if item is None:
         raise BadRow(
-            f"this corpus has no test text with the id {given}. Give --corpus, --part and --folds as to export, "
-            "and answer its test texts alone. A header must call that column `id`."
+            f"this corpus has no test text with the id {given}. Give --corpus, --part and --folds as "
+            "to export, and answer its test texts alone. A header must call that column `id`."
         )
     same = texts.spelt(own_text)
     if same and item not in same:

@@ -649,3 +649,14 @@ def test_each_part_is_in_its_own_language(tmp_path, name, content, right, main):
     (tmp_path / name).write_text(content, "utf-8")
     found = passages(read_document(tmp_path / name), main, may_change=True)
     assert [(passage.language, passage.text) for passage in found] == right
+
+
+@pytest.mark.parametrize("said", ["If price < cost we sail, if price > cost we do not.", f"<< {WHINE} >>"])
+def test_speech_between_angle_brackets_is_no_tag(read, said):
+    (found,) = read("a.srt", srt(f'<font color="#ff0">{said}</font>'))
+    assert said.strip("<> ") in found and "font" not in found
+
+
+def test_cues_that_are_minutes_apart_are_not_one_sentence(read):
+    cues = srt((0, 2_000, "Where were you"), (300_000, 302_000, "the grape let out a whine."))
+    assert read("a.srt", cues) == ["Where were you", "the grape let out a whine."]
