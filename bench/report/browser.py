@@ -120,7 +120,7 @@ def _board(table: Table, tables: Sequence[Table], throughput: Throughput) -> dic
     main = headline(table, throughput)
     name, precision, recall, f1, *others = main.columns  # the F1 moves up, to fit a phone beside the name
     summary = notes.scope(table.gold)
-    if columns.has_winner(table):
+    if len(table.lines) > 1 and columns.has_winner(table):
         best = listed(line.label for line in table.lines if BEST in columns.marks(table, line.name))
         summary += f"; best {measures.f1_name(table.gold)} {f1.cells[0].text}, by {best}"
     return {

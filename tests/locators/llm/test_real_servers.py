@@ -4,6 +4,7 @@ import _thread
 import hashlib
 import json
 import random
+import signal
 import threading
 
 import pytest
@@ -363,8 +364,12 @@ def test_ctrl_c_waits_for_no_open_reply_and_keeps_the_others(server, trickle, mo
         return 200, trickle()
 
     server.answer = answer
-    with pytest.raises(KeyboardInterrupt):
-        answers(concurrency=1)
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background ignores it
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            answers(concurrency=1)
+    finally:
+        signal.signal(signal.SIGINT, usual)
     assert llm().requests(TEXTS) == llm().requests(TEXTS[2:]) != set()
 
 
