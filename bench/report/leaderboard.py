@@ -265,7 +265,7 @@ def _records(table: Table, throughput: Throughput) -> Iterator[dict[str, Any]]:
         record: dict[str, Any] = {"corpus": table.name, "locator": line.label, "status": "ok"}
         record |= {"f1_kind": measures.f1_name(table.gold), "n": len(table.gold.texts)}
         record |= {"p_against_best": test and test.p, "tied_with_best": test and test.p >= stats.ALPHA}
-        record |= {name: (line.row or {}).get(name) for name in ("f1_mean", "f1_sd")}
+        record |= {name: line.row.get(name) if line.row else None for name in ("f1_mean", "f1_sd")}
         for name, figure in line.measures.items():
             record |= columns.flat(name, figure)
         yield record | _row_values(line, throughput)
