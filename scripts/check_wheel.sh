@@ -21,7 +21,7 @@ PUNBENCH_CACHE=cache venv/bin/punbench ablate --locator vechtomova --corpus samp
 venv/bin/python -c 'import spacy; spacy.blank("en").add_pipe("punbench")'
 
 # The tests use a stand-in for the shipped pivot. This is the real one, with its encoder.
-cp "$root"/tests/corpora/inputs/documents/* .
+cp "$root"/tests/corpora/inputs/documents/{episode.srt,story.md,headlines.csv} .
 venv/bin/punbench scan --locator pivot --json episode.srt story.md headlines.csv --column headline >hits.jsonl
 venv/bin/python - <<'PYTHON'
 import json
@@ -36,6 +36,7 @@ assert hits == {
     ("headlines.csv", 4, "WHINE", "wine"),
 }, hits
 PYTHON
+venv/bin/punbench scan --locator ranker episode.srt --out hits.html >/dev/null
 
 [ "$(wc -c <punbench-*.whl)" -lt 25000000 ] || { echo "The wheel is over 25 MB." >&2; exit 1; }
 venv/bin/punbench run --published --corpora semeval-het --out board >/dev/null
