@@ -40,6 +40,7 @@ _WANTED = [
     ("dev", ["ranker"]),
     ("test", ["pivot@semeval-twins"]),
     ("dev", ["pivot"]),
+    ("test", ["pivot@hidden-word"]),  # nothing is tested against a best row that is one draw
     ("test", ["pcpr"]),
     ("test", ["gameiro", "gameiro-lw", "gameiro-ls", "gameiro@tuned"]),
     ("test", ["moe", "moe-nogate", "moe-nogate@tuned"]),
