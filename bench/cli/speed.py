@@ -94,6 +94,7 @@ def speed(
     from bench.report import publish
     from bench.results import speed_records as records
     from bench.results import store
+    from bench.results.locking import locked
     from bench.running.recipes import recipes
     from bench.speed import measure, workload
     from locators.neural.devices import choose_device
@@ -140,12 +141,12 @@ def speed(
             continue
         tell(f"Timed {record['locator']}" + ("." if record["idle"] else ", but other work was running."))
         measured.append(record)
-        with store.locked(out):
+        with locked(out):
             records.add(out, [record])
     if measured and not as_json:
         _say_table(measured)
     if measured and store.has_results(out):
-        with store.locked(out):
+        with locked(out):
             publish(store.read(out))
     if not measured:
         tell("Nothing was timed.")

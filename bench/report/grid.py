@@ -147,10 +147,6 @@ def interval(bounds: Sequence[float], percent: bool = False) -> str:
     return f"({figure(bounds[0], percent)} to {figure(bounds[1], percent)})"
 
 
-def with_interval(value: float, bounds: Sequence[float]) -> str:
-    return f"{figure(value)} {interval(bounds)}"
-
-
 def signed(number: float, percent: bool = False) -> str:
     """Only 0 itself is written as 0, so that an interval shows whether it holds 0."""
     places = next((places for places in range(3, 7) if round(number, places)), 3)
