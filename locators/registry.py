@@ -64,7 +64,8 @@ class Entry:
     its speed depends on what it learned from. `remark` follows the summary in a report.
 
     One that `needs` a setting runs only when that is given, and is left out of `all` otherwise. One that is
-    `remote` has the methods of `Remote`, and its speed is a server's. `tags` name the rows of some settings.
+    not `in_all` runs only when it is named. One that is `remote` has the methods of `Remote`, and its speed
+    is a server's. `tags` name the rows of some settings.
     """
 
     target: str
@@ -83,6 +84,7 @@ class Entry:
     needs: str = ""
     remote: bool = False
     only_marks: bool = False
+    in_all: bool = True
     tags: Mapping[str, str] = field(default_factory=dict)
 
 
@@ -152,6 +154,14 @@ LOCATORS = {
         tunes_threshold=True,
         remark="Its models are small heads, which share one pass through the encoder.",
         tags={"hidden_word=true": "hidden-word"},
+    ),
+    "pivot@large": _neural(
+        "locators.pivot:Pivot",
+        "Ours: pivot on large encoders",
+        70,
+        judges=True,
+        tunes_threshold=True,
+        in_all=False,
     ),
     "gameiro": _neural(
         _GAMEIRO,

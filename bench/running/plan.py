@@ -121,7 +121,7 @@ def _add_jobs(
     row.facts = fingerprint | backend.source_facts()
     series = digest([recipe.name, data]) if backend.stops_at_failure else ""
     variants = {name: dict(registry.entry(name).settings) for name in registry.variants(backend.name)}
-    system = (recipe.label or backend.fitted_as) + recipe.name.removeprefix(recipe.runs)
+    system = recipe.name_as(recipe.label or backend.fitted_as)
     for repeat in range(row.seeds):
         row.jobs.append([])
         for fold, fold_data in zip(folds, data, strict=True):

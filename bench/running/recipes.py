@@ -59,8 +59,13 @@ class Recipe:
 
     @property
     def name(self) -> str:
-        suffix = "+".join(filter(None, [self.trained_on, self.tag]))
-        return f"{self.runs}@{suffix}" if suffix else self.runs
+        return self.name_as(self.runs)
+
+    def name_as(self, locator: str) -> str:
+        """The row's name, were it this locator's. What follows an @ of its own stands with the tag."""
+        base, _, own = (locator, "", "") if self.label else locator.partition("@")
+        suffix = "+".join(filter(None, [self.trained_on, own, self.tag]))
+        return f"{base}@{suffix}" if suffix else base
 
     @property
     def assignments(self) -> list[str]:
@@ -133,9 +138,10 @@ def _typed(runs: Mapping[str, str], assignments: Sequence[str]) -> dict[str, dic
 
 
 def _all(assignments: Sequence[str]) -> list[str]:
-    """A locator that needs a setting is among them once `--set` names it."""
+    """A locator that needs a setting, or is not `in_all`, is among them once `--set` names it."""
     named = {split_assignment(assignment)[0] for assignment in assignments}
-    return [name for name in registry.names() if name in named or not registry.entry(name).needs]
+    entries = {name: registry.entry(name) for name in registry.names()}
+    return [name for name, entry in entries.items() if name in named or (entry.in_all and not entry.needs)]
 
 
 def recipes(
