@@ -1,7 +1,7 @@
 """The two records that a locator sees."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -10,17 +10,22 @@ class Text:
 
     It has no id and no raw string, since both give PUNTUGUESE's labels away.
 
+    `before` has the tokens of the passage before it, where `scan` reads running text. A locator may read them
+    or not, and scores only `tokens`. In a corpus it is empty.
+
     >>> Text(["A", "little", "whine"], "en").tokens
     ('A', 'little', 'whine')
     """
 
     tokens: Sequence[str]
     language: str
+    before: Sequence[str] = field(default=(), kw_only=True, repr=False)
 
     def __post_init__(self) -> None:
         if isinstance(self.tokens, str):
             raise TypeError("tokens must be a sequence of strings, not one string")
         object.__setattr__(self, "tokens", tuple(self.tokens))
+        object.__setattr__(self, "before", tuple(self.before))
 
 
 @dataclass(frozen=True)
@@ -46,4 +51,4 @@ class Example(Text):
     @property
     def text(self) -> Text:
         """The text alone, as `Locator.locate` gets it."""
-        return Text(self.tokens, self.language)
+        return Text(self.tokens, self.language, before=self.before)

@@ -67,11 +67,14 @@ class Locator(Protocol):
     - `adjustable(fitted, wanted)`, a class method of two `Settings`. It names the fields, besides `device`,
       that a model saved with the first can take from the second.
     - `pretrained(language)`, a class method that returns a fitted locator or raises `UnsupportedLanguage`.
-      `locate` and `scan` call it where no model is named, and `run` never does. A built-in locator with an
-      encoder may also get the keywords `device`, `precision` and `token_budget`.
+      `locate` and `scan` call it where no model is named, and `run` never does. A built-in locator also
+      gets the keyword `documents`, and one with an encoder may get `device`, `precision` and `token_budget`.
     - `mark_from(threshold)`, after which the fitted locator marks no token that scores below the threshold.
       It may be called again, with a higher or a lower one.
-    - `document_threshold`, the number that `scan` gives to `mark_from` unless the user names another.
+    - `document_threshold`, the score from which a hit of `scan` is "likely". Without it, that is the
+      locator's `threshold`, if it has one, and else whatever it marks.
+    - `possible_threshold`, a lower score, from which a hit is "possible". `scan` gives the lower of the two
+      to `mark_from`, unless the user names another.
     - `hurry()`, which `scan` calls. After it, a text that is far below the threshold may get rough scores.
     """
 

@@ -85,13 +85,16 @@ def _hidden_word(location: Location) -> str | None:
     return word if location.marked and isinstance(word, str) and not details.get("two_meanings") else None
 
 
-def find_with(loaded: Loaded, texts: Iterable[str]) -> list[Found]:
-    """For texts of one language."""
+def find_with(loaded: Loaded, texts: Iterable[str], passages_before: Sequence[str] = ()) -> list[Found]:
+    """For texts of one language. `passages_before` has one for each text, or none at all."""
     results = [_unmarked(text, loaded.language) for text in texts]
     places = [place for place, found in enumerate(results) if found.tokens]
     if not places:
         return results
-    records = [Text(results[place].tokens, loaded.language) for place in places]
+    records = []
+    for place in places:
+        before = [piece[0] for piece in tokenize(passages_before[place])] if passages_before else []
+        records.append(Text(results[place].tokens, loaded.language, before=before))
     locations = loaded.locator.locate(records)
     check_locations(records, locations, [repr(" ".join(text.tokens)[:40]) for text in records])
     for place, location in zip(places, locations, strict=True):

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from punbench.tiers import Tier
+
 
 @dataclass(frozen=True, slots=True)
 class Hit:
@@ -13,6 +15,7 @@ class Hit:
     - `text` is its sentence, or a question with its answer. `words` are the marked words, at `spans` in it.
     - `before` and `after` are the neighbouring passages, and are empty at the ends of the document.
     - `probability` is the score of the marked word. `language` is the one that the passage was read in.
+    - `tier` is "likely" or "possible". With `top` or a `threshold`, it may also be "unlikely".
     - `sounds_like`, `locator` and `stands_in_for` are as in `Found`.
     """
 
@@ -30,3 +33,4 @@ class Hit:
     after: str = ""
     section: str | None = None
     language: str = ""
+    tier: Tier = "likely"

@@ -13,6 +13,7 @@ from corpora.languages import USUAL, language_code, language_name, possible_lang
 from locators import Locator, LocatorError, UnsupportedLanguage, registry, storage
 from locators.settings import OF_THE_MACHINE
 from punbench import apart
+from punbench.tiers import Tiers, tiers_of
 
 DEFAULT_LOCATOR = "pivot"
 # It needs no encoder, and so no network.
@@ -26,6 +27,7 @@ class Loaded:
     name: str
     locator: Locator
     language: str
+    tiers: Tiers
     stands_in_for: str = ""
 
     def mark_from(self, threshold: float | None) -> None:
@@ -60,10 +62,12 @@ def _with_options(
     return registry.checked_settings(name, {**parsed(name, settings), **options})
 
 
-def _shipped(name: str, language: str, settings: Mapping[str, Any]) -> Locator:
+def _shipped(name: str, language: str, settings: Mapping[str, Any], documents: bool) -> Locator:
     free = OF_THE_MACHINE if registry.entry(name).encoder else ()
-    machine = {key: settings[key] for key in free if key in settings}
-    shipped = registry.locator_class(name).pretrained(language, **machine)
+    keywords = {key: settings[key] for key in free if key in settings}
+    if name in registry.LOCATORS:
+        keywords["documents"] = documents
+    shipped = registry.locator_class(name).pretrained(language, **keywords)
     fitted = {key: getattr(shipped.settings, key) for key in settings}
     storage.refuse_changes(name, fitted, settings, list(free))
     return shipped
@@ -96,8 +100,10 @@ class Maker:
         settings: Mapping[str, Any],
         threshold: float | None,
         device: str,
+        documents: bool,
     ) -> None:
         self._name = name
+        self._documents = documents
         self._settings = _with_options(name, settings, threshold, device)
         self._for_all_languages: Locator | None = None
         self.trained_on = ""
@@ -110,14 +116,17 @@ class Maker:
 
     def locator(self, language: str) -> Locator:
         if self._for_all_languages is None:
-            return _shipped(self._name, language, self._settings)
+            return _shipped(self._name, language, self._settings, self._documents)
         if hasattr(self._for_all_languages, "fingerprint") and not self.trained_on:
             self._for_all_languages.fingerprint(language)  # which is how a locator refuses a language
         return self._for_all_languages
 
 
 class Loader:
-    """Takes the arguments of `PunFinder`. Shipped weights are loaded when a text of their language comes."""
+    """Takes the arguments of `PunFinder`. Shipped weights are loaded when a text of their language comes.
+
+    Running text has weights of its own, which `documents` asks for.
+    """
 
     def __init__(
         self,
@@ -127,13 +136,16 @@ class Loader:
         settings: Mapping[str, Any],
         threshold: float | None,
         device: str,
+        documents: bool = False,
     ) -> None:
+        self._documents = documents
         self._language = language_code(language or "")
         self._name = locator_name(locator, model)
         self._threshold = threshold
         # Settings or a GPU are meant for the default locator, as if it had been named.
         self._may_stand_in = not (locator or model or settings) and device in ("auto", "cpu")
-        self._maker = apart.placed(self._name, partial(Maker, self._name, model, settings, threshold, device))
+        make = partial(Maker, self._name, model, settings, threshold, device, documents)
+        self._maker = apart.placed(self._name, make)
         self._trained_on = self._maker.trained_on
         if self._trained_on and self._language not in ("", self._trained_on):
             mismatch = f"The model was trained on {self._trained_on}, and is used on {self._language}."
@@ -147,13 +159,15 @@ class Loader:
 
     def _load(self, language: str) -> Loaded:
         try:
-            loaded = Loaded(self._name, self._maker.locator(language), language)
+            locator = self._maker.locator(language)
+            loaded = Loaded(self._name, locator, language, tiers_of(locator))
         except LocatorError as error:
             if isinstance(error, UnsupportedLanguage) or not self._may_stand_in:
                 raise
             message = f"{STAND_IN} stands in for {self._name}, and finds fewer puns. {error}"
             warnings.warn(message, UsageWarning, stacklevel=2)
-            loaded = Loaded(STAND_IN, _shipped(STAND_IN, language, {}), language, self._name)
+            locator = _shipped(STAND_IN, language, {}, self._documents)
+            loaded = Loaded(STAND_IN, locator, language, tiers_of(locator), self._name)
         loaded.mark_from(self._threshold)
         return loaded
 

@@ -2,12 +2,12 @@
 
 import os
 import warnings
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from bench import UsageError, UsageWarning
 from bench.wording import counted
@@ -18,51 +18,42 @@ from corpora.documents.reading import excerpt, read_document, read_text, unit_of
 from corpora.quoting import quoted
 from locators import UnsupportedLanguage
 from punbench import scan_input, scan_output
-from punbench.finder import Found, find_with
+from punbench.finder import Found
 from punbench.hit import Hit
-from punbench.loading import Loaded, Loader
+from punbench.loading import Loader
+from punbench.running_text import InContext, in_context, located
+from punbench.tiers import Tier, tier_of
 
 # Beyond twice `top`, this many passages are kept, since a rough score may have ranked them too low.
 _SPARE_GUESSES = 20
 
 
-class _InContext(NamedTuple):
+class _Place(NamedTuple):
     """A passage in its document. `order` sorts the passages of all documents as they were written."""
 
     file: str | None
     order: tuple[int, int, int]
-    before: str
-    passage: Passage
-    after: str
+    context: InContext
 
 
 class _Candidate(NamedTuple):
     """One that is not `is_marked` is only a best guess, kept for `top`."""
 
     hit: Hit
-    place: _InContext
+    place: _Place
     is_marked: bool
 
 
-def _in_context(file: str | None, file_number: int, found: Iterator[Passage]) -> Iterator[_InContext]:
-    before = ""
-    passage = next(found, None)
-    index = 0
-    while passage:
-        after = next(found, None)
-        order = (file_number, passage.lines[0].number, index)
-        yield _InContext(file, order, before, passage, after.text if after else "")
-        before = passage.text
-        passage = after
-        index += 1
+def _places(file: str | None, file_number: int, found: Iterator[Passage]) -> Iterator[_Place]:
+    for index, context in enumerate(in_context(found)):
+        yield _Place(file, (file_number, context.passage.lines[0].number, index), context)
 
 
-def _hit(place: _InContext, found: Found) -> Hit | None:
-    """For the marked words, or else for the best guess."""
-    if (best := found.best_guess) is None:
-        return None
-    found = replace(found, marked=found.marked or [best])
-    origin = place.passage.origin(found.offsets[best][0])
+def _hit(place: _Place, found: Found, tier: Tier) -> Hit:
+    """`found` has a word marked."""
+    assert found.answer is not None
+    passage = place.context.passage
+    origin = passage.origin(found.offsets[found.answer][0])
     return Hit(
         file=place.file,
         line=origin.number,
@@ -71,18 +62,24 @@ def _hit(place: _InContext, found: Found) -> Hit | None:
         words=found.words,
         spans=found.spans,
         sounds_like=found.sounds_like,
-        probability=found.scores[best],
+        probability=found.scores[found.answer],
         locator=found.locator,
         stands_in_for=found.stands_in_for,
-        before=place.before,
-        after=place.after,
-        section=place.passage.section,
-        language=place.passage.language,
+        before=place.context.before,
+        after=place.context.after,
+        section=passage.section,
+        language=passage.language,
+        tier=tier,
     )
 
 
 def _likeliest_first(candidates: Iterable[_Candidate]) -> list[_Candidate]:
-    return sorted(candidates, key=lambda candidate: (-candidate.hit.probability, candidate.place.order))
+    """By tier first, since each language has its own thresholds."""
+
+    def rank(candidate: _Candidate) -> tuple[int, float, tuple[int, int, int]]:
+        return get_args(Tier).index(candidate.hit.tier), -candidate.hit.probability, candidate.place.order
+
+    return sorted(candidates, key=rank)
 
 
 class Scanner:
@@ -109,7 +106,7 @@ class Scanner:
         self._top = top
         self._keeps_guesses = top is not None and threshold is None
         self._detects_language = not lang
-        self._new_loader = partial(Loader, lang, locator, model, {}, None, device)
+        self._new_loader = partial(Loader, lang, locator, model, {}, None, device, documents=True)
         self._candidates: list[_Candidate] = []
         self.files: list[str] = []
         self.languages: list[str] = []
@@ -121,35 +118,31 @@ class Scanner:
         """Made once a document is read, so that refusing one does not wait for the locator's imports."""
         return self._new_loader()
 
-    def _prepare(self, loaded: Loaded, threshold: float | None) -> None:
-        """Without a threshold, it is the locator's own for documents."""
-        if self._threshold is not None and not hasattr(loaded.locator, "mark_from"):
-            raise UsageError(f"{loaded.name} has no threshold. Leave out --threshold.")
-        if threshold is None:
-            threshold = getattr(loaded.locator, "document_threshold", None)
-        loaded.mark_from(threshold)
-        if hasattr(loaded.locator, "hurry"):
-            loaded.locator.hurry()
+    def _located(self, places: Sequence[_Place], threshold: float | None) -> list[Found | None]:
+        if self._threshold is not None:
+            for language in {place.context.passage.language for place in places}:
+                loaded = self._loader.for_language(language)
+                if loaded and not hasattr(loaded.locator, "mark_from"):
+                    raise UsageError(f"{loaded.name} has no threshold. Leave out --threshold.")
+        return located(self._loader, [place.context for place in places], threshold, "possible")
 
-    def _located(
-        self, places: Iterable[_InContext], threshold: float | None
-    ) -> Iterator[tuple[_InContext, Found | None]]:
-        """Each passage in its own language. Nothing is found in one that the locator does not read."""
-        by_language = defaultdict[str, list[_InContext]](list)
-        for place in places:
-            by_language[place.passage.language].append(place)
-        for language, group in by_language.items():
-            if loaded := self._loader.for_language(language):
-                self._prepare(loaded, threshold)
-                yield from zip(group, find_with(loaded, (one.passage.text for one in group)), strict=True)
-            else:
-                yield from ((place, None) for place in group)
+    def _hit(self, place: _Place, found: Found) -> Hit | None:
+        """For the marked words, or else for the best guess."""
+        loaded = self._loader.for_language(found.language)
+        if loaded is None or (best := found.best_guess) is None:
+            return None
+        tier = tier_of(found.scores[best], bool(found.marked), loaded.tiers)
+        marked = found.marked or [best]
+        if self._threshold is None and tier in loaded.tiers:
+            # A word that is only possible is no part of a likely pun.
+            marked = [index for index in marked if found.scores[index] >= loaded.tiers[tier]]
+        return _hit(place, replace(found, marked=marked, answer=best), tier)
 
-    def _keep(self, place: _InContext, found: Found) -> None:
+    def _keep(self, place: _Place, found: Found) -> None:
         self.passages_read += 1
         if found.language not in self.languages:
             self.languages.append(found.language)
-        if (found.marked or self._keeps_guesses) and (hit := _hit(place, found)):
+        if (found.marked or self._keeps_guesses) and (hit := self._hit(place, found)):
             self._candidates.append(_Candidate(hit, place, bool(found.marked)))
 
     def _tell_of_unread(self, file: str | None, unread: Counter[str], first: Passage, is_all: bool) -> None:
@@ -178,15 +171,16 @@ class Scanner:
         read_before = self.passages_read
         unread = Counter[str]()
         first_unread = None
-        for batch in in_batches(_in_context(file, len(self.files), found_passages)):
+        for batch in in_batches(_places(file, len(self.files), found_passages)):
             report(min(done / size, 1))
-            done += sum(len(place.passage.text) + 1 for place in batch)
-            for place, found in self._located(batch, self._threshold):
+            for place, found in zip(batch, self._located(batch, self._threshold), strict=True):
+                passage = place.context.passage
+                done += len(passage.text) + 1
                 if found:
                     self._keep(place, found)
                 else:
-                    unread[place.passage.language] += 1
-                    first_unread = first_unread or place.passage
+                    unread[passage.language] += 1
+                    first_unread = first_unread or passage
             if self._top:
                 self._candidates = _likeliest_first(self._candidates)[: 2 * self._top + _SPARE_GUESSES]
         if first_unread:
@@ -199,9 +193,9 @@ class Scanner:
         """Below its threshold, a locator may give a rough score and no hidden word. At 0 it does all."""
         rough = {guess.place.order: guess.hit for guess in guesses}
         for batch in in_batches(guess.place for guess in guesses):
-            for place, found in self._located(batch, 0):
+            for place, found in zip(batch, self._located(batch, 0), strict=True):
                 # At 0 it may mark every word, so only its best is kept.
-                exact = _hit(place, replace(found, marked=[])) if found else None
+                exact = self._hit(place, replace(found, marked=[])) if found else None
                 yield _Candidate(exact or rough[place.order], place, is_marked=True)
 
     def _chosen(self) -> list[_Candidate]:
@@ -247,6 +241,7 @@ def scan(
 ) -> list[Hit]:
     """The puns in a file or a folder, given as a `Path`, or in a string of text. The likeliest comes first.
 
+    - Each hit's `tier` is "likely" or "possible", and the likely ones come first.
     - `column`, `sheet` and `encoding` say how to read a file. One that cannot be read raises an error, but in
       a folder it gets a warning.
     - `top` asks for that many hits, however unlikely. With a `threshold` too, it asks for at most that many.

@@ -7,12 +7,14 @@ import random
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from corpora import Example
 from corpora.documents.passages import passages_of
 from corpora.tokens import tokenize
 from scripts.open_text import synsets
+from scripts.scenes import words
 
 Reader = Callable[[Path], Iterator[str]]
 _SPACES_OF_TOKENS = re.compile(r" (?=[.,;:!?)»%]|n't\b|'(?:s|m|d|re|ve|ll)\b)|(?<=[(«$]) ")
@@ -86,47 +88,77 @@ def _publico(corpora: Path) -> Iterator[str]:
 # Each source, with how many passages are taken from it.
 SOURCES: dict[tuple[str, str], dict[str, tuple[Reader, int]]] = {
     ("en", "train"): {
-        "MASC": (_masc, 2200),
+        "MASC": (_masc, 1800),
         "Edgeworth": (partial(_books, "gutenberg/edgeworth*"), 700),
-        "Melville": (partial(_books, "gutenberg/melville*"), 500),
+        "Melville": (partial(_books, "gutenberg/melville*"), 1000),
         "Bryant and Burgess": (partial(_books, "gutenberg/b[ru]*"), 500),
-        "WordNet": (_wordnet, 1200),
+        "WordNet": (_wordnet, 1000),
     },
     ("en", "dev"): {
-        "Chesterton": (partial(_books, "gutenberg/chesterton*"), 800),
-        "ABC news": (partial(_lines, "abc/*.txt"), 400),
+        "Chesterton": (partial(_books, "gutenberg/chesterton*"), 700),
+        "ABC news": (partial(_lines, "abc/*.txt"), 200),
     },
     ("en", "test"): {
         "Austen": (partial(_books, "gutenberg/austen*"), 1000),
         "Brown corpus": (_brown, 1000),
     },
     ("pt", "train"): {
-        "Machado's novels": (partial(_books, "machado/romance/*.txt"), 900),
-        "Machado's plays": (partial(_books, "machado/teatro/*.txt"), 500),
-        "Folha's news": (partial(_folha, "[a-e]*.txt"), 1100),
-        "Europarl": (partial(_lines, "europarl_raw/portuguese/*17.pt"), 200),
+        "Machado's novels": (partial(_books, "machado/romance/*.txt"), 1600),
+        "Machado's plays": (partial(_books, "machado/teatro/*.txt"), 600),
+        "Machado's criticism": (partial(_books, "machado/critica/*.txt"), 400),
+        "Folha's news": (partial(_folha, "[a-e]*.txt"), 1200),
+        "Europarl": (partial(_lines, "europarl_raw/portuguese/*17.pt"), 100),
     },
     ("pt", "dev"): {
-        "Machado's columns": (partial(_books, "machado/cronica/*0[1-4].txt"), 400),
-        "Folha's arts pages": (partial(_folha, "[im]*.txt"), 400),
+        "Machado's columns": (partial(_books, "machado/cronica/*0[1-4].txt"), 500),
+        "Folha's arts pages": (partial(_folha, "[im]*.txt"), 300),
+        "Machado's uncollected stories": (partial(_books, "machado/contos/*0[1-4][0-9].txt"), 800),
     },
-    ("pt", "test"): {"Público": (_publico, 1000)},
+    ("pt", "test"): {
+        "Machado's stories": (partial(_books, "machado/contos/*00[1-7].txt"), 1000),
+        "Público": (_publico, 1000),
+    },
 }
+FICTION_IN_DEV = {"en": "Chesterton", "pt": "Machado's uncollected stories"}
+# Its examples follow nothing.
+_UNCONNECTED = "WordNet"
+# By their lines in NLTK's file.
+_PUNS_IN_ALICE = {
+    438: "driest", 550: "tail", 609: "knot", 1347: "axes", 1665: "beating", 1705: "murdering", 1818: "well",
+    1824: "drew", 2236: "bite", 2248: "mine", 2388: "taught", 2431: "Reeling", 2449: "Mystery",
+    2463: "Laughing", 2477: "lessen", 2635: "Soles", 2643: "porpoise", 2943: "T", 2972: "speaker",
+    2988: "lower", 2990: "SIT", 3250: "FIT",
+}  # fmt: skip
 
 
-def passages(nltk_data: Path, language: str, part: str) -> dict[str, list[str]]:
-    """A seeded sample of each source. Only training leaves out the longest, which cost the most."""
+def passages(nltk_data: Path, language: str, part: str) -> dict[str, list[Example]]:
+    """A seeded sample of each source, each passage with the one before it. They are taken to have no pun.
+
+    Only training leaves out the longest, which cost the most.
+    """
     samples = {}
     for name, (read, count) in SOURCES[language, part].items():
-        found = {
-            passage.text for text in read(nltk_data / "corpora") for passage in passages_of(text, language)
-        }
-        kept = sorted(text for text in found if part != "train" or len(tokenize(text)) <= _MOST_TOKENS)
-        samples[name] = random.Random(0).sample(kept, count)
+        before: dict[str, str] = {}
+        for document in read(nltk_data / "corpora"):
+            texts = ["", *(passage.text for passage in passages_of(document, language))]
+            for earlier, text in pairwise(texts):
+                before.setdefault(text, "" if name == _UNCONNECTED else earlier)
+        kept = sorted(text for text in before if part != "train" or len(words(text)) <= _MOST_TOKENS)
+        sample = random.Random(0).sample(kept, count)
+        samples[name] = [Example(words(text), language, before=words(before[text])) for text in sample]
     return samples
 
 
-def examples(nltk_data: Path, language: str, part: str) -> list[Example]:
-    """Taken to have no pun."""
-    texts = (text for sample in passages(nltk_data, language, part).values() for text in sample)
-    return [Example([token for token, _, _ in tokenize(text)], language) for text in texts]
+def puns_in_alice(nltk_data: Path) -> list[Example]:
+    """The well-known puns of a published book, which no part has. They are model-labelled."""
+    book = next(_books("gutenberg/carroll-alice.txt", nltk_data / "corpora"))
+    puns = []
+    for earlier, passage in pairwise(passages_of(book, "en")):
+        gold = [
+            place
+            for place, (token, start, _) in enumerate(tokenize(passage.text))
+            if _PUNS_IN_ALICE.get(passage.origin(start).number) == token
+        ]
+        if gold:
+            puns.append(Example(words(passage.text), "en", gold, before=words(earlier.text)))
+    return puns

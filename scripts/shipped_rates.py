@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -9,12 +10,11 @@ from typing import Any
 from corpora import Example, Text, catalog
 from corpora.builtin import cup
 from corpora.hidden_words import hidden_words, is_form_of
-from corpora.tokens import tokenize
 from locators import Location, registry
-from scripts import prose
-from scripts.train_shipped import examples
+from scripts import prose, scenes
+from scripts.shipped_texts import examples
 
-_HEADLINES = 600
+_HEADLINES = 300
 
 
 def marked(found: Sequence[Location]) -> str:
@@ -59,14 +59,46 @@ def jokes(language: str, part: str) -> dict[str, list[Example]]:
     }
 
 
+def running_text(nltk_data: Path, language: str, part: str) -> dict[str, list[Example]]:
+    train, dev = scenes.train_and_dev(language)
+    if part == "dev":
+        return {"scenes": scenes.passages_in(dev)}
+    stories = scenes.stories(language)
+    unseen = scenes.passages_in(scenes.with_other_words(stories, scenes.pun_words(train)))
+    sets = {
+        "stories and episodes": scenes.passages_in(stories),
+        "their puns on words that no scene has": [text for text in unseen if text.gold],
+    }
+    if language == "en":
+        sets["Alice"] = prose.puns_in_alice(nltk_data)
+    return sets
+
+
 def rates(locator: Any, sets: dict[str, list[Example]], names_words: bool) -> Iterator[str]:
     for name, texts in sets.items():
-        puns, plain = [text for text in texts if text.gold], [text.text for text in texts if not text.gold]
-        if puns:
+        if puns := [text for text in texts if text.gold]:
             found = locator.locate([pun.text for pun in puns])
             yield f"{name}: {hits(found, puns)}" + (f"; {named(found, puns)}" if names_words else "")
-        if plain:
+        if plain := [text.text for text in texts if not text.gold]:
             yield f"{name}, without a pun: {marked(locator.locate(plain))}"
+
+
+def _from(threshold: float, found: Sequence[Location]) -> list[Location]:
+    return [one if max(one.scores) >= threshold else replace(one, marked=()) for one in found]
+
+
+def tier_rates(locator: Any, sets: dict[str, list[Example]], names_words: bool) -> Iterator[str]:
+    """The locator marks from its `possible_threshold`."""
+    for name, texts in sets.items():
+        if puns := [text for text in texts if text.gold]:
+            listed = locator.locate([pun.text for pun in puns])
+            likely = _from(locator.document_threshold, listed)
+            naming = f"; {named(listed, puns)}" if names_words else ""
+            yield f"{name}: {hits(listed, puns)}; as likely, {hits(likely, puns)}{naming}"
+        if plain := [text.text for text in texts if not text.gold]:
+            listed = locator.locate(plain)
+            likely = _from(locator.document_threshold, listed)
+            yield f"{name}, without a pun: {marked(listed)}; as likely, {marked(likely)}"
 
 
 def headline_rates(locator: Any, puns: Sequence[Example]) -> Iterator[str]:
@@ -80,27 +112,41 @@ def headline_rates(locator: Any, puns: Sequence[Example]) -> Iterator[str]:
         yield f"{name}: {hits(found, puns)}"
 
 
+def _show(title: str, lines: Iterator[str]) -> None:
+    print(title, flush=True)
+    for line in lines:
+        print(f"  {line}", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--nltk-data", type=Path, required=True)
     parser.add_argument("--part", choices=("dev", "test"), default="test")
     parser.add_argument("--locators", nargs="+", choices=("ranker", "pivot"), default=("ranker", "pivot"))
     parser.add_argument("--languages", nargs="+", choices=("en", "pt"), default=("en", "pt"))
+    parser.add_argument("--commands", nargs="+", choices=("locate", "scan"), default=("locate", "scan"))
     parser.add_argument("--no-skipping", action="store_true", help="pivot takes every step in scan too")
     given = parser.parse_args()
     for language in given.languages:
-        sets = jokes(language, given.part)
-        puns = [text for text in next(iter(sets.values())) if text.gold][:_HEADLINES]
-        for source, texts in prose.passages(given.nltk_data, language, given.part).items():
-            sets[source] = [Example([token for token, _, _ in tokenize(text)], language) for text in texts]
+        one_liners = jokes(language, given.part)
+        plain = prose.passages(given.nltk_data, language, given.part)
+        alone = {source: [replace(text, before=()) for text in texts] for source, texts in plain.items()}
+        in_documents = running_text(given.nltk_data, language, given.part) | plain | one_liners
+        headlines = [text for text in next(iter(one_liners.values())) if text.gold][:_HEADLINES]
         for name in given.locators:
-            locator = registry.locator_class(name).pretrained(language)
-            print(f"\n{name} in {language}, for locate:", *rates(locator, sets, name == "pivot"), sep="\n  ")
-            locator.mark_from(locator.document_threshold)
-            if name == "pivot" and not given.no_skipping:
+            is_pivot = name == "pivot"
+            if "locate" in given.commands:
+                locator = registry.locator_class(name).pretrained(language)
+                _show(f"{name} in {language}, for locate:", rates(locator, one_liners | alone, is_pivot))
+            if "scan" not in given.commands:
+                continue
+            locator = registry.locator_class(name).pretrained(language, documents=True)
+            if is_pivot and not given.no_skipping:
                 locator.hurry()
-            print(f"For scan, from {locator.document_threshold}:", *rates(locator, sets, False), sep="\n  ")
-            print(*headline_rates(locator, puns), sep="; ", flush=True)
+            locator.mark_from(locator.possible_threshold)
+            _show(f"{name} in {language}, for scan:", tier_rates(locator, in_documents, is_pivot))
+            locator.mark_from(locator.document_threshold)
+            _show("Headlines, as likely:", headline_rates(locator, headlines))
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ from locators.pivot.inputs import WordReader
 from locators.pivot.listening import Listener
 from locators.pivot.scorer import Scorer
 from locators.pivot.training import fit_heads
-from scripts.train_shipped import fold_of
+from scripts.shipped_texts import fold_of
 
 SECOND_GENERATOR = "google-bert/bert-base-cased"
 _FILLS = KINDS[:3]

@@ -18,12 +18,14 @@ PRETRAINED = "locators.pivot.locator.Pivot.pretrained"
 
 
 class FakePivot:
-    """`named` has every pun whose hidden word was looked for."""
+    """`named` has every pun whose hidden word was looked for, and `texts` every text that it got."""
 
     document_threshold = 0.8
+    possible_threshold = None
 
     def __init__(self):
         self.threshold, self.named, self.hurries = 0.5, [], False
+        self.texts = []
 
     def mark_from(self, threshold):
         self.threshold = threshold
@@ -32,6 +34,7 @@ class FakePivot:
         self.hurries = True
 
     def locate(self, texts):
+        self.texts += texts
         return [self._location([token.lower() for token in text.tokens]) for text in texts]
 
     def _location(self, words):

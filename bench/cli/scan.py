@@ -2,7 +2,8 @@
 
 import json
 import time
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
@@ -72,7 +73,14 @@ def _as_line(hit: "Hit") -> str:
     elif hit.section and unit_of(hit.file or "") == "paragraph":  # whose number no editor shows
         place += f" ({hit.section})"
     hidden = f"  (sounds like: {hit.sounds_like})" if hit.sounds_like else ""
-    return f"{terminal(place)}  {hit.probability:.2f}  {highlighted(hit.text, hit.spans)}{terminal(hidden)}"
+    text = highlighted(hit.text, hit.spans)
+    return f"{terminal(place)}  {hit.probability:.2f} {hit.tier}  {text}{terminal(hidden)}"
+
+
+def _summary(hits: Sequence["Hit"], passages: int) -> str:
+    summary = f"{counted(len(hits), 'hit')} in {counted(passages, 'passage')}"
+    by_tier = ", ".join(f"{count:,} {tier}" for tier, count in Counter(hit.tier for hit in hits).items())
+    return f"{summary}: {by_tier}." if hits else f"{summary}."
 
 
 def _add(scanner: "Scanner", name: str, column: str, sheet: str, encoding: str) -> bool:
@@ -147,7 +155,7 @@ def scan(
             print(_as_json(hit) if as_json else _as_line(hit), flush=True)
     if scanner.passages_read and not as_json:
         advice = "" if hits or top else " To see the likeliest all the same, use --top 10."
-        tell(f"{counted(len(hits), 'hit')} in {counted(scanner.passages_read, 'passage')}.{advice}")
+        tell(_summary(hits, scanner.passages_read) + advice)
     if out:
         tell(f"Wrote {out}." if scanner.files else f"Nothing was read, so {out} is not written.")
     raise Exit(exit_code)

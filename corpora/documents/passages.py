@@ -58,7 +58,8 @@ T = TypeVar("T")
 class Passage:
     """`starts` has the place in `text` where each of its `lines` starts. The first may be negative.
 
-    `section` is the last heading before it.
+    `section` is the last heading before it. One that `stands_alone`, as a table's cell does, has nothing
+    to do with the passage before.
     """
 
     text: str
@@ -66,6 +67,7 @@ class Passage:
     lines: Sequence[TextLine]
     language: str
     section: str | None = None
+    stands_alone: bool = False
 
     def origin(self, place: int) -> TextLine:
         """The line that a place in `text` came from, with `column` at that place."""
@@ -79,7 +81,8 @@ class Passage:
         start = self.text.index(text, start)
         kept = slice(bisect_right(self.starts, start) - 1, bisect_right(self.starts, start + len(text) - 1))
         starts = [place - start for place in self.starts[kept]]
-        return Passage(text, starts, self.lines[kept], self.language, self.section)
+        stands_alone = self.stands_alone and start == 0
+        return replace(self, text=text, starts=starts, lines=self.lines[kept], stands_alone=stands_alone)
 
     def followed_by(self, other: "Passage") -> "Passage":
         shift = len(self.text) + 1
@@ -210,7 +213,8 @@ def _in_paragraphs(
         whole = _joined(paragraph.lines, language)
         if paragraph.kind is Kind.HEADING:
             section = whole.text[:_WINDOW]
-        sentences = _sentences(replace(whole, section=section), paragraph.is_item)
+        stands_alone = paragraph.is_item and not paragraph.may_answer
+        sentences = _sentences(replace(whole, section=section, stands_alone=stands_alone), paragraph.is_item)
         if may_change:
             sentences = (_in_own_language(sentence, whole, languages) for sentence in sentences)
         yield paragraph, sentences

@@ -13,6 +13,9 @@ from locators.interface import UnsupportedLanguage
 LANGUAGES = ("en", "pt")
 VOCABULARY = "vocabulary.tsv.gz"
 
+# The folder of the weights for running text. They take more near misses for puns than those for jokes do.
+FOR_DOCUMENTS = "documents"
+
 
 class Adapter(Protocol):
     """What a language's module holds. A sound is a string with one character for each phoneme."""
@@ -44,12 +47,13 @@ def table_path(language: str, table: str) -> Path:
     return Path(__file__).with_name(language) / table
 
 
-def weights_folder(shipped: Path, language: str) -> Path:
+def weights_folder(shipped: Path, language: str, documents: bool) -> Path:
     """A language may have a lexicon before a locator has weights for it."""
     adapter_of(language)
-    if not (shipped / language).is_dir():
+    folder = shipped / FOR_DOCUMENTS / language if documents else shipped / language
+    if not folder.is_dir():
         raise UnsupportedLanguage(f"No weights are shipped for the language '{language}'.")
-    return shipped / language
+    return folder
 
 
 def file_hash(path: Path) -> str:

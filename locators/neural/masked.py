@@ -37,6 +37,12 @@ class Gap(NamedTuple):
     start: int
     end: int
 
+    def sides(self, most: int) -> tuple[Sequence[str], Sequence[str]]:
+        """At most that many tokens before the gap and after it. The first may be of the passage before."""
+        tokens = self.text.tokens
+        earlier = [*self.text.before, *tokens[max(self.start - most, 0) : self.start]]
+        return earlier[-most:], tokens[self.end : self.end + most]
+
 
 def around(gap: Gap) -> tuple[str, str]:
     """The text before and after the gap, spaced as people type it, since that is what the model has read.
@@ -44,11 +50,7 @@ def around(gap: Gap) -> tuple[str, str]:
     >>> around(Gap(Text("' ' It ' s a whine , ' ' he said .".split(), "en"), 6, 7))
     ('"It\\'s a', '," he said.')
     """
-    tokens = gap.text.tokens
-    sides = (
-        tokens[max(gap.start - _SUBWORDS_EACH_SIDE, 0) : gap.start],
-        tokens[gap.end :][:_SUBWORDS_EACH_SIDE],
-    )
+    sides = gap.sides(_SUBWORDS_EACH_SIDE)
     prose = f" {_GAP} ".join(" ".join(side).replace(_GAP, "") for side in sides).strip()
     for spaced, typed in _TYPING:
         prose = re.sub(spaced, typed, prose)

@@ -20,6 +20,13 @@ _EXPECTED = 10
 _REMEMBERED_WORDS = 20_000
 
 
+class Heard(NamedTuple):
+    """What was made of one gap. Only a namer has a `hidden_word`."""
+
+    cues: list[float]
+    hidden_word: str | None = None
+
+
 class _Candidates(NamedTuple):
     """The first subwords of some words, and the price of the others."""
 
@@ -57,7 +64,7 @@ class Listener:
             kinds = [[other for other in kind if lexicon.word(other).key != word.key] for kind in found]
         return self.model.subwords([token.lower()])[0], list(map(self._candidates, kinds))
 
-    def _hear(self, token: str, language: str, expected: Tensor, likeliest: Tensor) -> list[float]:
+    def _cues(self, token: str, language: str, expected: Tensor, likeliest: Tensor) -> list[float]:
         ids, kinds = self._word(token, language)
         written = float(expected[ids[0]])
         homophone, neighbour, hidden = (kind.best_fit(expected) for kind in kinds)
@@ -69,12 +76,10 @@ class Listener:
             max(homophone, neighbour, _LIKELY_ALIKE),
         ]
 
-    def cues(self, gaps: Sequence[Gap]) -> list[list[float]]:
-        """Each gap's CUES. A gap is one token."""
-        heard = {}
-        for numbers, rows in self.model.expected(gaps):
-            likeliest = rows.topk(_EXPECTED).indices.cpu()
-            for number, row, best in zip(numbers, rows.cpu(), likeliest, strict=True):
-                text, place, _ = gaps[number]
-                heard[number] = self._hear(text.tokens[place], text.language, row, best)
-        return [heard[number] for number in range(len(gaps))]
+    def hear(self, gaps: Sequence[Gap], expected: Tensor) -> list[Heard]:
+        """Each gap's CUES. A gap is one token, and `expected` has the model's row for it."""
+        likeliest = expected.topk(_EXPECTED).indices.cpu()
+        return [
+            Heard(self._cues(text.tokens[place], text.language, row, best))
+            for (text, place, _), row, best in zip(gaps, expected.cpu(), likeliest, strict=True)
+        ]

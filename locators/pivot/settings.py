@@ -22,6 +22,8 @@ class PivotSettings(EncoderSettings):
     false_alarms: Share = field(default=1.0, metadata={"before": 1.0})  # the most that dev may have
     tidy: bool = field(default=False, metadata={"before": False})  # read headlines as ordinary text
     skip: bool = field(default=False, metadata={"before": False})  # learn which texts scan may skip
+    # A text is filled up to this many tokens with the end of the passage before it, if it has one.
+    context: Count = field(default=0, metadata={"before": 0})
     hidden_word: bool = field(default=False, metadata={"before": False})
     # Which fits hidden words to the pun's place. The default is RoBERTa base, or in Portuguese XLM-R base.
     masked_model: str = field(default="", metadata={"before": ""})

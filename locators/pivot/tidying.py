@@ -104,12 +104,18 @@ class Tidier:
             opens = ends_sentence(token) or (opens and not is_word(token))
         return recased
 
-    def tidied(self, text: TextT) -> Tidied[TextT]:
-        tokens, places = _joined([token.translate(_PLAIN_SIGNS) for token in text.tokens])
+    def _tidied(self, given: Sequence[str]) -> tuple[list[str], list[int]]:
+        tokens, places = _joined([token.translate(_PLAIN_SIGNS) for token in given])
         if is_headline(tokens):
             tokens = self._recased(tokens)
         if tokens and is_word(tokens[-1]):
             tokens.append(".")
+        return tokens, places
+
+    def tidied(self, text: TextT) -> Tidied[TextT]:
+        tokens, places = self._tidied(text.tokens)
+        before, _ = self._tidied(text.before)
         if isinstance(text, Example):
-            return Tidied(replace(text, tokens=tokens, gold=[places[place] for place in text.gold]), places)
-        return Tidied(replace(text, tokens=tokens), places)
+            gold = [places[place] for place in text.gold]
+            return Tidied(replace(text, tokens=tokens, before=before, gold=gold), places)
+        return Tidied(replace(text, tokens=tokens, before=before), places)

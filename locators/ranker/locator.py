@@ -46,16 +46,20 @@ class Ranker:
     Settings = RankerSettings
     version = 2
     document_threshold: float | None = None
+    possible_threshold: float | None = None
 
     def __init__(self, settings: RankerSettings | None = None) -> None:
         self.settings = settings or RankerSettings()
         self._fitted: tuple[Network, bool, Marking] | None = None
 
     @classmethod
-    def pretrained(cls, language: str) -> Self:
-        """With the shipped weights. They have seen the public corpora, so never score them on those."""
+    def pretrained(cls, language: str, *, documents: bool = False) -> Self:
+        """With the shipped weights. They have seen the public corpora, so never score them on those.
+
+        Those for `documents` have also learned from running text.
+        """
         ranker = cls()
-        ranker.load(weights_folder(PRETRAINED, language))
+        ranker.load(weights_folder(PRETRAINED, language, documents))
         return ranker
 
     def fingerprint(self, language: str) -> dict[str, str]:
@@ -81,6 +85,10 @@ class Ranker:
         if self._fitted is None:
             raise LocatorError("ranker is not trained. Call fit or load, or use Ranker.pretrained(language).")
         return self._fitted
+
+    @property
+    def threshold(self) -> float:
+        return self._parts()[2].threshold
 
     def mark_from(self, threshold: float) -> None:
         network, content_only, marking = self._parts()
@@ -109,6 +117,7 @@ class Ranker:
             "content_only": content_only,
             "marking": asdict(marking),
             "document_threshold": self.document_threshold,
+            "possible_threshold": self.possible_threshold,
             "features": NAMES,
         }
         (folder / _ABOUT).write_text(json.dumps(about, indent=1) + "\n", encoding="utf-8")
@@ -127,6 +136,7 @@ class Ranker:
         network.log_odds(np.zeros((1, len(NAMES)), np.float32))
         self._fitted = network, about["content_only"], Marking(**about["marking"])
         self.document_threshold = about.get("document_threshold")
+        self.possible_threshold = about.get("possible_threshold")
 
 
 def _content_only(rows: Floats, labels: NDArray[np.bool_]) -> bool:

@@ -2,6 +2,7 @@
 
 const filters = document.getElementById("filters");
 const file = document.getElementById("file");
+const tier = document.getElementById("tier");
 const least = document.getElementById("least");
 const total = document.querySelectorAll("article").length;
 
@@ -13,7 +14,8 @@ function show() {
     const hits = section.querySelectorAll("article");
     let shownHere = 0;
     for (const hit of hits) {
-      hit.hidden = !isChosen || Number(hit.dataset.probability) < from;
+      const isInTier = tier.value === "" || tier.value === hit.dataset.tier;
+      hit.hidden = !isChosen || !isInTier || Number(hit.dataset.probability) < from;
       if (!hit.hidden) shownHere += 1;
     }
     section.hidden = !isChosen || (hits.length > 0 && shownHere === 0);
@@ -24,6 +26,7 @@ function show() {
   // On paper, this line is all that tells of the filters.
   let count = `${total} ${total === 1 ? "hit" : "hits"}`;
   if (shown < total) count = `${shown} of ${count}`;
+  if (tier.value) count += `, only the ${tier.value} ones`;
   if (from > 0) count += `, with a probability of ${from.toFixed(2)} or more`;
   document.getElementById("count").textContent = `${count}.`;
 }

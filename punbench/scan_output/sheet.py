@@ -21,6 +21,7 @@ _COLUMNS = {
     "marked word": 15,
     "hidden word": 15,
     "probability": 13,
+    "tier": 10,
     "language": 11,
     "notes": 40,
 }
@@ -38,14 +39,16 @@ def _cells(hit: Hit) -> list[str | float]:
         " ".join(hit.words),
         hit.sounds_like or "",
         round(hit.probability, 3),
+        hit.tier,
         hit.language,
         "",
     ]
 
 
 def is_header(start: bytes) -> bool:
-    """Excel may have saved it again with semicolons."""
-    return ",".join(_COLUMNS).encode() in start.partition(b"\n")[0].replace(b";", b",")
+    """Excel may have saved it again with semicolons, and a user may have added columns at the end."""
+    first_columns = list(_COLUMNS)[: list(_COLUMNS).index("probability") + 1]
+    return ",".join(first_columns).encode() in start.partition(b"\n")[0].replace(b";", b",")
 
 
 def as_csv(hits: Sequence[Hit]) -> bytes:

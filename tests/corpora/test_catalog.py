@@ -49,4 +49,5 @@ def test_gold_must_fit_the_text(index):
 
 
 def test_the_text_of_an_example_carries_no_answer():
-    assert vars(Example(["a", "pun"], "en", [1], "g").text) == {"tokens": ("a", "pun"), "language": "en"}
+    text = Example(["a", "pun"], "en", [1], "g", before=["So"]).text
+    assert vars(text) == {"tokens": ("a", "pun"), "language": "en", "before": ("So",)}

@@ -32,7 +32,11 @@ def test_counts(corpus):
 
 def test_the_fold_is_pinned_under_any_preset(corpus):
     (fold,) = catalog.load("pun-unintended", folds=10).folds
-    parts = [[(i.id, vars(i.example)) for i in part] for part in (fold.train, fold.dev, fold.test)]
+    fields = ("tokens", "language", "gold", "group", "alternatives")
+    parts = [
+        [(item.id, {name: getattr(item.example, name) for name in fields}) for item in part]
+        for part in (fold.train, fold.dev, fold.test)
+    ]
     assert hashlib.sha256(ascii(parts).encode()).hexdigest()[:16] == "89e6882ed9149cdf"
 
 

@@ -221,6 +221,7 @@ def test_a_lexicon_without_shipped_weights_is_an_unsupported_language(tmp_path, 
 
 
 @pytest.mark.parametrize("language", ["en", "pt"])
-def test_documents_have_a_higher_threshold(language):
-    shipped = Ranker.pretrained(language)
-    assert shipped._parts()[2].threshold < shipped.document_threshold < 1
+def test_documents_have_two_tiers_and_a_higher_threshold_for_likely(language):
+    shipped = Ranker.pretrained(language, documents=True)
+    assert 0 < shipped.possible_threshold < shipped.document_threshold < 1
+    assert Ranker.pretrained(language).threshold < shipped.document_threshold

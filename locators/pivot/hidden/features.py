@@ -132,10 +132,10 @@ class Describer:
 
     def _topic(self, gap: Gap, words: Sequence[str], keys: Sequence[str], fills: Sequence[str]) -> Floats:
         """How near each word is to the other words of the text, and to those expected in its place."""
-        language, tokens = gap.text.language, gap.text.tokens
+        language = gap.text.language
         lexicon, meanings, table = lexicon_of(language), meanings_of(language), table_of(language)
-        around = [*tokens[max(gap.start - _CONTEXT, 0) : gap.start], *tokens[gap.end :][:_CONTEXT]]
-        context = [word for word in map(lexicon.word, around) if word.lemma]
+        earlier, later = gap.sides(_CONTEXT)
+        context = [word for word in map(lexicon.word, [*earlier, *later]) if word.lemma]
         lemmas, expected = [word.lemma for word in context], [lexicon.word(fill).key for fill in fills]
         vectors, directions = meanings.vectors[list(map(meanings.row, keys))], self._directions(words)
         partners = [table.ids.get(lemma) for lemma in lemmas]
@@ -188,22 +188,32 @@ class Describer:
         rows = np.column_stack([likeness, of_context, np.tile(of_written, (len(words), 1))])
         return Candidates(words, keys, rows.astype(np.float32))
 
-    def _describe_all(self, gaps: Sequence[Gap]) -> list[Candidates]:
+    def describe_with(self, gaps: Sequence[Gap], expected: Tensor) -> list[Candidates]:
+        """`expected` has the model's row for each gap."""
         described = {}
+        rows = expected.cpu()
+        for language in {gap.text.language for gap in gaps}:
+            part = [number for number, gap in enumerate(gaps) if gap.text.language == language]
+            fills = [self._fills(rows[number]) for number in part]
+            near = vocabulary_of(language).near([_written(gaps[number]) for number in part], fills)
+            for number, fits, words in zip(part, fills, near, strict=True):
+                described[number] = self._describe(gaps[number], rows[number], list(fits), words)
+        return [described[number] for number in range(len(gaps))]
+
+    def _describe_all(self, gaps: Sequence[Gap]) -> list[Candidates]:
+        described: dict[int, Candidates] = {}
         for numbers, rows in self.model.expected(gaps):
-            expected = dict(zip(numbers, rows.cpu(), strict=True))
-            for language in {gaps[number].text.language for number in numbers}:
-                part = [number for number in numbers if gaps[number].text.language == language]
-                fills = [self._fills(expected[number]) for number in part]
-                near = vocabulary_of(language).near([_written(gaps[number]) for number in part], fills)
-                for number, fits, words in zip(part, fills, near, strict=True):
-                    described[number] = self._describe(gaps[number], expected[number], list(fits), words)
+            found = self.describe_with([gaps[number] for number in numbers], rows)
+            described.update(zip(numbers, found, strict=True))
         return [described[number] for number in range(len(gaps))]
 
     def describe(self, gaps: Sequence[Gap]) -> list[Candidates]:
         """The folds of a run share the work."""
         if (held := memo.active()) is None or not self.model.name:
             return self._describe_all(gaps)
-        plain = [gap._replace(text=Text(gap.text.tokens, gap.text.language)) for gap in gaps]
+        # An example's answer is no part of a key.
+        plain = [
+            Gap(Text(text.tokens, text.language, before=text.before), start, end) for text, start, end in gaps
+        ]
         kind = "candidates", self.model.name, self.model.hardware
         return held.recall(kind, plain, self._describe_all, lambda found: found.features.nbytes)

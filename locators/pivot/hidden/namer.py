@@ -18,6 +18,7 @@ from locators.neural.masked import Gap, MaskedModel
 from locators.pivot.hidden import features
 from locators.pivot.hidden.features import Candidates, Describer
 from locators.pivot.hidden.network import Chooser
+from locators.pivot.listening import Heard
 
 # Corpora leave some hidden words out, so "none" is learned as likelier than it is.
 TWO_MEANINGS_FROM = 2 / 3
@@ -76,6 +77,10 @@ class Namer:
     chooser: Chooser
     pairs: Counter[str]
 
+    @property
+    def model(self) -> MaskedModel:
+        return self.describer.model
+
     @classmethod
     def fitted(cls, model: MaskedModel, train: Sequence[Example], seed: int, remembers: bool = True) -> Self:
         """A pun that names no hidden word teaches that its written word has two meanings."""
@@ -127,9 +132,12 @@ class Namer:
         best, strength = max(others), float(logits[:, 1:].logsumexp(1).mean())
         return [math.log(written / (1 - written)), best, best / sum(others), strength]
 
-    def cues(self, gaps: Sequence[Gap]) -> list[list[float]]:
-        """Each gap's CUES of whether a word is hidden there."""
-        return list(map(self._cues, self.describer.describe(gaps)))
+    def hear(self, gaps: Sequence[Gap], expected: Tensor) -> list[Heard]:
+        """Each gap's CUES of whether a word is hidden there, and that word. `expected` has their rows."""
+        return [
+            Heard(self._cues(candidates), self._name(candidates, TWO_MEANINGS_FROM))
+            for candidates in self.describer.describe_with(gaps, expected)
+        ]
 
     def save(self, folder: Path) -> None:
         save_file(self.chooser.state_dict(), folder / _WEIGHTS)

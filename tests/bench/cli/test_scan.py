@@ -30,14 +30,17 @@ def hits(result, *fields):
 def test_the_hits_of_all_files_come_likeliest_first(scan):
     result = scan("episode.srt", "headlines.csv", "story.md", "--column", "headline")
     assert result.out.splitlines() == [
-        "episode.srt:8 00:00:04  0.95  The crushed grape let out a little [whine].  (sounds like: wine)",
-        "headlines.csv:4  0.95  CRUSHED GRAPE LETS OUT A LITTLE [WHINE]  (sounds like: wine)",
-        "story.md:5  0.95  The crushed grape let out a little [whine].  (sounds like: wine)",
-        "headlines.csv:3  0.90  Tired Baker Says He [Kneads] A Holiday  (sounds like: needs)",
-        "episode.srt:16 00:00:09  0.85  I used to be a banker, but I lost [interest].",
-        'story.md:12  0.85  "I used to be a banker, but I lost [interest]," he told the first customer.',
+        "episode.srt:8 00:00:04  0.95 likely  The crushed grape let out a little [whine]."
+        "  (sounds like: wine)",
+        "headlines.csv:4  0.95 likely  CRUSHED GRAPE LETS OUT A LITTLE [WHINE]  (sounds like: wine)",
+        "story.md:5  0.95 likely  The crushed grape let out a little [whine].  (sounds like: wine)",
+        "headlines.csv:3  0.90 likely  Tired Baker Says He [Kneads] A Holiday  (sounds like: needs)",
+        "episode.srt:16 00:00:09  0.85 likely  I used to be a banker, but I lost [interest].",
+        'story.md:12  0.85 likely  "I used to be a banker, but I lost [interest]," he told the first '
+        "customer.",
     ]
-    assert (result.code, result.err) == (0, "Language: English (en), detected.\n6 hits in 13 passages.\n")
+    assert result.code == 0
+    assert result.err == "Language: English (en), detected.\n6 hits in 13 passages: 6 likely.\n"
 
 
 def test_json_has_the_fixed_fields_and_python_the_same_hits(scan):
@@ -56,6 +59,7 @@ def test_json_has_the_fixed_fields_and_python_the_same_hits(scan):
         "after": "I used to be a banker, but I lost interest.",
         "section": None,
         "language": "en",
+        "tier": "likely",
     }
     as_python = first | {"spans": [(35, 40)], "stands_in_for": ""}
     assert asdict(punbench.scan(Path("episode.srt"))[0]) == as_python

@@ -46,6 +46,7 @@ def test_a_csv_has_the_hits_in_the_documents_order(scan):
         "marked word": "whine",
         "hidden word": "wine",
         "probability": "0.95",
+        "tier": "likely",
         "language": "en",
         "notes": "",
     }
@@ -92,7 +93,9 @@ def test_earlier_results_in_a_folder_are_not_scanned(scan):
         assert (result.code, len(result.out.splitlines())) == (0, 4)
 
 
-def test_the_page_in_a_browser(scan):
+def test_the_page_in_a_browser(scan, monkeypatch):
+    monkeypatch.setattr("tests.fake_pivot.FakePivot.document_threshold", 0.92)
+    monkeypatch.setattr("tests.fake_pivot.FakePivot.possible_threshold", 0.8)
     playwright = pytest.importorskip("playwright.sync_api", reason="needs playwright")
     if not (program := shutil.which("chromium")):
         pytest.skip("needs Chromium on PATH: apt-get install chromium")
@@ -121,11 +124,19 @@ def test_the_page_in_a_browser(scan):
         for key in ("Tab", "ArrowDown"):
             page.keyboard.press(key)
         assert marks.all_inner_texts() == ["kneads", "whine", "escape"]
-        for key in ("Tab", "End", *["ArrowLeft"] * 5):
+        for key in ("Tab", "Tab", "End", *["ArrowLeft"] * 5):
             page.keyboard.press(key)
         assert marks.all_inner_texts() == ["whine", "escape"]
 
         page.emulate_media(media="print")
         assert not page.locator("#filters").is_visible()
         assert page.locator("#count").inner_text() == "2 of 4 hits, with a probability of 0.95 or more."
+
+        page.emulate_media(media="screen")
+        page.select_option("#tier", "likely")
+        assert marks.all_inner_texts() == ["whine", "escape"]
+        page.select_option("#tier", "possible")
+        assert marks.all_inner_texts() == []
+        page.fill("#least", "0")
+        assert marks.all_inner_texts() == ["kneads"]
     assert (len(requests), complaints) == (1, [])

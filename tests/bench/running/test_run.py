@@ -43,7 +43,8 @@ def test_a_locator_gets_texts_alone_and_not_in_the_files_order(run):
     )
     run("spy:Spy")
     seen = json.loads(Path("seen.json").read_bytes())
-    assert {tuple(text) for text in seen} == {("tokens", "language")}
+    assert {tuple(text) for text in seen} == {("tokens", "language", "before")}
+    assert not any(text["before"] for text in seen)
     numbers = [int(text["tokens"][0][1:]) for text in seen]
     assert numbers != sorted(numbers) == list(range(40))
 

@@ -69,7 +69,7 @@ def test_timing_nothing_is_a_failure(bare_node):
 @pytest.mark.parametrize(
     ("name", "settings", "stage"),
     [
-        ("pivot", ["pivot.listen=true", "pivot.lexical=false"], (Listener, "cues")),
+        ("pivot", ["pivot.listen=true", "pivot.lexical=false"], (Listener, "hear")),
         ("moe", ["moe.members=1"], (SoftVote, "probabilities")),
     ],
 )

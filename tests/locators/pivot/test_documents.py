@@ -8,9 +8,9 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 
 from corpora import Example, Text
 from locators import Location, storage
+from locators.neural.masked import MaskedModel
 from locators.neural.windows import Aligner
 from locators.pivot.inputs import WordReader
-from locators.pivot.listening import Listener
 from locators.pivot.tidying import Tidier
 from tests.locators.neural import toy
 
@@ -98,7 +98,10 @@ def count_texts(monkeypatch, cls, method):
 def test_unlikely_texts_skip_the_costly_steps_and_no_mark_changes(skipping, monkeypatch):
     texts = [Text([], "en"), *(skipping._tidier.tidied(text).text for text in toy.texts(20, seed=3))]
     scorer, marking = skipping._parts()
-    read, heard = count_texts(monkeypatch, WordReader, "read"), count_texts(monkeypatch, Listener, "cues")
+    read, heard = (
+        count_texts(monkeypatch, WordReader, "read"),
+        count_texts(monkeypatch, MaskedModel, "expected"),
+    )
     whole = replace(scorer, margins=()).score(texts, marking.threshold)
     quick = scorer.score(texts, marking.threshold)
     assert read[0] == 21 and heard[0] == 20 and 10 <= heard[1] <= read[1] < 15
@@ -109,7 +112,7 @@ def test_unlikely_texts_skip_the_costly_steps_and_no_mark_changes(skipping, monk
 
 
 def test_steps_are_skipped_only_in_a_hurry(skipping, monkeypatch):
-    pivot, heard = copy(skipping), count_texts(monkeypatch, Listener, "cues")
+    pivot, heard = copy(skipping), count_texts(monkeypatch, MaskedModel, "expected")
     pivot.locate(toy.texts(20, seed=3))
     pivot.hurry()
     pivot.locate(toy.texts(20, seed=3))

@@ -157,4 +157,6 @@ def test_the_setting_names_its_row():
 def test_a_remembered_pair_is_no_sign_of_a_pun(naming):
     gaps = [Gap(Text(["the", "dough"], "en"), 1, 2)]
     assert naming.namer.pairs["doe|dough"] > 1
-    assert naming.namer.cues(gaps) == replace(naming.namer, pairs=Counter()).cues(gaps)
+    [(_, expected)] = naming.namer.model.expected(gaps)
+    forgetful = replace(naming.namer, pairs=Counter())
+    assert naming.namer.hear(gaps, expected)[0].cues == forgetful.hear(gaps, expected)[0].cues

@@ -13,7 +13,7 @@ from scipy.special import expit
 from bench.results import presets
 from corpora import Example, Text
 from locators import LocatorError, storage
-from locators.lexicon.resources import adapter_of
+from locators.lexicon.resources import adapter_of, weights_folder
 from locators.marking import choose_marking, text_weights
 from locators.neural.devices import choose_hardware
 from locators.neural.encoder import load_encoder
@@ -99,13 +99,12 @@ def test_the_gaps_predictions_are_the_language_models_own(model):
     torch.testing.assert_close(found[0], wanted, atol=1e-4, rtol=0)
 
 
-def test_the_listener_hears_the_homophone_that_the_model_expects(model, monkeypatch):
+def test_the_listener_hears_the_homophone_that_the_model_expects(model):
     expected = torch.full((1, 20_000), -12.0)
     (wine, *rest), (whine, *_) = model.subwords(["wine", "whine"])
     expected[0, wine], expected[0, whine] = -0.5, -9
-    monkeypatch.setattr(model, "expected", lambda gaps: [([0], expected)])
-    [heard] = Listener(model, lexical=True).cues([Gap(WHINE, 2, 3)])
-    cues = dict(zip(Listener.CUES, heard, strict=True))
+    [heard] = Listener(model, lexical=True).hear([Gap(WHINE, 2, 3)], expected)
+    cues = dict(zip(Listener.CUES, heard.cues, strict=True))
     assert len(rest) == 1  # whose price is 4
     assert (cues["written"], cues["homophone"], cues["homophone_gain"], cues["likeliest"]) == (
         -9,
@@ -113,7 +112,8 @@ def test_the_listener_hears_the_homophone_that_the_model_expects(model, monkeypa
         4.5,
         -0.5,
     )
-    assert Listener(model, lexical=False).cues([Gap(WHINE, 2, 3)])[0][Listener.CUES.index("homophone")] == -16
+    [unaided] = Listener(model, lexical=False).hear([Gap(WHINE, 2, 3)], expected)
+    assert unaided.cues[Listener.CUES.index("homophone")] == -16
 
 
 def test_no_word_is_likelier_than_the_pun_and_an_answer_ignores_the_other_texts(listening):
@@ -153,20 +153,25 @@ def test_shipped_heads_answer_as_their_fit_did(listening, tmp_path, monkeypatch,
     assert "cannot take that value" in cli(*flags, "--set", "pivot.units=3", "a b").err
 
 
+@pytest.mark.parametrize("documents", [False, True])
 @pytest.mark.parametrize("language", ["en", "pt"])
-def test_the_shipped_heads_are_small_whole_and_of_the_published_design(language):
-    about = json.loads((locator.PRETRAINED / language / "pivot.json").read_bytes())
+def test_the_shipped_heads_are_small_whole_and_of_the_published_design(language, documents):
+    folder = weights_folder(locator.PRETRAINED, language, documents)
+    about = json.loads((folder / "pivot.json").read_bytes())
     shipped = PivotSettings(**about["settings"])
     published = PivotSettings(**presets.load("standard").settings("pivot", language))
     name, commit = shipped.encoder.split("@")
     assert (
-        replace(shipped, encoder=name) == replace(published, tidy=True, skip=True, hidden_word=True)
+        replace(shipped, encoder=name)
+        == replace(published, tidy=True, skip=True, hidden_word=True, context=36 * documents)
         and len(commit) == 40
     )
     assert (about["features"], about["listens"]) == (features.VERSION, published.listen)
     assert len(about["correction"]) == 3 + len(Listener.CUES + Namer.CUES) * published.listen
-    assert about["document_threshold"] > about["marking"]["threshold"] and len(about["margins"]) == 2
+    lower = about["possible_threshold"] if documents else about["marking"]["threshold"]
+    assert about["document_threshold"] > lower
+    assert len(about["margins"]) == 2
     assert shipped.encoder == adapter_of(language).MASKED_MODEL
     heads = Heads(768 + len(features.NAMES), 768, True, shipped)
-    heads.load_state_dict(load_file(locator.PRETRAINED / language / "heads.safetensors"))
-    assert sum(path.stat().st_size for path in locator.PRETRAINED.glob("*/*")) < 4_000_000
+    heads.load_state_dict(load_file(folder / "heads.safetensors"))
+    assert sum(path.stat().st_size for path in folder.iterdir()) < 2_000_000
