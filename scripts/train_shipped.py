@@ -1,6 +1,6 @@
 """Fit the weights that `scan` ships. No test text, and no text of CUP, is learned from.
 
-Those of `locate` are from this script as it is in commit e1abaa8.
+In Portuguese, `pivot`'s serve `locate` too. The others of `locate` are from this script in commit e1abaa8.
 """
 
 import argparse
@@ -11,7 +11,7 @@ import numpy as np
 
 from bench.results import presets
 from corpora import Example
-from locators.lexicon.resources import FOR_DOCUMENTS
+from locators.lexicon.resources import weights_folder
 from locators.pivot import locator as pivot
 from locators.ranker import locator as ranker
 from scripts import prose, shipped_texts
@@ -24,6 +24,8 @@ LISTED_IN_PROSE = 0.045
 LIKELY_IN_PROSE = 0.01
 # Of dev's jokes without a pun, which stand for a film's questions and answers.
 LIKELY_IN_JOKES = 0.15
+# Of those too, by `locate`.
+LOCATED_IN_PORTUGUESE_JOKES = 0.29
 
 Shipped = pivot.Pivot | ranker.Ranker
 
@@ -49,7 +51,10 @@ def set_thresholds(locator: Shipped, dev: Part, language: str) -> None:
     locator.document_threshold = max(marking(LIKELY_IN_PROSE, in_prose), marking(LIKELY_IN_JOKES, in_jokes))
     in_fiction = top_scores(locator, dev.prose[prose.FICTION_IN_DEV[language]])
     possible = max(marking(LISTED_IN_PROSE, in_prose), marking(LISTED_IN_PROSE, in_fiction))
-    locator.mark_from(locator.document_threshold)
+    if language == "pt" and isinstance(locator, pivot.Pivot):
+        locator.mark_from(marking(LOCATED_IN_PORTUGUESE_JOKES, in_jokes))
+    else:
+        locator.mark_from(locator.document_threshold)
     if isinstance(locator, pivot.Pivot):
         locator.list_from(possible, dev.examples())
     else:
@@ -68,12 +73,12 @@ def main() -> None:
             lexical = ranker.Ranker()
             lexical.fit(train.for_ranker(), dev.jokes)
             set_thresholds(lexical, dev, language)
-            lexical.save(ranker.PRETRAINED / FOR_DOCUMENTS / language)
+            lexical.save(weights_folder(ranker.PRETRAINED, language, documents=True))
         if "pivot" in given.locators:
             neural = pivot.Pivot(pivot_settings(language))
             neural.fit(train.for_pivot(), dev.examples())
             set_thresholds(neural, dev, language)
-            neural.save_pretrained(pivot.PRETRAINED / FOR_DOCUMENTS / language)
+            neural.save_pretrained(weights_folder(pivot.PRETRAINED, language, documents=True))
         print(f"Fitted {' and '.join(given.locators)} in {language}.")
 
 

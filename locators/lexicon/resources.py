@@ -13,8 +13,8 @@ from locators.interface import UnsupportedLanguage
 LANGUAGES = ("en", "pt")
 VOCABULARY = "vocabulary.tsv.gz"
 
-# The folder of the weights for running text. They take more near misses for puns than those for jokes do.
-FOR_DOCUMENTS = "documents"
+# The folder of weights for running text alone, which take more near misses for puns than those for jokes do.
+_FOR_DOCUMENTS = "documents"
 
 
 class Adapter(Protocol):
@@ -50,10 +50,11 @@ def table_path(language: str, table: str) -> Path:
 def weights_folder(shipped: Path, language: str, documents: bool) -> Path:
     """A language may have a lexicon before a locator has weights for it."""
     adapter_of(language)
-    folder = shipped / FOR_DOCUMENTS / language if documents else shipped / language
-    if not folder.is_dir():
+    if documents and (shipped / _FOR_DOCUMENTS / language).is_dir():
+        return shipped / _FOR_DOCUMENTS / language
+    if not (shipped / language).is_dir():
         raise UnsupportedLanguage(f"No weights are shipped for the language '{language}'.")
-    return folder
+    return shipped / language
 
 
 def file_hash(path: Path) -> str:

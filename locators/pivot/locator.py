@@ -265,7 +265,7 @@ class Pivot:
                 cast = {key: values.detach().to(dtype) for key, values in heads.named_parameters()}
                 save_file(heads.state_dict() | cast, folder / name)
         if self.namer:
-            self.namer.save(folder)
+            self.namer.save(folder, dtype)
 
     def save(self, folder: Path) -> None:
         """With the layers that it reads, or the whole language model if it listens."""

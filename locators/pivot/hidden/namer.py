@@ -139,8 +139,9 @@ class Namer:
             for candidates in self.describer.describe_with(gaps, expected)
         ]
 
-    def save(self, folder: Path) -> None:
-        save_file(self.chooser.state_dict(), folder / _WEIGHTS)
+    def save(self, folder: Path, dtype: torch.dtype) -> None:
+        cast = {key: values.detach().to(dtype) for key, values in self.chooser.named_parameters()}
+        save_file(self.chooser.state_dict() | cast, folder / _WEIGHTS)
         about = {"features": features.VERSION, "pairs": self.pairs}
         (folder / _ABOUT).write_text(json.dumps(about, indent=0) + "\n", encoding="utf-8")
 

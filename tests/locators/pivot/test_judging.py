@@ -157,20 +157,21 @@ def test_shipped_heads_answer_as_their_fit_did(listening, tmp_path, monkeypatch,
 @pytest.mark.parametrize("language", ["en", "pt"])
 def test_the_shipped_heads_are_small_whole_and_of_the_published_design(language, documents):
     folder = weights_folder(locator.PRETRAINED, language, documents)
+    scans = documents or language == "pt"
     about = json.loads((folder / "pivot.json").read_bytes())
     shipped = PivotSettings(**about["settings"])
     published = PivotSettings(**presets.load("standard").settings("pivot", language))
     name, commit = shipped.encoder.split("@")
     assert (
         replace(shipped, encoder=name)
-        == replace(published, tidy=True, skip=True, hidden_word=True, context=36 * documents)
+        == replace(published, tidy=True, skip=True, hidden_word=True, context=36 * scans)
         and len(commit) == 40
     )
     assert (about["features"], about["listens"]) == (features.VERSION, published.listen)
     assert len(about["correction"]) == 3 + len(Listener.CUES + Namer.CUES) * published.listen
     lower = about["possible_threshold"] if documents else about["marking"]["threshold"]
     assert about["document_threshold"] > lower
-    assert len(about["margins"]) == 2
+    assert len(about["margins"]) == 2 * scans
     assert shipped.encoder == adapter_of(language).MASKED_MODEL
     heads = Heads(768 + len(features.NAMES), 768, True, shipped)
     heads.load_state_dict(load_file(folder / "heads.safetensors"))
