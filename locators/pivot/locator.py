@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Self, TypeAlias
 
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
 
 from corpora import Example, Text
 from locators.interface import Location, LocatorError, UnsupportedLanguage
@@ -24,6 +24,7 @@ from locators.pivot.scorer import Scorer, scored_by
 from locators.pivot.settings import PivotSettings
 from locators.pivot.tidying import TextT, Tidier
 from locators.pivot.training import fit_heads, judges
+from locators.pivot.weights import save_weights
 from locators.ranker import features
 from locators.settings import OF_THE_MACHINE
 from locators.support.garbage import collector_paused
@@ -120,8 +121,7 @@ class Pivot:
             require_hidden_words(train)
         calibrates = judges(train, settings) and len({bool(example.gold) for example in dev}) == 2
         listens = calibrates and settings.listen
-        encoder = load_encoder(settings.encoder, masked=listens)
-        reader, listener = self._open(encoder, listens)
+        reader, listener = self._open(load_encoder(settings.encoder, masked=listens), listens)
         if not settings.epochs:  # nothing is learned, so the encoder need not read them all
             puns, plain = [text for text in train if text.gold], [text for text in train if not text.gold]
             train = puns[: settings.batch_size] + plain[: settings.batch_size]
@@ -262,8 +262,7 @@ class Pivot:
         scorer, _ = self._parts()
         for name, heads in ((_HEADS, scorer.heads), (_SIEVE, scorer.sieve)):
             if heads:
-                cast = {key: values.detach().to(dtype) for key, values in heads.named_parameters()}
-                save_file(heads.state_dict() | cast, folder / name)
+                save_weights(heads, folder / name, dtype)
         if self.namer:
             self.namer.save(folder, dtype)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
 from torch import Tensor
 
 from corpora import Example, Text
@@ -19,6 +19,7 @@ from locators.pivot.hidden import features
 from locators.pivot.hidden.features import Candidates, Describer
 from locators.pivot.hidden.network import Chooser
 from locators.pivot.listening import Heard
+from locators.pivot.weights import save_weights
 
 # Corpora leave some hidden words out, so "none" is learned as likelier than it is.
 TWO_MEANINGS_FROM = 2 / 3
@@ -140,8 +141,7 @@ class Namer:
         ]
 
     def save(self, folder: Path, dtype: torch.dtype) -> None:
-        cast = {key: values.detach().to(dtype) for key, values in self.chooser.named_parameters()}
-        save_file(self.chooser.state_dict() | cast, folder / _WEIGHTS)
+        save_weights(self.chooser, folder / _WEIGHTS, dtype)
         about = {"features": features.VERSION, "pairs": self.pairs}
         (folder / _ABOUT).write_text(json.dumps(about, indent=0) + "\n", encoding="utf-8")
 
