@@ -7,10 +7,13 @@ import shlex
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import punbench
 from bench.results import layout, store
+from bench.scoring import measures, ranking
+from bench.scoring.repeats import Fits, Repeats
 from scripts import slim
 
 LATEST = Path("reports/latest")
@@ -129,6 +132,31 @@ def test_exported_test_texts_have_ids_and_an_order_that_tell_nothing(cli):
         "\n".join(json.dumps({"id": text_id, "marked": [1]}) for text_id in ids), "utf-8"
     )
     assert json.loads(cli("score", "--corpus", "sample-en", "a.jsonl", "--json").out)["coverage"] == 1
+
+
+def test_shortened_scores_give_the_same_ranking_figures(run):
+    run("random", "--seeds", "2", "--out", "d")
+
+    def figures():
+        folder = store.read(Path("d"))
+        gold = folder.gold("toy")
+        seeds = folder.predictions(folder.row("random", "toy"))
+        ranks = [
+            measures.reciprocal_rank(text, found)
+            for seed in seeds
+            for text, found in zip(gold.texts, seed, strict=True)
+            if text.gold
+        ]
+        curves = [np.stack(ranking.trade_off(gold, seed)).tolist() for seed in seeds]
+        precision = ranking.average_precision(gold, Fits(seeds, Repeats.SEEDS))
+        return (ranks, curves, precision), [score for found in seeds[0] for score in found.scores]
+
+    before, exact = figures()
+    slim.main([Path("d")])
+    after, short = figures()
+    assert after == before
+    assert short == pytest.approx(exact, rel=0.05)
+    assert len(str(short)) < len(str(exact)) / 2
 
 
 def test_a_compressed_folder_is_read_added_to_and_checked(cli, run, rows):
