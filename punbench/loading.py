@@ -147,6 +147,7 @@ class Loader:
         make = partial(Maker, self._name, model, settings, threshold, device, documents)
         self._maker = apart.placed(self._name, make)
         self._trained_on = self._maker.trained_on
+        self._is_one_for_all = model is not None or self._maker.had_no_examples
         if self._trained_on and self._language not in ("", self._trained_on):
             mismatch = f"The model was trained on {self._trained_on}, and is used on {self._language}."
             warnings.warn(mismatch, UsageWarning, stacklevel=3)
@@ -157,10 +158,15 @@ class Loader:
         if self._language:
             self._by_language[self._language] = self._load(self._language)
 
+    def _tiers(self, locator: Locator) -> Tiers:
+        """One that serves several languages is asked once, before its threshold has been moved."""
+        earlier = next(filter(None, self._by_language.values()), None)
+        return earlier.tiers if earlier and self._is_one_for_all else tiers_of(locator)
+
     def _load(self, language: str) -> Loaded:
         try:
             locator = self._maker.locator(language)
-            loaded = Loaded(self._name, locator, language, tiers_of(locator))
+            loaded = Loaded(self._name, locator, language, self._tiers(locator))
         except LocatorError as error:
             if isinstance(error, UnsupportedLanguage) or not self._may_stand_in:
                 raise

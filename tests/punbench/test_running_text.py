@@ -63,6 +63,29 @@ def test_a_likely_hit_comes_before_a_possible_one_of_another_language(monkeypatc
     ]
 
 
+class TwoLanguages:
+    threshold = 0.8
+    possible_threshold = 0.4
+
+    def fit(self, train, dev): ...
+
+    def mark_from(self, threshold):
+        self.threshold = threshold
+
+    def locate(self, texts):
+        marked = [0] if self.threshold <= 0.5 else []
+        return [punbench.Location([0.5] + [0.0] * (len(text.tokens) - 1), marked) for text in texts]
+
+
+@pytest.mark.parametrize("options", [{}, {"threshold": 0.2}])
+def test_one_locator_has_the_same_tiers_in_its_second_language(tmp_path, monkeypatch, options):
+    monkeypatch.setattr(registry, "locator_class", lambda name: TwoLanguages)
+    (tmp_path / "a.txt").write_text("The crushed grape let out a little whine.", encoding="utf-8")
+    (tmp_path / "b.txt").write_text(RIDDLE, encoding="utf-8")
+    found = tiers(tmp_path, locator="last-word", **options)
+    assert found == [(["The"], "possible"), (["Qual"], "possible")]
+
+
 def test_a_trained_model_has_its_own_threshold_for_likely(tmp_path):
     ranker = Ranker.pretrained("en", documents=True)
     ranker.document_threshold = ranker.possible_threshold = None
