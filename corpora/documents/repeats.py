@@ -1,4 +1,4 @@
-"""Live captions roll up, grow, or light one word at a time, so a cue shows again what the last one showed.
+"""Live captions roll, grow, or light one word at a time, so a cue shows again what the last one showed.
 
 One rule covers them: words that end a cue and start the next are said once. People repeat themselves too,
 so in a file whose captions are not live, only lines or phrases count, word for word and without a pause.
@@ -116,12 +116,16 @@ def _overlap(before: Caption, after: Caption, is_live: bool) -> int:
     return 0 if size and _is_another_speaker(before, after, size) else size
 
 
-def _is_live(captions: Sequence[Caption]) -> bool:
-    repeats = sum(
+def _repeats(captions: Iterable[Caption]) -> int:
+    return sum(
         not _is_reply(before, _words(before)) and _overlap(before, after, is_live=True) > 0
         for before, after in pairwise(captions)
     )
-    return repeats >= max(2, (len(captions) - 1) / 2)
+
+
+def _upside_down(captions: Iterable[Caption]) -> Iterator[Caption]:
+    """Captions that roll down, as if they rolled up."""
+    return (replace(caption, said=caption.said[::-1]) for caption in captions)
 
 
 def _is_same_row(old: Said, new: Said) -> bool:
@@ -184,7 +188,11 @@ def _new_lines(caption: Caption, words: Sequence[str], repeated: int) -> Iterato
 def said_once(captions: Sequence[Caption]) -> list[Caption]:
     """Each word stays in the first cue that has it, and is spelled as in the last."""
     rolled = _oldest_row_first(captions)
-    is_live = _is_live(rolled)
+    repeats = _repeats(rolled)
+    repeats_downward = _repeats(_upside_down(captions))
+    if repeats_downward > repeats:
+        rolled = list(_upside_down(captions))
+    is_live = max(repeats, repeats_downward) >= max(2, (len(captions) - 1) / 2)
     screens = _screens(rolled if is_live else captions, is_live)
     overlaps = [0, *(_overlap(before, after, is_live) for before, after in pairwise(screens))]
     later: list[str] = []

@@ -123,6 +123,12 @@ def as_roll_up(story, chance):
     return timed(["\n".join(rows[max(at - height, 0) : at]) for at in range(1, len(rows) + 1)])
 
 
+def as_roll_down(story, chance):
+    rows = caption_lines(story, chance)
+    height = chance.randint(2, 4)
+    return timed(["\n".join(reversed(rows[max(at - height, 0) : at])) for at in range(1, len(rows) + 1)])
+
+
 def as_growing(story, chance):
     rows = [row.split(" ") for row in caption_lines(story, chance)]
     return timed([" ".join(words[:size]) for words in rows for size in range(1, len(words) + 1)])
@@ -148,6 +154,7 @@ WRITERS = {
     as_markdown: ".md",
     as_cues: ".srt",
     as_roll_up: ".srt",
+    as_roll_down: ".srt",
     as_growing: ".srt",
     as_ass: ".ass",
 }
