@@ -25,6 +25,7 @@ _NAMES = {
     "tr": "Turkish",
     "zh": "Chinese",
 }
+_CODES = {name.lower(): code for code, name in _NAMES.items()}
 # A text is in one of the usual languages, unless another is this many times likelier. Chosen on dev texts.
 _ODDS = 5
 _ODDS_IF_SHORT = 100
@@ -51,10 +52,11 @@ _TELLTALES = {
 def language_code(tag: str) -> str:
     """Lexicons and encoders are chosen by the language alone.
 
-    >>> language_code("pt-BR"), language_code("EN")
-    ('pt', 'en')
+    >>> language_code("pt-BR"), language_code("EN"), language_code("English")
+    ('pt', 'en', 'en')
     """
-    return tag.strip().lower().replace("_", "-").partition("-")[0]
+    language = tag.strip().lower().replace("_", "-").partition("-")[0]
+    return _CODES.get(language, language)
 
 
 def language_name(code: str) -> str:

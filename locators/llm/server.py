@@ -55,7 +55,7 @@ def library() -> ModuleType:
     try:
         import openai
     except ImportError:
-        raise LocatorError('llm needs the openai client. Install it: pip install "punbench[llm]"') from None
+        raise LocatorError("llm needs the openai client. Install it: pip install openai") from None
     return openai
 
 

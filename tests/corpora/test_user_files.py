@@ -224,7 +224,7 @@ REFUSED = {
     "some-splits.csv": ("text,pun,split\na,a,train\nb,,\n", "line 3: this text has no split"),
     "no-test.csv": ("text,pun,split\na,a,train\n", "no text has the split 'test'"),
     "languages.csv": ("text,pun,language\na,a,en\nb,,pt\n", "line 3: the language changes"),
-    "language.csv": ("text,pun,language\na,a,English\n", "line 2: 'English' is not a language code"),
+    "language.csv": ("text,pun,language\na,a,mixed\n", "line 2: 'mixed' is not a language code"),
     "sheet.xlsx": ("", "not Excel that can be read"),
     "sheet.numbers": ("", r"unknown kind of file.*\.csv"),
     "broken.xml": ("<corpus>\n<text id='1'>\n</corpus>", "line 3: not well-formed XML"),

@@ -13,7 +13,7 @@ def explained(file: UserFile) -> Iterator[None]:
     try:
         yield
     except ImportError:
-        message = f"{file.form} needs an extra. Install it with: pip install 'punbench[tables]'"
+        message = f"{file.form} needs more libraries: pip install openpyxl pyarrow python-calamine"
         raise file.error(message) from None
     except CorpusError:
         raise
