@@ -9,8 +9,8 @@ import pandas as pd
 
 from bench.results.sources import Source
 from bench.studies import ablation
+from bench.telling import tell
 from locators.settings import as_typed
-from punbench.telling import tell
 
 _COLUMNS = (
     "corpus",

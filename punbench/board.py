@@ -10,9 +10,9 @@ from bench.board import merging, outside
 from bench.report import render
 from bench.results import presets, store
 from bench.scoring.table import score_all
+from bench.telling import tell
 from corpora.files.columns import as_flag
 from punbench.results import Results, read
-from punbench.telling import tell
 
 Paths = str | Path | Sequence[str | Path]
 

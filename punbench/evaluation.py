@@ -15,12 +15,12 @@ from bench.results import presets
 from bench.results.sources import Source
 from bench.running import runner
 from bench.running.request import Request
+from bench.telling import tell
 from corpora.corpus import Corpus
 from corpora.files.columns import as_flag
 from locators.settings import as_typed
 from punbench.corpus import LoadedCorpus
 from punbench.results import Results, read
-from punbench.telling import tell
 
 CorpusLike = str | Path | Corpus
 

@@ -106,6 +106,8 @@ class Scanner:
         self._top = top
         self._keeps_guesses = top is not None and threshold is None
         self._detects_language = not lang
+        # A language that was given, and is not read, is no fault of one file.
+        self.faults_of_a_file = (CorpusError,) if lang else (CorpusError, UnsupportedLanguage)
         self._new_loader = partial(Loader, lang, locator, model, {}, None, device, documents=True)
         self._candidates: list[_Candidate] = []
         self.files: list[str] = []
@@ -219,7 +221,7 @@ def _add_folder(scanner: Scanner, names: Sequence[str], column: str, sheet: str,
     for name in names:
         try:
             scanner.add(name, read_document(Path(name), column, sheet, encoding))
-        except (CorpusError, UnsupportedLanguage) as error:
+        except scanner.faults_of_a_file as error:
             scanner.notices.append(str(error))
             warnings.warn(str(error), UsageWarning, stacklevel=3)
 

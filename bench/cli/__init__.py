@@ -13,7 +13,8 @@ import typer
 
 from bench import UsageError, UsageWarning, __version__
 from bench.cli import check, cite, data, locate, results, run, scan, speed, studies, tables, twins
-from bench.cli.common import say, tell
+from bench.cli.common import say
+from bench.telling import tell
 from corpora.corpus import CorpusError, CorpusWarning
 from locators import LocatorError
 from punbench import apart

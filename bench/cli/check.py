@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from bench.cli import common
-from bench.cli.common import say, say_columns, tell
+from bench.cli.common import say, say_columns
+from bench.telling import tell
 from bench.wording import counted
 from corpora import Example
 from corpora.languages import language_name

@@ -1,6 +1,5 @@
 """Options and output that several commands share."""
 
-import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated
@@ -62,11 +61,6 @@ ReadyLocator = Annotated[str, Option("--locator", help="One that needs no traini
 Model = Annotated[Path | None, Option("--model", help="A folder that `train` wrote.")]
 Threshold = Annotated[float | None, Option("--threshold", help="Mark no word that scores below this.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
-
-
-def tell(message: str) -> None:
-    """Progress and errors, on standard error."""
-    print(terminal(message), file=sys.stderr, flush=True)
 
 
 def say(message: str = "") -> None:

@@ -8,9 +8,10 @@ from typer import Argument, Option
 
 from bench import UsageError
 from bench.cli import common
-from bench.cli.common import say, say_columns, tell
+from bench.cli.common import say, say_columns
 from bench.results import presets
 from bench.results.sources import Source
+from bench.telling import tell
 from corpora import catalog
 from locators import registry
 

@@ -17,10 +17,11 @@ from typer import Argument, Exit, Option
 from bench import UsageError
 from bench.backends.assignments import split_assignment
 from bench.cli import common
-from bench.cli.common import say, tell
+from bench.cli.common import say
 from bench.cli.showing import with_notes
 from bench.results import presets
 from bench.results.sources import Source
+from bench.telling import tell
 from bench.wording import counted
 from corpora.languages import language_name
 from corpora.limits import MAX_LINE_BYTES

@@ -8,7 +8,8 @@ from typer import Argument, Exit, Option
 
 from bench import UsageError
 from bench.cli import common
-from bench.cli.common import say, say_columns, tell
+from bench.cli.common import say, say_columns
+from bench.telling import tell
 
 if TYPE_CHECKING:
     from bench.board.outside import Scored

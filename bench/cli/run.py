@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Exit, Option
 
 from bench.cli import common, workers
-from bench.cli.common import say, say_columns, tell
+from bench.cli.common import say, say_columns
+from bench.telling import tell
 
 if TYPE_CHECKING:
     from bench.running.runner import Done

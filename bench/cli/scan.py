@@ -12,13 +12,11 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from bench.cli import common
-from bench.cli.common import tell
 from bench.cli.showing import highlighted
 from bench.escaping import terminal
+from bench.telling import tell
 from bench.wording import counted
-from corpora.corpus import CorpusError
 from corpora.languages import language_name
-from locators import UnsupportedLanguage
 
 if TYPE_CHECKING:
     from punbench.hit import Hit
@@ -93,7 +91,7 @@ def _add(scanner: "Scanner", name: str, column: str, sheet: str, encoding: str) 
         paragraphs = read_document(None if name == STANDARD_INPUT else Path(name), column, sheet, encoding)
         with _progress(name) as report:
             scanner.add(name, paragraphs, report)
-    except (CorpusError, UnsupportedLanguage) as error:
+    except scanner.faults_of_a_file as error:
         scanner.notices.append(str(error))
         tell(f"Error: {error}")
         return False

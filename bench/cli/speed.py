@@ -9,9 +9,10 @@ from typer import Exit, Option
 
 from bench import UsageError
 from bench.cli import common
-from bench.cli.common import say, say_columns, tell
+from bench.cli.common import say, say_columns
 from bench.cli.run import Train, corpus_names
 from bench.results import presets
+from bench.telling import tell
 from corpora.corpus import CorpusUnavailable
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Exit, Option
 
 from bench.cli import common, workers
-from bench.cli.common import tell
 from bench.results import presets
+from bench.telling import tell
 
 
 def analyze(

@@ -7,7 +7,8 @@ from typer import Argument, Option
 
 from bench import UsageError
 from bench.cli import common
-from bench.cli.common import say, tell
+from bench.cli.common import say
+from bench.telling import tell
 from bench.wording import counted
 
 

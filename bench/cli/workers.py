@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from bench.cli.common import tell
+from bench.telling import tell
 
 Jobs = Annotated[int, Option("--jobs", min=0, max=256, help="Start this many local Dask workers.")]
 Scheduler = Annotated[str, Option("--scheduler", help="The address of a Dask scheduler to join.")]

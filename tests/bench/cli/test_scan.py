@@ -132,6 +132,15 @@ def test_each_file_is_read_in_its_language_or_refused_by_it(scan):
     assert "[obesouro]" in result.out and "[whine]" in result.out
 
 
+def test_a_given_language_that_is_not_read_is_refused_once(scan):
+    result = scan("story.txt", "story.md", "--locator", "ranker", "--lang", "de")
+    assert (result.code, result.err.count("Error")) == (2, 1)
+    Path("season").mkdir()
+    shutil.copy("episode.srt", "season")
+    with pytest.raises(punbench.UnsupportedLanguage):
+        punbench.scan(Path("season"), locator="ranker", lang="de")
+
+
 def test_control_characters_stay_text(scan):
     Path("a\x1b[2J.txt").write_text("We \x1b]0;x\x07 escape \u202e from [bold]it\x9b.", "utf-8")
     for flags in ([], ["--json"]):

@@ -1,4 +1,4 @@
-"""Progress, from a call in Python."""
+"""Progress and errors, on standard error."""
 
 import sys
 
