@@ -22,6 +22,7 @@ class CorpusEntry:
     `design` says which texts the built-in locators that learn were designed on: the train and dev parts of
     its "first fold", or those of "another split" of the same texts. `measures` are those that only this
     corpus has. `picked_on` are the corpora whose test scores were known when it was picked to train on.
+    `includes` are the corpora whose texts it has too.
     """
 
     reader: str
@@ -37,6 +38,7 @@ class CorpusEntry:
     measures: tuple[str, ...] = ()
     picked_on: tuple[str, ...] = ()
     learns_from: str = ""
+    includes: tuple[str, ...] = ()
 
 
 # How the ids of a `dev_set` start, its reference, and what stands beside each table that is scored on it.
@@ -89,7 +91,9 @@ CORPORA = {
         design="first fold",
     ),
     "semeval-joint": _semeval(
-        "corpora.builtin.semeval:load_joint", "SemEval-2017 puns among texts without one"
+        "corpora.builtin.semeval:load_joint",
+        "SemEval-2017 puns among texts without one",
+        includes=("semeval-hom", "semeval-het"),
     ),
     "semeval-twins": _semeval(
         "corpora.builtin.semeval_twins:load",

@@ -108,16 +108,19 @@ def _answers(fit: Fit) -> list[Prediction]:
 
 def _restated(row: Row, planned: PlannedRow) -> None:
     """The row says how many seeds it has now, and in which precisions they were fitted."""
-    facts = {name: str(value) for name, value in planned.facts.items()}
-    if "precision" in facts:
-        facts["precision"] = "+".join(sorted({facts["precision"], *row["facts"]["precision"].split("+")}))
+    row["seeds"] = len(row["fit_seeds"])
+    planned = replace(planned, seeds=row["seeds"])
+    if "precision" in planned.facts:
+        precisions = {planned.facts["precision"], *row["facts"]["precision"].split("+")}
+        planned = replace(planned, facts=planned.facts | {"precision": "+".join(sorted(precisions))})
+    restated = planned.unscored()
+    facts = restated["facts"]
     if facts | {"precision": ""} != row["facts"] | {"precision": ""}:
         raise SystemExit(
             f"{row['locator']} on {row['corpus']} is another system now: {facts}. Run it afresh."
         )
     row["facts"] = facts
-    row["seeds"] = len(row["fit_seeds"])
-    row["signature"] = replace(planned, seeds=row["seeds"], facts=facts).unscored()["signature"]
+    row["signature"] = restated["signature"]
     row["flags"] = re.sub(r" --seeds \d+", "", row["flags"])
     if row["seeds"] > 1:
         row["flags"] += f" --seeds {row['seeds']}"

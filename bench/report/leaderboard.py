@@ -17,7 +17,7 @@ from bench.results.row import SERVER
 from bench.results.store import Run
 from bench.scoring import measures, stats
 from bench.scoring.figures import slices
-from bench.scoring.table import Line, Table, standings, team_name
+from bench.scoring.table import Line, Table, averaged, standings, team_name
 from bench.wording import duration
 from locators.registry import LOCATORS
 
@@ -151,8 +151,8 @@ def _further(table: Table) -> Iterator[tuple[str, Grid]]:
 
 
 def _front(tables: Sequence[Table]) -> Grid:
-    """Every corpus side by side, ranked by those that do not leak."""
-    sound = [table for table in tables if not measures.leaks(table.gold)]
+    """Every corpus side by side, ranked by those that count in the mean."""
+    sound = averaged(tables)
     mixed = notes.mixtures(tables)
     means = {}
     if sound and len(tables) > 1:
@@ -167,7 +167,8 @@ def _front(tables: Sequence[Table]) -> Grid:
 
     found = [column("locator", (columns.label(tables, name) for name in means), is_text=True)]
     found += [*map(f1s_on, sound), column("mean", means.values())]
-    found += [f1s_on(table) for table in tables if measures.leaks(table.gold)]
+    in_mean = {table.name for table in sound}
+    found += [f1s_on(table) for table in tables if table.name not in in_mean]
     return Grid(found, [f"{sentence} It gets no mean." for sentence in mixed.values()])
 
 

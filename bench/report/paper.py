@@ -14,7 +14,7 @@ from bench.report.throughput import Throughput
 from bench.results.store import Run
 from bench.scoring import measures
 from bench.scoring.figures import Slice, slices
-from bench.scoring.table import Table, team_name
+from bench.scoring.table import Table, averaged, team_name
 from bench.wording import listed
 
 FORMATS = ("markdown", "latex", "csv")
@@ -66,9 +66,9 @@ class Shown(NamedTuple):
 
 
 def _means(shown: Sequence[Shown], names: Sequence[str], percent: bool) -> Iterator[Column]:
-    """Of each measure that several corpora without a leak have. A row needs a figure on all of them."""
+    """Of each measure that several of the corpora that count have. A row needs a figure on all of them."""
     for measure in dict.fromkeys(one.measure for one in shown):
-        tables = [one.table for one in shown if one.measure == measure and not measures.leaks(one.table.gold)]
+        tables = averaged([one.table for one in shown if one.measure == measure])
         if len(tables) < 2:
             continue
         mixed = notes.mixtures(tables)

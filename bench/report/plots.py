@@ -23,7 +23,7 @@ from bench.report.leaderboard import main_lines
 from bench.report.selection import Selection
 from bench.report.throughput import Throughput
 from bench.scoring import measures, ranking
-from bench.scoring.table import Line, Table
+from bench.scoring.table import Line, Table, averaged
 
 # In every file that is drawn here, so that a user's own picture is never written over.
 MARK = "Drawn by punbench"
@@ -258,7 +258,7 @@ def _against_false_alarms(tables: Sequence[Table]) -> Figure:
 def draw(tables: Sequence[Table], throughput: Throughput) -> dict[str, bytes]:
     """The leaderboard's pictures, by name."""
     tables = sorted((t for t in tables if t.has_scored_row), key=lambda table: measures.leaks(table.gold))
-    sound = [table for table in tables if not measures.leaks(table.gold)] or tables
+    sound = averaged(tables) or tables
     by_f1 = dict.fromkeys(line.name for table in tables for line in table.lines if line.row)
     names = sorted(by_f1, key=lambda name: "@" in name)  # in the first corpus's order, and tagged rows last
     best_teams = [next((line.name for line in table.lines if not line.row), "") for table in tables]

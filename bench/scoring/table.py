@@ -265,9 +265,20 @@ def scores_of(table: Table, line: Line) -> dict[str, Any]:
     return scores
 
 
+def averaged(tables: Sequence[Table]) -> list[Table]:
+    """Those that count in a mean: no split that leaks, and no corpus that would count the others twice."""
+    present = {table.gold.name for table in tables}
+
+    def repeats_others(table: Table) -> bool:
+        entry = catalog.CORPORA.get(table.gold.name)
+        return bool(entry and entry.includes and present.issuperset(entry.includes))
+
+    return [table for table in tables if not (measures.leaks(table.gold) or repeats_others(table))]
+
+
 def standings(tables: Sequence[Table]) -> list[str]:
-    """The rows' names: first those scored on the most corpora without a leak, and then by their F1 there."""
-    sound = [table for table in tables if not measures.leaks(table.gold)] or tables
+    """The rows' names: first those scored on the most corpora of the mean, and then by their F1 there."""
+    sound = averaged(tables) or tables
 
     def standing(name: str) -> tuple[int, float, str]:
         f1s = [line.f1 for table in sound if (line := table.line(name))]

@@ -20,6 +20,17 @@ def leaderboard(*rows):
     return made_up.pages(folder(*rows))["leaderboard.md"]
 
 
+def test_a_corpus_that_repeats_the_others_is_left_out_of_the_mean():
+    hom, het, joint = (key(f"semeval-{name}") for name in ("hom", "het", "joint"))
+    rows = [("a", joint, [4], {}), ("a", hom, [30], {}), ("a", het, [10], {})]
+    rows += [("b", hom, [40], {}), ("b", het, [20], {})]
+    page = leaderboard(*rows)
+    assert "| locator | semeval-hom | semeval-het | mean | semeval-joint |" in page
+    assert "| b | 1.000 | 0.500 | 0.750 | not run |\n| a | 0.750 | 0.250 | 0.500 | 0.100 |" in page
+    assert "| a | 0.750 | 0.100 | 0.425 |" in leaderboard(*rows[:2])
+    assert "| 0.100 | 0.500 |" in made_up.table(folder(*rows[:3]), mean=True)
+
+
 def test_the_front_table_ranks_without_the_leak_and_gives_two_systems_no_mean():
     scores = {"honest": (30, 10), "leaning": (20, 40), "edited": (40, 40)}
     rows = [
