@@ -53,21 +53,26 @@ def by_rule(texts: Sequence[Text], places: Sequence[int], listens: bool) -> list
 
 
 def write_baseline(corpus: Corpus, row: str, out: Path) -> None:
-    """The published row's answers with the rule's hidden words, as a file for `punbench score`."""
+    """The published row's answers with the rule's hidden words, for `punbench score`: a file for each seed."""
     run = store.read(Path("reports/standard"))
     if not (published := run.row(row, corpus.name)):
         raise SystemExit(f"reports/standard has no row {row} on {corpus.name}.")
-    [stored] = run.predictions(published)
-    answered = [prediction for prediction in stored if prediction.answer is not None]
-    listens = corpus.language == "en" and not all(item.example.gold for item in corpus.items)
-    texts = [corpus.by_id[prediction.id].example.text for prediction in answered]
-    words = by_rule(texts, [prediction.answer for prediction in answered], listens)
-    word_of = dict(zip((prediction.id for prediction in answered), words, strict=True))
-    lines = (
-        {"id": found.id, "marked": found.marked, "answer": found.answer, "sounds_like": word_of.get(found.id)}
-        for found in stored
+    seeds = run.predictions(published)
+    answers = sorted(
+        {(found.id, found.answer) for seed in seeds for found in seed if found.answer is not None}
     )
-    out.write_text("".join(json.dumps(line) + "\n" for line in lines), encoding="utf-8")
+    listens = corpus.language == "en" and not all(item.example.gold for item in corpus.items)
+    texts = [corpus.by_id[text_id].example.text for text_id, _ in answers]
+    words = by_rule(texts, [place for _, place in answers], listens)
+    word_of: dict[tuple[str, int | None], str | None] = dict(zip(answers, words, strict=True))
+    out.mkdir(parents=True, exist_ok=True)
+    for number, seed in enumerate(seeds):
+        lines = []
+        for found in seed:
+            word = word_of.get((found.id, found.answer))
+            line = {"id": found.id, "marked": found.marked, "answer": found.answer, "sounds_like": word}
+            lines.append(json.dumps(line) + "\n")
+        (out / f"{number}.jsonl").write_text("".join(lines), encoding="utf-8")
 
 
 def is_right(word: str | None, pun: Example) -> bool:
@@ -98,7 +103,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus")
     parser.add_argument("--part", choices=("dev", "test"), default="dev")
-    parser.add_argument("--baseline", type=Path, help="write the rule's answers for the test part here")
+    parser.add_argument("--baseline", type=Path, help="write the rule's answers on test to this folder")
     given = parser.parse_args()
     corpus = Source(given.corpus, part="test" if given.baseline else given.part).load(
         presets.load("standard")

@@ -47,7 +47,8 @@ def coarsened(score: float, landmarks: Sequence[float]) -> float:
     for digits in range(2, 7):
         rounded = float(f"{score:.{digits}g}")
         if rank(rounded) == wanted:
-            return rounded
+            # Until it settles, so that slimming a folder again changes no file.
+            return score if rounded == score else coarsened(rounded, landmarks)
     return score
 
 
