@@ -86,7 +86,7 @@ def test_the_table_has_the_published_figures():
     for locator, figures in rows:
         assert figures.split(" | ") == [f"{scores[name][locator, corpus]:.3f}" for name, corpus in columns]
     on_twins = re.findall(r"^\| `(\w+@[\w+-]+)`[^|]*\| (0.*) \|$", README, re.MULTILINE)
-    assert len(on_twins) == 3
+    assert len(on_twins) == 4
     for locator, figures in on_twins:
         assert figures.split(" | ") == [
             f"{scores[name][locator, corpus]:.3f}" for name, corpus in columns[3:5]
