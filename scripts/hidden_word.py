@@ -53,7 +53,7 @@ def by_rule(texts: Sequence[Text], places: Sequence[int], listens: bool) -> list
 
 
 def write_baseline(corpus: Corpus, row: str, out: Path) -> None:
-    """The published row's answers with the rule's hidden words, for `punbench score`: a file for each seed."""
+    """The published row's answers with the rule's hidden words, for `punbench score`: a file a seed."""
     run = store.read(Path("reports/standard"))
     if not (published := run.row(row, corpus.name)):
         raise SystemExit(f"reports/standard has no row {row} on {corpus.name}.")

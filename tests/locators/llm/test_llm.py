@@ -214,5 +214,5 @@ def test_nothing_is_sent_on_a_bad_setting(server, settings, cause):
 
 def test_the_client_is_an_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "openai", None)
-    with pytest.raises(LocatorError, match=r"punbench\[llm\]"):
+    with pytest.raises(LocatorError, match="pip install openai"):
         llm().fingerprint("en")
