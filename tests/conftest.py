@@ -4,7 +4,7 @@ import os
 import sys
 from functools import cache
 from pathlib import Path
-from types import ModuleType, SimpleNamespace
+from types import SimpleNamespace
 
 import pytest
 import typer
@@ -47,9 +47,7 @@ def start_up_once():
 def plots_only_on_request(request, monkeypatch):
     """Drawing is most of a small run's time."""
     if "with_plots" not in request.keywords:
-        plots = ModuleType("bench.report.plots")
-        plots.draw = lambda tables, throughput: {}
-        monkeypatch.setitem(sys.modules, plots.__name__, plots)
+        monkeypatch.setattr("bench.report.plots.draw", lambda tables, throughput: {})
 
 
 @pytest.fixture(autouse=True)
