@@ -33,6 +33,8 @@ def _caveats(tables: Sequence[Table]) -> Iterator[str]:
     yield from limits([table.gold for table in tables])
     if any(entry.paper for _, _, entry in notes.built_in(lines)):
         yield "Published systems are reimplemented."
+    if any(not line.row for line in lines):
+        yield "(2017): task participants, without training data."
     if any(any(notes.favours(table)) for table in tables):
         yield "These texts may have shaped some systems."
     if any(line.is_one_draw for line in lines):

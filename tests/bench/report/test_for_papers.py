@@ -91,6 +91,14 @@ def test_a_caption_is_short_and_the_rest_stands_in_comments():
     assert re.search(r"^% .*features of vechtomova-best were chosen", latex, re.MULTILINE)
 
 
+def test_a_caption_says_that_the_teams_of_2017_had_no_training_data():
+    def printed(*rows):
+        return caption(table(published.read(), list(rows), ["semeval-het"], format="latex"))
+
+    assert "without training data" in printed("last-word", "UWaterloo")
+    assert "without training data" not in printed("last-word")
+
+
 def test_greek_letters_and_signs_are_set_as_mathematics(made):
     latex = table(made, rename={"a": ODD}, format="latex")
     assert r"$\beta$$\geq$0.5 $\Delta$$\rightarrow$$\Omega$ $\mathrm{A}$ &" in latex
