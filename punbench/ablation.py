@@ -58,7 +58,8 @@ def ablate(
     - `vary` has each setting's other values, as in `{"members": [1, 3]}`. Without it, one of our locators
       gets its own study.
     - `set` changes settings in every row, as in `{"ranker.passes": 2}`. `out` is a folder for the page.
-    - The other keywords are flags of `ablate`: `preset`, `seeds`, `part`, `device`, `jobs` and `scheduler`.
+    - The other keywords are flags of `ablate`: `preset`, `seeds`, `part`, `device`, `jobs`, `scheduler` and
+      `resume`.
 
     The DataFrame has a line for each variant on each corpus, with its `f1`, its `change` and its `p`.
     """

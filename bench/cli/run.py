@@ -95,9 +95,7 @@ def run(
     scheduler: workers.Scheduler = "",
     dry_run: Annotated[bool, Option("--dry-run", help="Show the jobs, and run none.")] = False,
     force: Annotated[bool, Option("--force", help="Run cached jobs again.")] = False,
-    resume: Annotated[
-        bool, Option("--resume", help="Also reuse the finished jobs of your own locators.")
-    ] = False,
+    resume: workers.Resume = False,
     published: Annotated[
         bool, Option("--published", help="Add the shipped rows, with their preset and corpora. Trains none.")
     ] = False,

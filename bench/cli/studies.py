@@ -47,6 +47,7 @@ def ablate(
     device: common.Device = "auto",
     jobs: workers.Jobs = 0,
     scheduler: workers.Scheduler = "",
+    resume: workers.Resume = False,
     columns: common.Columns = "",
     skip_bad_rows: common.SkipBadRows = False,
 ) -> None:
@@ -66,6 +67,7 @@ def ablate(
         device=device,
         jobs=jobs,
         scheduler=scheduler,
+        resume=resume,
     )
     with workers.interruptible():
         tables, page = ablation.ablate(request, out or common.LATEST, tell)

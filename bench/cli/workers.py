@@ -1,4 +1,4 @@
-"""Where the jobs of `run` and `ablate` go."""
+"""Where the jobs of `run` and `ablate` go, and how they stop and go on."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +10,7 @@ from bench.telling import tell
 
 Jobs = Annotated[int, Option("--jobs", min=0, max=256, help="Start this many local Dask workers.")]
 Scheduler = Annotated[str, Option("--scheduler", help="The address of a Dask scheduler to join.")]
+Resume = Annotated[bool, Option("--resume", help="Also reuse the finished jobs of your own locators.")]
 
 
 @contextmanager

@@ -27,6 +27,7 @@ class Ablation:
     device: str = "auto"
     jobs: int = 0
     scheduler: str = ""
+    resume: bool = False
     given: Mapping[str, object] = field(default_factory=dict)
 
     def recipe(self, *more: str) -> Recipe:
@@ -68,7 +69,7 @@ def ablate(request: Ablation, out: Path | None, tell: Callable[[str], None]) -> 
         out.mkdir(parents=True, exist_ok=True)
         page.require_ours(out, base.runs)
     with workers.start(request.jobs, request.scheduler, [request.device]) as pool:
-        tables = study.run(chosen, base, request.seeds, pool, tell)
+        tables = study.run(chosen, base, request.seeds, request.resume, pool, tell)
     text = page.text(base, tables, request.flags)
     if out:
         page.write(out, base, tables, text)

@@ -105,7 +105,12 @@ def _routing(recipe: Recipe, gold: Gold, by_seed: Sequence[Sequence[Prediction]]
 
 
 def run(
-    study: Record, base: Recipe, seeds: int | None, workers: Workers, tell: Callable[[str], None]
+    study: Record,
+    base: Recipe,
+    seeds: int | None,
+    resume: bool,
+    workers: Workers,
+    tell: Callable[[str], None],
 ) -> list[Record]:
     """The study's tables. If a row does not finish, its table has reasons and no figures."""
     tables = []
@@ -115,7 +120,7 @@ def run(
         gold = gold_of(corpus, replace(table["source"], part=study["part"]))
         recipes = [_recipe(base, study, row) for row in table["rows"]]
         planned = plan(recipes, [(corpus, gold)], seeds, workers)
-        outcomes = cache.finished(jobs := distinct_jobs(planned))
+        outcomes = cache.finished(jobs := distinct_jobs(planned), resume)
         tell(f"{counted(len(jobs), 'job')}, {len(outcomes)} cached.")
         runner.execute(jobs, outcomes, workers, tell)
         records, _, predictions = zip(*(assemble(row, outcomes) for row in planned), strict=True)

@@ -147,6 +147,7 @@ def test_vary_changes_one_setting_at_a_time_and_tests_each_change(cli, toy_files
         ("layers=[1,2]", 0.75, False),
     ]
     assert table["seeds"] == 1 and "--vary place=0 --vary 'layers=[1,2]'" in result.out
+    assert "--resume" in result.err and "3 jobs, 3 cached" in cli("ablate", *flags.split(), "--resume").err
     assert "no setting 'plaec'" in cli("ablate", "--locator", "knobs:Fixed", "--vary", "plaec=0").err
     assert "SETTING=A,B" in cli("ablate", "--locator", "random", "--vary", "seed").err
 
