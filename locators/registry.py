@@ -61,7 +61,8 @@ class Entry:
 
     One that `learns` uses its training texts, and was designed on the corpora that say so. One with an
     `encoder` runs it, and has epochs. One that `judges` gains a stage from training texts without a pun, so
-    its speed depends on what it learned from. `remark` follows the summary in a report.
+    its speed depends on what it learned from. One with `lexicon` reads the shipped tables of words.
+    `remark` follows the summary in a report.
 
     One that `needs` a setting runs only when that is given, and is left out of `all` otherwise. One that is
     not `in_all` runs only when it is named. One that is `remote` has the methods of `Remote`, and its speed
@@ -76,6 +77,7 @@ class Entry:
     marking: Mapping[str, Any] = field(default_factory=dict)
     learns: bool = False
     encoder: bool = False
+    lexicon: bool = False
     judges: bool = False
     tunes_threshold: bool = False
     paper: Paper | None = None
@@ -116,7 +118,9 @@ _neural = partial(Entry, learns=True, encoder=True)
 LOCATORS = {
     "random": Entry("locators.baselines:RandomWord", "Baseline: any word", 0),
     "last-word": Entry("locators.baselines:LastWord", "Baseline: the last word", 0),
-    "rarest-word": Entry("locators.baselines:RarestWord", "Baseline: the least frequent word", 0),
+    "rarest-word": Entry(
+        "locators.baselines:RarestWord", "Baseline: the least frequent word", 0, lexicon=True
+    ),
     "every-word": Entry("locators.baselines:EveryWord", "Baseline: every word", 0),
     "vechtomova": Entry(
         _VECHTOMOVA,
@@ -126,6 +130,7 @@ LOCATORS = {
             {"semeval-hom": (0.6523, _ALL_HOM), "semeval-het": (0.7971, _ALL_HET)},
             "UWaterloo",
         ),
+        lexicon=True,
         caveats=(_CALIBRATED_ON_TEST,),
     ),
     "vechtomova-best": Entry(
@@ -136,6 +141,7 @@ LOCATORS = {
             "calibrated": False,
         },
         paper=Paper(_VECHTOMOVA_2017, {"semeval-het": (0.8492, _ALL_HET)}, "UWaterloo"),
+        lexicon=True,
         caveats=(_CHOSEN_ON_TEST,),
     ),
     "ranker": Entry(
@@ -143,6 +149,7 @@ LOCATORS = {
         "Ours: learned lexical features, no encoder",
         10,
         learns=True,
+        lexicon=True,
         tunes_threshold=True,
         remark="It averages five small networks.",
     ),
@@ -150,6 +157,7 @@ LOCATORS = {
         "locators.pivot:Pivot",
         "Ours: a frozen encoder and the lexical features together",
         50,
+        lexicon=True,
         judges=True,
         tunes_threshold=True,
         remark="Its models are small heads, which share one pass through the encoder.",
@@ -159,6 +167,7 @@ LOCATORS = {
         "locators.pivot:Pivot",
         "Ours: pivot on large encoders",
         70,
+        lexicon=True,
         judges=True,
         tunes_threshold=True,
         in_all=False,
@@ -200,6 +209,7 @@ LOCATORS = {
         "locators.pcpr:Pcpr",
         "Zhou's tagger: an encoder joined with attention over each word's phonemes",
         110,
+        lexicon=True,
         marking=_THRESHOLD,
         paper=Paper(_ZHOU_2020),
     ),

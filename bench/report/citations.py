@@ -83,10 +83,9 @@ def _of_row(row: Row) -> Iterator[_Use]:
     yield from _of_models(row)
 
 
-def _of_team(team: str, gold: Gold) -> _Use:
-    """Its own paper if punbench has it, and else that of the shared task."""
+def _of_team(team: str) -> _Use:
     own = (paper.citation for paper in _PAPERS if paper.team == team)
-    return _Use(team_name(team), next(own, corpus_entry(gold.name).citation))
+    return _Use(team_name(team), next(own, ""))
 
 
 def _used(run: Run, names: Sequence[str], corpora: Sequence[str]) -> tuple[list[Row], list[_Use]]:
@@ -102,7 +101,7 @@ def _used(run: Run, names: Sequence[str], corpora: Sequence[str]) -> tuple[list[
             uses += _of_texts(gold)
         for row in chosen:
             uses += _of_row(row)
-        uses += [_of_team(team, gold) for team in named_teams]
+        uses += map(_of_team, named_teams)
         rows += chosen
     return rows, uses
 
@@ -111,7 +110,16 @@ def _punbench(rows: Sequence[Row]) -> str:
     """With the versions that made the rows."""
     versions = {found[1] for row in rows if (found := _VERSION.match(row["signature"]))}
     note = f"Version {listed(versions or {__version__})}"
-    return bibtex.entry("punbench", replace(PUNBENCH, more={"note": note}))
+    entry = bibtex.entry("punbench", replace(PUNBENCH, more={"note": note}))
+    return bibtex.comment(f"Please add {PUNBENCH.lacks}.") + "\n" + entry
+
+
+def _lexicon(rows: Sequence[Row]) -> Iterator[str]:
+    readers = {name for name, entry in LOCATORS.items() if entry.lexicon}
+    if names := {row["locator"] for row in rows if row.get("runs") in readers}:
+        yield bibtex.comment(
+            f"For {listed(names)}, please add the sources of punbench's lexicon. Its NOTICE.md lists them."
+        )
 
 
 def _users_own(rows: Sequence[Row], taken: Sequence[str]) -> Iterator[str]:
@@ -153,6 +161,7 @@ def cite(run: Run, locators: Sequence[str] = (), corpora: Sequence[str] = ()) ->
         lacks = f" Please add {reference.lacks}." if reference.lacks else ""
         blocks.append(bibtex.comment(f"For {listed(whats)}.{lacks}") + "\n" + bibtex.entry(key, reference))
     blocks += _users_own(rows, ["punbench", *used_for])
+    blocks += _lexicon(rows)
     if unknown:
         blocks.append(bibtex.comment(f"punbench has no reference for {listed(unknown)}."))
     return "\n\n".join(blocks) + "\n"

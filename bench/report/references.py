@@ -25,7 +25,12 @@ _ACL = "Association for Computational Linguistics"
 _SEMEVAL_2017 = "Proceedings of the 11th International Workshop on Semantic Evaluation ({SemEval}-2017)"
 _EPIA = "{EPIA} Conference on Artificial Intelligence"
 
-PUNBENCH = Reference("misc", ("{The punbench contributors}",), "{punbench}: a benchmark for pun location")
+PUNBENCH = Reference(
+    "misc",
+    ("{The punbench contributors}",),
+    "{punbench}: a benchmark for pun location",
+    lacks="the year, and where you got it",
+)
 
 REFERENCES = {
     # Corpora

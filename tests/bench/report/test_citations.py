@@ -73,6 +73,12 @@ def test_the_command_prints_each_reference_once(parts, capsys):
     assert len(keys(printed)) == len(set(keys(printed))) == len(in_prose(parts["test"])) + 1
 
 
+def test_what_the_user_must_add_is_said(parts):
+    text = cite(parts["test"], "ranker,last-word,Duluth", "semeval-het")
+    assert "% For ranker, please add the sources" in text and "no reference for Duluth (2017)" in text
+    assert text.startswith("% Please add the year")
+
+
 def test_a_choice_without_a_score_is_refused(parts):
     with pytest.raises(UsageError, match="no row 'nobody'"):
         cite(parts["test"], "nobody")
