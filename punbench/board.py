@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from bench import UsageError
 from bench.board import merging, outside
 from bench.report import render
 from bench.results import presets, store
@@ -18,7 +19,10 @@ Paths = str | Path | Sequence[str | Path]
 
 
 def _paths(given: Paths) -> list[Path]:
-    return [Path(given)] if isinstance(given, str | Path) else list(map(Path, given))
+    paths = [given] if isinstance(given, str | Path | Results) else list(given)
+    if any(isinstance(path, Results) for path in paths):
+        raise UsageError("Give paths, and not Results. `evaluate` and `score` write a folder with out=.")
+    return list(map(Path, paths))
 
 
 def score(

@@ -9,6 +9,7 @@ from bench.results import speed_records, store
 from bench.results.gold import Gold
 from bench.results.locking import locked
 from bench.results.store import Run
+from bench.wording import counted
 
 
 def _require_alike(runs: Sequence[Run]) -> None:
@@ -17,7 +18,7 @@ def _require_alike(runs: Sequence[Run]) -> None:
             if run.results[key] != runs[0].results[key]:
                 raise UsageError(
                     f"{runs[0].folder} holds the {key} '{runs[0].results[key]}', and {run.folder} "
-                    f"'{run.results[key]}'. Their rows cannot stand in one table."
+                    f"'{run.results[key]}'. Their rows cannot stand in one table. Run one again with --{key}."
                 )
 
 
@@ -95,4 +96,5 @@ def merge(folders: Sequence[Path], out: Path, tell: Callable[[str], None], rende
             if run.folder.resolve() != out.resolve():
                 speed_records.add_missing(out, speed_records.read_all(run.folder))
     writer.add(rows)
+    tell(f"{counted(len(rows), 'row')} from {counted(len(runs), 'folder')}.")
     return writer.rendered

@@ -67,3 +67,9 @@ def test_what_cannot_stand_in_one_table_is_refused_and_nothing_is_written(cli, r
     saved("theirs", row, preset=preset)
     result = cli("merge", "mine", "theirs", "--out", "both")
     assert result.code == 2 and words in result.err and not Path("both").exists()
+
+
+def test_results_in_place_of_folders_are_refused_in_words(cli):
+    saved("mine", ("a", ONE, [20], {}))
+    with pytest.raises(punbench.UsageError, match="Give paths"):
+        punbench.merge([punbench.read("mine"), "mine"])
