@@ -61,7 +61,8 @@ const isInSlice = (corpus, text, wanted) => !wanted || corpus.breakdowns.some((b
 function offerLocators(wanted) {
   const lines = chosenCorpora().flatMap((corpus) => corpus.lines);
   const names = [...new Set(lines.map((line) => line.name))].map((name) => [name, name]);
-  offer("locator", wanted, options(names), (lines.find((line) => line.ours) ?? lines[0]).name);
+  const first = lines.find((line) => line.runHere) ?? lines.find((line) => line.ours) ?? lines[0];
+  offer("locator", wanted, options(names), first.name);
   offer("rival", wanted, options([["", "No comparison"], ...names.filter(([name]) => name !== byId("locator").value)]));
 }
 

@@ -5,6 +5,7 @@ import hashlib
 import re
 import warnings
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -80,6 +81,7 @@ def _answers(gold: Gold, line: Line) -> dict[str, Any]:
         "name": terminal(line.label),
         "pieces": _pieces(line.label),
         "ours": line.row is not None,
+        "runHere": line.row is not None and not line.row.get("published"),
         "claimed": [measures.claimed(gold, prediction) for prediction in line.predictions],
         "kinds": "".join(kind_of(*of_text) for of_text in counts),
         "named": named,
@@ -126,7 +128,7 @@ def _board(table: Table, tables: Sequence[Table], throughput: Throughput) -> dic
     return {
         "title": notes.title(table.gold),
         "summary": summary,
-        "about": notes.standalone(table, tables),
+        "about": notes.standalone(replace(table, detectors=[]), tables),
         "grid": Grid([name, f1, precision, recall, *others], main.notes),
         "unscored": table.unscored,
     }

@@ -594,3 +594,8 @@ def test_chinese_is_shown_and_searched_without_spaces(tmp_path, show):
     page = show(run, search="很来电")
     assert texts_of(page, ".sentence") == ["新iPhone 12很来电。"]
     assert "pun: 来电" in texts_of(page, ".facts")[0]
+
+
+def test_the_page_opens_on_the_users_row_and_not_on_a_better_published_one(run, show):
+    next(row for row in run.rows if row["locator"] == "two")["published"] = True
+    assert show(run).input_value("#locator") == "one"
