@@ -165,7 +165,8 @@ def score(given: Submission, tell: Callable[[str], None], render: Render | None)
     unanswered = 0
     for file, answers in _seeds(list(map(str, given.files)), read):
         if missing := sum(text.id not in answers for text in gold.texts):
-            tell(f"{missing:,} of {len(gold.texts):,} texts have no line in {file}, and count as unanswered.")
+            meaning = "no" if any(found.has_pun is not None for found in answers.values()) else "unanswered"
+            tell(f"{missing:,} of {len(gold.texts):,} texts have no line in {file}, and count as {meaning}.")
         if given.out and answers and missing == len(gold.texts):
             raise UsageError(
                 f"{file} answers only other folds. Get these with `export --preset {preset.name}`."

@@ -14,13 +14,18 @@ _NAME = re.compile(
 )
 
 
+def _word(cell: object) -> str:
+    """Language models end a one-word answer with a full stop."""
+    return str(cell).strip().lower().removesuffix(".")
+
+
 def verdict(cell: object) -> bool | None:
     """None for anything but a yes or a no.
 
-    >>> verdict(" Yes"), verdict(0), verdict("non-pun"), verdict("whine")
+    >>> verdict(" Yes."), verdict(0), verdict("non-pun"), verdict("whine")
     (True, False, False, None)
     """
-    word = str(cell).strip().lower()
+    word = _word(cell)
     if _YES.fullmatch(word):
         return True
     return False if _NO.fullmatch(word) or _NO_PUN.fullmatch(word) else None
@@ -28,7 +33,7 @@ def verdict(cell: object) -> bool | None:
 
 def says_no_pun(cell: object) -> bool:
     """In so many words."""
-    return isinstance(cell, str) and bool(_NO_PUN.fullmatch(cell.strip().lower()))
+    return isinstance(cell, str) and bool(_NO_PUN.fullmatch(_word(cell)))
 
 
 def is_named(name: str) -> bool:
