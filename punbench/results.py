@@ -161,11 +161,12 @@ class Results:
         *,
         measure: str = "f1",
         rename: Mapping[str, str] | None = None,
+        percent: bool = False,
     ) -> Path:
         """Draw one measure with its intervals into a .pdf, .svg or .png file, as the command `plot` does."""
         from bench.report.paper_plot import plot
 
-        plot(self._run, Path(out), locators, corpora, measure, rename or {})
+        plot(self._run, Path(out), locators, corpora, measure, rename or {}, percent)
         return Path(out)
 
     def cite(self, locators: str | Sequence[str] = (), corpora: str | Sequence[str] = ()) -> str:

@@ -24,6 +24,7 @@ def _renaming(given: str, known: Container[str]) -> tuple[str, str]:
 
 Rows = Annotated[str, Option("--locators", help="Rows or 2017 teams, with commas. Default: every row.")]
 Corpora = Annotated[str, Option("--corpora", help="Tables' names, with commas. Default: all.")]
+Percent = Annotated[bool, Option("--percent", help="Print 91.2 for 0.912.")]
 Rename = Annotated[
     list[str] | None,
     Option("--rename", metavar="A=B", help="Print a row or corpus by another name. May be repeated."),
@@ -46,7 +47,7 @@ def table(
     measures: Annotated[str, Option(help="Measures' names, with commas. Default: f1,false_alarms.")] = "",
     breakdown: Annotated[str, Option(metavar="NAME", help="A column for each slice of this breakdown.")] = "",
     label: Annotated[str, Option(help="The LaTeX label, such as tab:main.")] = "",
-    percent: Annotated[bool, Option("--percent", help="Print 91.2 for 0.912.")] = False,
+    percent: Percent = False,
     mean: Annotated[bool, Option("--mean", help="Add the mean over the corpora.")] = False,
     speed: Annotated[bool, Option("--speed", help="Add each row's texts a second.")] = False,
     intervals: Annotated[
@@ -82,13 +83,14 @@ def plot(
     corpora: Corpora = "",
     measure: Annotated[str, Option(help="The measure to draw.")] = "f1",
     rename: Rename = None,
+    percent: Percent = False,
 ) -> None:
     """Draw chosen rows and corpora with their intervals, for one column of a paper."""
     from bench.report import paper_plot
     from bench.results import store
 
     run = store.read(folder)
-    paper_plot.plot(run, out, locators, corpora, measure, _renamed(run, rename))
+    paper_plot.plot(run, out, locators, corpora, measure, _renamed(run, rename), percent)
     say(str(out))
 
 

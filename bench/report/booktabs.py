@@ -68,12 +68,18 @@ def fits(columns: Sequence[Column]) -> bool:
     return _total(columns) <= _PAGE
 
 
+def _word(word: str) -> str:
+    """One that is longer than a line may break anywhere."""
+    if _width(word) <= _LONGEST_NAME:
+        return latex(word)
+    return r"\hspace{0pt}".join(map(latex, terminal(word)))
+
+
 def _text(text: str) -> str:
-    """A long name may break anywhere, since it need not hold a space."""
     if _width(text) <= _LONGEST_NAME:
         return latex(text)
-    signs = r"\hspace{0pt}".join(map(latex, terminal(text)))
-    return rf"\parbox[t]{{{_LONGEST_NAME}pt}}{{\raggedright {signs}\strut}}"
+    words = " ".join(map(_word, text.split(" ")))
+    return rf"\parbox[t]{{{_LONGEST_NAME}pt}}{{\raggedright {words}\strut}}"
 
 
 def _cell(cell: Cell, column: Column) -> str:
@@ -86,7 +92,7 @@ def _cell(cell: Cell, column: Column) -> str:
 
 def _stacked(column: Column) -> str:
     lines = list(map(_text, _heading(column)))
-    return lines[0] if len(lines) == 1 else r"\shortstack{" + r"\strut\\ ".join(lines) + "}"
+    return lines[0] if len(lines) == 1 else r"\shortstack{" + r"\strut\\ ".join(lines) + r"\strut}"
 
 
 def _pieces(columns: Sequence[Column]) -> Iterator[list[Column]]:

@@ -34,9 +34,9 @@ def _caveats(tables: Sequence[Table]) -> Iterator[str]:
     if any(entry.paper for _, _, entry in notes.built_in(lines)):
         yield "Published systems are reimplemented."
     if any(not line.row for line in lines):
-        yield "(2017): task participants, without training data."
+        yield "(2017): participants' own answers, without training data."
     if any(any(notes.favours(table)) for table in tables):
-        yield "These texts may have shaped some systems."
+        yield "These texts may have shaped some of punbench's systems."
     if any(line.is_one_draw for line in lines):
         yield "Single training runs get no significance test."
     if any(line.row and line.row.get("unanswered") for line in lines):
@@ -48,6 +48,9 @@ def _caveats(tables: Sequence[Table]) -> Iterator[str]:
 def brief(tables: Sequence[Table], shown: Collection[str], percent: bool, with_intervals: bool) -> list[str]:
     sizes = "/".join(f"{len(table.gold.texts):,}" for table in tables)
     opening = f"Pun {task(shown)} on {sizes} texts"
+    folded = [notes.is_cross_validated(table) for table in tables]
+    if any(folded):
+        opening += ", cross-validated" if all(folded) else ", partly cross-validated"
     if percent:
         opening += ", in percent"
     if with_intervals:

@@ -67,17 +67,30 @@ def is_partly_scored(gold: Gold) -> bool:
     return corpus_entry(gold.name).cross_validated and not departures(gold) and not is_whole
 
 
+def _follows_the_split(table: Table) -> bool:
+    """Whether some row is known to have learned from the corpus's own training texts."""
+    return not all(row.get("outside") or row.get("trained_on") for _, row in _ours(table.lines))
+
+
+def is_cross_validated(table: Table) -> bool:
+    """Whether every text is held out once."""
+    gold = table.gold
+    is_whole = len(gold.texts) == gold.corpus_size and not departures(gold)
+    has_folds = bool(gold.source.folds) or (corpus_entry(gold.name).cross_validated and is_whole)
+    return has_folds and _follows_the_split(table)
+
+
 def protocol(table: Table) -> Iterator[str]:
     """Which texts were scored and learned from, where that is not the corpus's own split."""
     gold, entry = table.gold, corpus_entry(table.gold.name)
     if is_partly_scored(gold):
         yield f"Only {len(gold.texts):,} of the corpus's {gold.corpus_size:,} texts are held out and scored."
-    if all(row.get("outside") or row.get("trained_on") for _, row in _ours(table.lines)):
+    if not _follows_the_split(table):
         return
     if gold.source.folds:
         yield f"Cross-validated in {gold.source.folds} folds, in place of the corpus's own split."
         return
-    if entry.cross_validated and not departures(gold) and len(gold.texts) == gold.corpus_size:
+    if is_cross_validated(table):
         yield "Each text is held out once and scored, by cross-validation."
     if entry.protocol:
         yield entry.protocol

@@ -133,12 +133,15 @@ def _columns(
         options.format == "markdown" or (options.format == "latex" and options.against)
     )
     style = columns.Style(with_intervals, options.percent)
+    is_of_detection = captions.task([one.measure for one in shown]) == "detection"
     throughput = Throughput(run)
     found = [column("locator", chosen.labels, is_text=True)]
     for at, (table, part, measure) in enumerate(shown):
         tested = bool(options.measures) or measure == "f1"
         group = notes.title(table.gold, table.name)
         figures = columns.of_measure(table, measure, part, names=chosen.names, style=style, tested=tested)
+        if is_of_detection and options.format == "latex":  # the caption says it, and the columns are narrower
+            figures = figures._replace(heading=figures.heading.removeprefix("detection "))
         found.append(figures._replace(group=group))
         if with_changes and tested:
             changes = columns.of_changes(table, measure, chosen.names, style)
@@ -209,6 +212,11 @@ def table(run: Run, options: Options) -> str:
     )
     said = _notes(tables, names, run.results["preset"], has_changes)
     brief = captions.brief(tables, names, options.percent, with_intervals)
+    if any(cell.text == columns.NO_FIGURE for one in found[1:] for cell in one.cells):
+        said.append(
+            f"{columns.NO_FIGURE}: it only says whether a text has a pun, or did not answer every text."
+        )
+        brief.append(f"{columns.NO_FIGURE}: not, or only partly, answered.")
     if left_out:
         said.append(f"None of these rows has a score on {listed(left_out)}.")
     if options.speed:

@@ -8,6 +8,7 @@ from bench.report import columns, plots
 from bench.report.selection import Selection, require_measures, select
 from bench.results import files
 from bench.results.store import Run
+from bench.wording import listed
 
 _PRINT_DPI = 300
 
@@ -19,6 +20,7 @@ def plot(
     corpora: Sequence[str],
     measure: str,
     rename: Mapping[str, str],
+    percent: bool,
 ) -> None:
     """The ending of `out` gives the format. It may replace only a picture that punbench drew."""
     format = out.suffix.lower().removeprefix(".")
@@ -31,6 +33,13 @@ def plot(
     tables = [table for table in chosen.tables if columns.present(table, [measure])]
     with_figure = {line.name for table in tables for line in table.all_lines if measure in line.measures}
     names = [name for name in chosen.names if name in with_figure]
-    with plots.styled():
-        figure = plots.intervals(Selection(names, [table.only(names) for table in tables]), measure)
-        files.write_atomically(out, plots.encoded(figure, format, _PRINT_DPI))
+    if locators and (without := [name for name in chosen.names if name not in with_figure]):
+        raise UsageError(
+            f"There is no {measure} of {listed(without)} to draw. Name other rows, or another --measure."
+        )
+    drawn = Selection(names, [table.only(names) for table in tables])
+    with plots.styled() as missing:
+        content = plots.encoded(plots.intervals(drawn, measure, percent=percent), format, _PRINT_DPI)
+    if missing:
+        raise UsageError(f"The font cannot draw {listed(missing)}. Give that name another with --rename.")
+    files.write_atomically(out, content)

@@ -1,6 +1,7 @@
 """Figures with their intervals, F1 against throughput, and puns found against false alarms."""
 
 import io
+import re
 import statistics
 import textwrap
 import warnings
@@ -14,11 +15,10 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
-from matplotlib.ticker import EngFormatter, MaxNLocator, NullLocator
+from matplotlib.ticker import EngFormatter, MaxNLocator, NullLocator, PercentFormatter
 
 from bench.escaping import terminal
-from bench.report import columns, notes, pictures
-from bench.report.grid import BEST
+from bench.report import columns, grid, notes, pictures
 from bench.report.leaderboard import main_lines
 from bench.report.selection import Selection
 from bench.report.throughput import Throughput
@@ -34,6 +34,7 @@ _METADATA: dict[str, dict[str, Any]] = {
 }
 FORMATS = tuple(_METADATA)
 _TYPE_SIZE = 7.5
+_MISSING_GLYPH = r"Glyph (\d+) .* missing"
 _STYLE: Any = {
     "text.parse_math": False,
     "font.size": _TYPE_SIZE,
@@ -50,7 +51,6 @@ _BETWEEN_ROWS = 0.045
 _VALUE = 0.4
 _AXIS = 0.36
 _LETTERS_IN_A_LINE = {False: 18, True: 34}
-_MOST_LINES = 4
 # Shapes, and not colours, so that they can be told apart in grey.
 _MARKERS: dict[str, dict[str, Any]] = {
     "best": {"marker": "*", "markersize": 6, "markerfacecolor": "black"},
@@ -61,10 +61,14 @@ _MARKERS: dict[str, dict[str, Any]] = {
 
 
 @contextmanager
-def styled() -> Iterator[None]:
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        yield
+def styled() -> Iterator[list[str]]:
+    """Afterwards, the list has the signs that the font lacks, which were drawn as boxes."""
+    missing: list[str] = []
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings(record=True) as caught:
+        warnings.filterwarnings("always", _MISSING_GLYPH)
+        yield missing
+    found = (re.match(_MISSING_GLYPH, str(warning.message)) for warning in caught)
+    missing += dict.fromkeys(chr(int(glyph[1])) for glyph in found if glyph)
 
 
 def encoded(figure: Figure, format: str = "png", dpi: int = 150) -> bytes:
@@ -75,14 +79,7 @@ def encoded(figure: Figure, format: str = "png", dpi: int = 150) -> bytes:
 def _wrapped(name: str, letters: int) -> str:
     """It breaks at a sign where it can."""
     breakable = terminal(name).replace("@", "\t@").replace("+", "\t+").replace(",", ",\t")
-    lines = textwrap.wrap(
-        breakable,
-        letters,
-        expand_tabs=False,
-        replace_whitespace=False,
-        max_lines=_MOST_LINES,
-        placeholder="…",
-    )
+    lines = textwrap.wrap(breakable, letters, expand_tabs=False, replace_whitespace=False)
     return "\n".join(lines).replace("\t", "")
 
 
@@ -99,11 +96,11 @@ def _inches(texts: Iterable[str]) -> float:
 def _verdict(table: Table, line: Line, measure: str) -> str:
     marks = columns.marks(table, line.name, measure)
     if marks:
-        return "best" if BEST in marks else "≈ best"
+        return "best" if grid.BEST in marks else "≈ best"
     return "worse" if line.name in columns.changes(table, measure) else "not tested"
 
 
-def _dots(axes: Axes, table: Table, measure: str, places: dict[str, float]) -> set[str]:
+def _dots(axes: Axes, table: Table, measure: str, places: dict[str, float], percent: bool) -> set[str]:
     """Returns the verdicts that it drew."""
     verdicts = set()
     for name, place in places.items():
@@ -124,7 +121,7 @@ def _dots(axes: Axes, table: Table, measure: str, places: dict[str, float]) -> s
             axes.text(
                 1.04,
                 place,
-                f"{found['value']:.3f}",
+                grid.figure(found["value"], percent),
                 va="center_baseline",
                 transform=axes.get_yaxis_transform(),
             )
@@ -132,6 +129,8 @@ def _dots(axes: Axes, table: Table, measure: str, places: dict[str, float]) -> s
     axes.set_xlim(max(low, 0), min(high, 1))
     axes.set_xlabel(f"{columns.title(table, measure)} (95%)", labelpad=2)
     axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
+    if percent:
+        axes.xaxis.set_major_formatter(PercentFormatter(1, symbol=""))
     axes.grid(axis="x", color="0.88", linewidth=0.5)
     axes.tick_params(left=False, pad=2)
     return verdicts
@@ -148,7 +147,7 @@ def _places(labels: dict[str, str]) -> tuple[dict[str, float], float]:
     return places, height + _BETWEEN_ROWS
 
 
-def intervals(chosen: Selection, measure: str, side_by_side: bool = False) -> Figure:
+def intervals(chosen: Selection, measure: str, side_by_side: bool = False, percent: bool = False) -> Figure:
     """A panel for each corpus: one under the other in a paper's column, or side by side on a page."""
     wrapped = (_wrapped(label, _LETTERS_IN_A_LINE[side_by_side]) for label in chosen.labels)
     labels = dict(zip(chosen.names, wrapped, strict=True))
@@ -176,7 +175,7 @@ def intervals(chosen: Selection, measure: str, side_by_side: bool = False) -> Fi
         figure.text(
             middle / width, (top - above + 0.04) / height, title, ha="center", va="bottom", weight="bold"
         )
-        verdicts |= _dots(axes, table, measure, places)
+        verdicts |= _dots(axes, table, measure, places, percent)
         axes.set_ylim(tall, 0)
         if at and side_by_side:
             axes.set_yticks([])

@@ -99,6 +99,21 @@ def test_a_caption_says_that_the_teams_of_2017_had_no_training_data():
     assert "without training data" not in printed("last-word")
 
 
+def test_a_caption_says_which_figures_are_cross_validated():
+    def printed(*corpora):
+        return caption(table(published.read(), ["last-word"], list(corpora), format="latex"))
+
+    assert "texts, cross-validated" in printed("semeval-het")
+    assert "partly cross-validated" in printed("semeval-het", "pun-unintended")
+    assert "cross-validated" not in printed("pun-unintended")
+
+
+def test_a_long_name_breaks_between_its_words(made):
+    name = "an encoder with phonetic features and contrastive pretraining"
+    assert name in table(made, rename={"a": name}, format="latex")
+    assert r"x\hspace{0pt}x" in table(made, rename={"a": "x" * 90}, format="latex")
+
+
 def test_greek_letters_and_signs_are_set_as_mathematics(made):
     latex = table(made, rename={"a": ODD}, format="latex")
     assert r"$\beta$$\geq$0.5 $\Delta$$\rightarrow$$\Omega$ $\mathrm{A}$ &" in latex
@@ -133,14 +148,23 @@ def test_a_plot_fits_one_column_in_type_of_7_points_and_replaces_only_our_own(cl
             )
         assert Path(name).read_bytes().startswith(start)
     Path("mine.png").write_bytes(b"mine")
-    for flags in ("--out mine.png", "--out f.jpg", "--out g.png --measure span_f1"):
+    for flags in (
+        "--out mine.png",
+        "--out f.jpg",
+        "--out g.png --measure span_f1",
+        "--out g.png --rename a=中",
+    ):
         assert cli("plot", made.folder, *flags.split()).code == 2
-    assert Path("mine.png").read_bytes() == b"mine"
+    assert Path("mine.png").read_bytes() == b"mine" and not Path("g.png").exists()
 
     with plots.styled():
-        figure = plots.intervals(select(made, (), (), ["f1"], {"a": "WWW@" * 30, "two": "x" * 90}), "f1")
+        figure = plots.intervals(
+            select(made, (), (), ["f1"], {"a": "WWW@" * 30, "two": "x" * 90}), "f1", percent=True
+        )
         figure.draw_without_rendering()
     assert min(text.get_fontsize() for text in figure.findobj(Text)) >= 7
+    drawn = [text.get_text().replace("\n", "") for text in figure.findobj(Text)]
+    assert "WWW@" * 30 in drawn and "80.0" in drawn
     inside = figure.get_tightbbox()
     assert figure.get_figwidth() <= 3.05 and inside.x0 >= 0 and inside.x1 <= figure.get_figwidth()
 

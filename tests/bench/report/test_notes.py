@@ -75,7 +75,11 @@ def test_every_format_shows_near_misses_reruns_and_published_rows():
     for page in (md, csv, tex, front):
         assert "answer F1" in page and "official F1" not in page and "Out of memory" in page
         assert "random (published)" in page and "777" not in page
-    assert "| false alarms (95%) | pairs (95%) |" in md and "alarms} & pairs" in tex and ",pairs_low," in csv
+    assert (
+        "| false alarms (95%) | pairs (95%) |" in md
+        and r"alarms\strut} & pairs" in tex
+        and ",pairs_low," in csv
+    )
     assert ") (rerun failed) |" in md and ") (rerun failed) &" in tex and ",rerun" in csv
     assert "run --published --corpora two --part test --out again\n```" in front and "--locators" not in front
 

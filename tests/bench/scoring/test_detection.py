@@ -42,6 +42,12 @@ def test_the_fields_usual_table_has_the_teams_that_answered_every_text(cli, publ
     assert records["Duluth (2017)"][hom + "accuracy"] == "0.736444" and records["Duluth (2017)"][het + "f1_p"]
     assert [records["Idiom Savant (2017)"][kind + "f1"] for kind in (hom, het)] == ["", "0.84394"]
     assert float(records["last-word"][hom + "precision"]) == pytest.approx(1607 / 2250, abs=1e-6)
+    latex = cli("table", "d", "--breakdown", "pun_type", "--measures", NAMES, "--format", "latex").out
+    assert latex.count(r"\caption") == 1 and "locator" + " & accuracy & P & R & F1" * 2 in latex
+    assert " & n/a" * 4 in latex and "n/a: not, or only partly" in latex
+    assert (
+        "| ECNU (2017) | n/a |" in cli("table", "d", "--locators", "ECNU,last-word", "--measures", NAMES).out
+    )
     assert "2017" not in cli("table", "d").out and cli("verify", "d").code == 0
 
 
@@ -53,7 +59,7 @@ def test_answers_of_yes_or_no_get_the_detection_measures_alone(cli, rows):
         "c,no dough,dough,test",
     ]
     Path("mine.csv").write_text("\n".join([*lines, "d,some bread,,test", "e,of thyme,thyme,train"]), "utf-8")
-    Path("said.csv").write_text("id,answer\na,yes\nb,yes\nc,yes\nd,no\n", "utf-8")
+    Path("said.csv").write_text("id,answer\na,yes\nb,Yes.\nc,yes\nd,No.\n", "utf-8")
     cli("run", "--locators", "last-word", "--corpora", "mine.csv", "--lang", "en", "--out", "d")
     found = json.loads(cli("score", "--corpus", "mine.csv", "said.csv", "--out", "d", "--json").out)
     assert [found[name] for name in measures.DETECTION] == pytest.approx([3 / 4, 2 / 3, 1, 4 / 5])
@@ -63,5 +69,10 @@ def test_answers_of_yes_or_no_get_the_detection_measures_alone(cli, rows):
     assert "| said" not in cli("table", "d").out and "| said (outside) | 0.750" in Path(
         "d/tables/mine.md"
     ).read_text("utf-8")
+    assert "| said (outside) | n/a |" in cli("table", "d", "--locators", "said,last-word").out
+    assert "no f1 of said" in cli("plot", "d", "--locators", "said,last-word", "--out", "f.png").err
+    Path("some.csv").write_text("id,answer\na,yes\nb,no\n", "utf-8")
+    assert "count as no." in cli("score", "--corpus", "mine.csv", "--lang", "en", "some.csv").err
     for command in ("verify d", "compare d d", "analyze d", "report d --html", "cite d"):
         assert cli(*command.split()).code == 0, command
+    assert "(outside)" not in Path("d/errors.html").read_text("utf-8")
