@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from bench.escaping import latex, terminal
-from bench.report.grid import BEST, Cell, Column, Grid, joined
+from bench.report.grid import BEST, NO_FIGURE, Cell, Column, Grid, joined
 
 # In points. The column and the page are those of ACL's style, which are narrower than `article`'s.
 _COLUMN = 218
@@ -17,6 +17,7 @@ _LONGEST_NAME = 190
 _SIZES = {"small": 1.0, "footnotesize": 0.93, "scriptsize": 0.86}
 _WIDTHS = {" .,:;'!il[]": 3.4, "fjrst()-": 4, "0123456789acegoz": 5, "bdhknpquvxy": 5.6, "mwMW@&#%": 10.3}
 _MEANINGS = {
+    NO_FIGURE: "n/a: not, or only partly, answered.",
     "±": "±: standard deviation over seeds.",
     BEST: "Bold: best.",
     "≈": "≈: not significantly worse (paired test, 5%).",

@@ -7,6 +7,7 @@ from bench.escaping import terminal
 from bench.report import notes
 from bench.report.grid import (
     BEST,
+    NO_FIGURE,
     Cell,
     Column,
     Grid,
@@ -27,8 +28,6 @@ from bench.scoring.table import Table, Wanted, team_name
 
 # Every table of a corpus has these beside its F1, if the corpus has them.
 BESIDE_F1 = ("false_alarms", "pairs", "hidden_word")
-# Of a row that took part, but whose answers do not give this figure.
-NO_FIGURE = "n/a"
 TITLES = {name: measure.title for name, measure in measures.ALL.items()} | {
     "average_precision": "average precision"
 }
@@ -95,13 +94,13 @@ WITH_INTERVALS = Style(intervals=True)
 def _cell(table: Table, name: str, measure: str, part: Slice | None, style: Style, tested: bool) -> Cell:
     if not (line := table.any_line(name)):
         if name in map(team_name, table.gold.detections):
-            return Cell(NO_FIGURE, values={"status": "ok"})
+            return Cell("", after=NO_FIGURE, values={"status": "ok"})
         status = next((row["status"] for row in table.unscored if row["locator"] == name), "not run")
         return Cell(status, values={"status": status})
     rerun = f"(rerun {line.row['rerun']['status']})" if line.row and line.row.get("rerun") else ""
     values: dict[str, Any] = {"status": f"ok {rerun}".strip()}
     if not (found := line.figures(part).get(measure)):
-        return Cell(NO_FIGURE if line.only_detects else "", values=values)
+        return Cell("", after=NO_FIGURE if line.only_detects else "", values=values)
     values |= flat(measure, found)
     after = []
     if "sd" in found:

@@ -12,7 +12,9 @@ from bench import escaping
 from bench.scoring.stats import ALPHA
 
 BEST = "★"
+NO_FIGURE = "n/a"
 _MEANINGS = {
+    NO_FIGURE: "it only says whether a text has a pun, or did not answer every text",
     "±": "the standard deviation over the seeds",
     BEST: "the best figure of its column",
     "≈": "not told from the best by a paired test at 5%, corrected for all pairs of rows",

@@ -212,11 +212,6 @@ def table(run: Run, options: Options) -> str:
     )
     said = _notes(tables, names, run.results["preset"], has_changes)
     brief = captions.brief(tables, names, options.percent, with_intervals)
-    if any(cell.text == columns.NO_FIGURE for one in found[1:] for cell in one.cells):
-        said.append(
-            f"{columns.NO_FIGURE}: it only says whether a text has a pun, or did not answer every text."
-        )
-        brief.append(f"{columns.NO_FIGURE}: not, or only partly, answered.")
     if left_out:
         said.append(f"None of these rows has a score on {listed(left_out)}.")
     if options.speed:
