@@ -1,5 +1,7 @@
 """A paper's figure: chosen rows and corpora in one measure, as a file that fits one column."""
 
+import re
+import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -11,6 +13,12 @@ from bench.results.store import Run
 from bench.wording import listed
 
 _PRINT_DPI = 300
+
+
+def _missing_signs(caught: Sequence[warnings.WarningMessage]) -> set[str]:
+    """Those that the font lacks, and that were drawn as boxes."""
+    found = (re.match(plots.MISSING_GLYPH, str(warning.message)) for warning in caught)
+    return {chr(int(glyph[1])) for glyph in found if glyph}
 
 
 def plot(
@@ -38,8 +46,9 @@ def plot(
             f"There is no {measure} of {listed(without)} to draw. Name other rows, or another --measure."
         )
     drawn = Selection(names, [table.only(names) for table in tables])
-    with plots.styled() as missing:
+    with plots.styled(), warnings.catch_warnings(record=True) as caught:
+        warnings.filterwarnings("always", plots.MISSING_GLYPH)
         content = plots.encoded(plots.intervals(drawn, measure, percent=percent), format, _PRINT_DPI)
-    if missing:
+    if missing := _missing_signs(caught):
         raise UsageError(f"The font cannot draw {listed(missing)}. Give that name another with --rename.")
     files.write_atomically(out, content)

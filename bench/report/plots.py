@@ -1,7 +1,6 @@
 """Figures with their intervals, F1 against throughput, and puns found against false alarms."""
 
 import io
-import re
 import statistics
 import textwrap
 import warnings
@@ -34,7 +33,7 @@ _METADATA: dict[str, dict[str, Any]] = {
 }
 FORMATS = tuple(_METADATA)
 _TYPE_SIZE = 7.5
-_MISSING_GLYPH = r"Glyph (\d+) .* missing"
+MISSING_GLYPH = r"Glyph (\d+) .* missing"
 _STYLE: Any = {
     "text.parse_math": False,
     "font.size": _TYPE_SIZE,
@@ -61,14 +60,10 @@ _MARKERS: dict[str, dict[str, Any]] = {
 
 
 @contextmanager
-def styled() -> Iterator[list[str]]:
-    """Afterwards, the list has the signs that the font lacks, which were drawn as boxes."""
-    missing: list[str] = []
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings(record=True) as caught:
-        warnings.filterwarnings("always", _MISSING_GLYPH)
-        yield missing
-    found = (re.match(_MISSING_GLYPH, str(warning.message)) for warning in caught)
-    missing += dict.fromkeys(chr(int(glyph[1])) for glyph in found if glyph)
+def styled() -> Iterator[None]:
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", MISSING_GLYPH)
+        yield
 
 
 def encoded(figure: Figure, format: str = "png", dpi: int = 150) -> bytes:
